@@ -1,0 +1,130 @@
+//! Bounds-checked access to the bytes of a source. Every read of a container goes through here.
+
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use super::limits;
+
+/// Why bytes could not be had.
+#[derive(Debug, thiserror::Error)]
+pub enum ReadError {
+    #[error("{len} bytes at offset {offset:#x} lie outside the file, which has {size}")]
+    Outside { offset: u64, len: u64, size: u64 },
+    #[error("its {0} bytes pass the limit of {limit} for one entry", limit = limits::ENTRY_SIZE)]
+    TooLarge(u64),
+    #[error("the file was changed after it was opened")]
+    Changed,
+    /// The bytes are there, but are not what the container says.
+    #[error("{0}")]
+    Damaged(String),
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
+/// Bytes that can be read at any offset, from any thread.
+pub trait Input: Send + Sync {
+    fn size(&self) -> u64;
+
+    /// The bytes of a range that lies inside the input. Callers use `read`, which sees to that.
+    fn fetch(&self, offset: u64, len: usize) -> Result<Cow<'_, [u8]>, ReadError>;
+}
+
+/// How files are opened: the commands map them, the daemon guards them against change.
+pub type Opener = fn(&Path) -> io::Result<Box<dyn Input>>;
+
+impl dyn Input + '_ {
+    /// Fails unless the range lies inside the input.
+    pub fn holds(&self, offset: u64, len: u64) -> Result<(), ReadError> {
+        let size = self.size();
+        let inside = len == 0 || offset.checked_add(len).is_some_and(|end| end <= size);
+        if inside { Ok(()) } else { Err(ReadError::Outside { offset, len, size }) }
+    }
+
+    /// Exactly `len` bytes at `offset`.
+    pub fn read(&self, offset: u64, len: u64) -> Result<Cow<'_, [u8]>, ReadError> {
+        self.holds(offset, len)?;
+        if len == 0 { Ok(Cow::default()) } else { self.fetch(offset, in_memory(len)?) }
+    }
+
+    /// `len` bytes at `offset`, or as many as there are.
+    pub fn read_up_to(&self, offset: u64, len: u64) -> Result<Cow<'_, [u8]>, ReadError> {
+        self.read(offset, len.min(self.size().saturating_sub(offset)))
+    }
+}
+
+/// `len` as the size of a buffer, if one may be that large.
+pub fn in_memory(len: u64) -> Result<usize, ReadError> {
+    if len <= limits::ENTRY_SIZE { Ok(len as usize) } else { Err(ReadError::TooLarge(len)) }
+}
+
+/// Bytes that are in memory, or mapped into it.
+pub struct Memory<B>(pub B);
+
+impl<B: AsRef<[u8]> + Send + Sync> Input for Memory<B> {
+    fn size(&self) -> u64 {
+        self.0.as_ref().len() as u64
+    }
+
+    fn fetch(&self, offset: u64, len: usize) -> Result<Cow<'_, [u8]>, ReadError> {
+        Ok(self.0.as_ref()[offset as usize..][..len].into())
+    }
+}
+
+/// Maps the file at `path`. What cannot be mapped, such as a pipe, is read whole.
+pub fn map(path: &Path) -> io::Result<Box<dyn Input>> {
+    let file = File::open(path)?;
+    // SAFETY: the map is only read, through checked slices. Nothing can stop another process from
+    // truncating the file meanwhile, which ends this one with SIGBUS. A command accepts that; the daemon,
+    // which must not, has another `Opener`.
+    #[allow(unsafe_code)]
+    match unsafe { memmap2::Mmap::map(&file) } {
+        Ok(map) if !map.is_empty() => Ok(Box::new(Memory(map))),
+        _ => read_whole(file),
+    }
+}
+
+/// Reads a stream to its end.
+pub fn read_whole(stream: impl Read) -> io::Result<Box<dyn Input>> {
+    let mut bytes = Vec::new();
+    let len = stream.take(limits::ENTRY_SIZE + 1).read_to_end(&mut bytes)?;
+    in_memory(len as u64).map_err(io::Error::other)?;
+    Ok(Box::new(Memory(bytes)))
+}
+
+/// Takes fixed-size words off the front of a slice. `None` means that the slice ran out.
+#[derive(Clone, Copy)]
+pub struct Reader<'a>(pub &'a [u8]);
+
+impl Reader<'_> {
+    pub fn array<const N: usize>(&mut self) -> Option<[u8; N]> {
+        let (word, rest) = self.0.split_first_chunk()?;
+        self.0 = rest;
+        Some(*word)
+    }
+
+    pub fn u16(&mut self) -> Option<u16> {
+        self.array().map(u16::from_le_bytes)
+    }
+
+    pub fn u32(&mut self) -> Option<u32> {
+        self.array().map(u32::from_le_bytes)
+    }
+
+    pub fn u64(&mut self) -> Option<u64> {
+        self.array().map(u64::from_le_bytes)
+    }
+}
+
+/// The `N` bytes at `at`, which the caller has checked to be there.
+#[inline]
+pub fn bytes_at<const N: usize>(data: &[u8], at: usize) -> [u8; N] {
+    *data[at..].first_chunk().expect("the caller checked the range")
+}
+
+/// The little-endian word at `at`, which the caller has checked to be there.
+#[inline]
+pub fn u32_at(data: &[u8], at: usize) -> u32 {
+    u32::from_le_bytes(bytes_at(data, at))
+}

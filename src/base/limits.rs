@@ -1,0 +1,29 @@
+//! What no input may exceed. `docs/robustness.md` states each limit for users.
+
+/// Bytes of one entry that are held in memory at once.
+pub const ENTRY_SIZE: u64 = 1 << 30;
+
+/// Entries in one container.
+pub const ENTRIES: u64 = 4_000_000;
+
+/// Structs and lists inside each other.
+pub const DEPTH: usize = 64;
+
+/// Bytes in the name of a field, a type or an enum value.
+pub const NAME: usize = 128;
+
+/// Values in the tree of an entry of `size` bytes.
+pub fn values(size: usize) -> usize {
+    size.saturating_mul(4).saturating_add(4096)
+}
+
+/// Bytes in a rendering of an entry of `size` bytes.
+pub fn output(size: usize) -> usize {
+    size.saturating_mul(256).saturating_add(1 << 20).min(i32::MAX as usize)
+}
+
+/// Stored bytes that all records of a container of `size` bytes claim together. Records may share a
+/// body, but not so often that a small file stands for endless work.
+pub fn claimed(size: u64) -> u64 {
+    size.saturating_mul(16).saturating_add(1 << 20)
+}

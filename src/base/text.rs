@@ -1,0 +1,118 @@
+//! Bytes to text, and text for people.
+
+use std::borrow::Cow;
+use std::fmt::Display;
+
+use encoding_rs::{Encoding, WINDOWS_1252};
+
+/// Reads a stored string as UTF-8, or else as Windows-1252.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    match str::from_utf8(bytes) {
+        Ok(text) => text.into(),
+        Err(_) => WINDOWS_1252.decode_without_bom_handling(bytes).0,
+    }
+}
+
+/// The shortest bytes that [`decode`] reads as `text`: Windows-1252 where that will do, else UTF-8.
+pub fn encode(text: &str) -> Cow<'_, [u8]> {
+    match WINDOWS_1252.encode(text) {
+        (bytes, _, false) if text.is_ascii() || str::from_utf8(&bytes).is_err() => bytes,
+        _ => text.as_bytes().into(),
+    }
+}
+
+/// Reads a file that an editor saved: by its byte-order mark if it has one, else like [`decode`].
+pub fn decode_file(bytes: &[u8]) -> Cow<'_, str> {
+    match Encoding::for_bom(bytes) {
+        Some((encoding, _)) if encoding != encoding_rs::UTF_8 => encoding.decode_with_bom_removal(bytes).0,
+        Some((_, mark)) => decode(&bytes[mark..]),
+        None => decode(bytes),
+    }
+}
+
+/// The line, from 1, that holds the byte at `offset`.
+pub fn line_of(text: &str, offset: usize) -> usize {
+    1 + memchr::memchr_iter(b'\n', &text.as_bytes()[..offset.min(text.len())]).count()
+}
+
+/// `text` with its control characters written as escapes, so that it cannot drive a terminal.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    if !text.contains(char::is_control) {
+        return text.into();
+    }
+    let escape = |c: char| match c {
+        '\t' | '\n' | '\r' => c.escape_default().to_string(),
+        _ if c.is_control() => format!("\\x{:02x}", u32::from(c)),
+        _ => c.to_string(),
+    };
+    text.chars().map(escape).collect()
+}
+
+/// `text` without `suffix`, in any letter case.
+pub fn strip_suffix<'a>(text: &'a str, suffix: &str) -> Option<&'a str> {
+    let (rest, end) = text.split_at_checked(text.len().checked_sub(suffix.len())?)?;
+    end.eq_ignore_ascii_case(suffix).then_some(rest)
+}
+
+/// `1 entry`, `2 entries`.
+pub fn count(n: impl Display, one: &str, many: &str) -> String {
+    let n = n.to_string();
+    format!("{n} {}", if n == "1" { one } else { many })
+}
+
+/// `; did you mean a, b or c?` with the candidates that are nearest to `wanted`, or nothing if none is near.
+pub fn did_you_mean<S: AsRef<str>>(wanted: &str, candidates: impl IntoIterator<Item = S>) -> String {
+    let wanted = wanted.to_lowercase();
+    let mut near: Vec<(f64, String)> = Vec::new();
+    for candidate in candidates {
+        let lower = candidate.as_ref().to_lowercase();
+        let mut likeness = strsim::normalized_damerau_levenshtein(&wanted, &lower);
+        if wanted.len() >= 3 && lower.contains(&wanted) {
+            likeness = 0.6 + 0.4 * likeness;
+        }
+        if likeness >= 0.5 {
+            near.push((likeness, candidate.as_ref().to_owned()));
+        }
+    }
+    near.sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.1.cmp(&b.1)));
+    near.dedup();
+    let best = near.first().map_or(0.0, |first| first.0);
+    let names: Vec<_> = near.iter().take(3).filter(|n| n.0 > best - 0.15).map(|n| n.1.as_str()).collect();
+    match names.as_slice() {
+        [] => String::new(),
+        [only] => format!("; did you mean {only}?"),
+        [rest @ .., last] => format!("; did you mean {} or {last}?", rest.join(", ")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn encoded_text_reads_back_the_same() {
+        assert_eq!(encode("€5 café").as_ref(), b"\x805 caf\xe9");
+        // As Windows-1252 the second would pass for the UTF-8 of "é".
+        for text in ["€5 café", "Ã©", "日本 é", "plain"] {
+            assert_eq!(decode(&encode(text)), text);
+        }
+    }
+
+    #[test]
+    fn files_are_read_by_their_byte_order_mark() {
+        for bytes in [&b"\xef\xbb\xbfa\xc3\xa9"[..], b"\xff\xfea\0\xe9\0", b"\xfe\xff\0a\0\xe9", b"a\xe9"] {
+            assert_eq!(decode_file(bytes), "aé");
+        }
+    }
+
+    #[test]
+    fn control_characters_are_escaped() {
+        assert_eq!(printable("a\x1b[0m\n\u{9b}é"), r"a\x1b[0m\n\x9bé");
+    }
+
+    #[test]
+    fn only_near_names_are_suggested() {
+        assert_eq!(did_you_mean("nuon", ["Level", "Noun"]), "; did you mean Noun?");
+        assert_eq!(did_you_mean("zzz", ["Level", "Noun"]), "");
+    }
+}

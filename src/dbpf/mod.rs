@@ -1,0 +1,185 @@
+//! The DBPF container: header, index, compression, name lists and the writer. It yields bytes and knows
+//! no format. `docs/formats.md` describes the layout.
+
+mod header;
+mod index;
+pub mod names;
+pub mod refpack;
+mod writer;
+
+use std::borrow::Cow;
+use std::fmt;
+use std::io::Read;
+
+pub use header::{Header, is_package};
+pub use writer::{Body, write};
+
+use crate::base::input::{Input, ReadError, in_memory};
+
+/// zlib cannot make more than this many bytes of one.
+const ZLIB_RATIO: u64 = 1032;
+
+/// What identifies an entry.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Key {
+    pub type_id: u32,
+    pub group: u32,
+    /// In a 1.x package, the upper half is the second id word.
+    pub instance: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Compression {
+    None,
+    RefPack,
+    /// RefPack behind the length word of a 1.x package.
+    PrefixedRefPack,
+    Zlib,
+    Deleted,
+    Unknown(u16),
+}
+
+impl Compression {
+    fn from_mark(mark: u16) -> Self {
+        let known = [Self::None, Self::RefPack, Self::Zlib, Self::Deleted];
+        known.into_iter().find(|known| known.mark() == mark).unwrap_or(Self::Unknown(mark))
+    }
+
+    fn mark(self) -> u16 {
+        match self {
+            Self::None => 0,
+            Self::RefPack | Self::PrefixedRefPack => 0xFFFF,
+            Self::Zlib => 0x5A42,
+            Self::Deleted => 0xFFE0,
+            Self::Unknown(mark) => mark,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::None => "none",
+            Self::RefPack | Self::PrefixedRefPack => "refpack",
+            Self::Zlib => "zlib",
+            Self::Deleted => "deleted",
+            Self::Unknown(_) => "unknown",
+        }
+    }
+}
+
+/// One row of the index. Nothing in it has been checked against the file.
+#[derive(Clone, Copy, Debug)]
+pub struct Record {
+    pub key: Key,
+    pub offset: u64,
+    pub stored_size: u32,
+    pub size: u32,
+    pub compression: Compression,
+}
+
+/// Why a file cannot be opened as a package.
+#[derive(Debug, thiserror::Error)]
+pub enum OpenError {
+    #[error("the file ends inside its DBPF header, after {0} bytes")]
+    ShortHeader(usize),
+    #[error("the header gives version {major}.{minor}; known are DBPF 1 to 3 and DBBF 2 and 3")]
+    Version { major: u32, minor: u32 },
+    #[error("the header counts {0} entries, past the limit of {limit}", limit = crate::base::limits::ENTRIES)]
+    TooManyEntries(u32),
+    #[error("the index at offset {offset:#x} starts with unknown flags {flags:#x}")]
+    IndexFlags { offset: u64, flags: u32 },
+    #[error(
+        "none of its {count} index records can be read: the header puts {len} bytes of index at offset \
+         {offset:#x}, and the file has {size} bytes; was it cut short?"
+    )]
+    NoIndex { count: u32, offset: u64, len: u64, size: u64 },
+    #[error("its records share their bodies past the limit: they claim {claimed} bytes of a file of {size}")]
+    SharedBodies { claimed: u64, size: u64 },
+    #[error(transparent)]
+    Read(#[from] ReadError),
+}
+
+/// Something wrong with the index that leaves the listed entries readable.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Flaw {
+    Missing { missing: u32, count: u32 },
+    Uncounted { bytes: usize },
+    Directory(String),
+}
+
+impl fmt::Display for Flaw {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Missing { missing, count } => {
+                write!(f, "the index is cut short: {missing} of its {count} entries are missing")
+            }
+            Self::Uncounted { bytes } => {
+                write!(f, "the index holds {bytes} bytes after the records that the header counts")
+            }
+            Self::Directory(why) => write!(f, "its list of compressed entries is damaged: {why}"),
+        }
+    }
+}
+
+/// An open package.
+pub struct Package {
+    input: Box<dyn Input>,
+    pub header: Header,
+    pub records: Vec<Record>,
+    pub flaws: Vec<Flaw>,
+}
+
+impl Package {
+    /// Reads the header and the index, and decompresses nothing.
+    pub fn open(input: Box<dyn Input>) -> Result<Self, OpenError> {
+        let header = Header::read(&*input)?;
+        let (records, flaws) = index::read(&*input, &header)?;
+        Ok(Self { input, header, records, flaws })
+    }
+
+    pub fn input(&self) -> &dyn Input {
+        &*self.input
+    }
+
+    /// The bytes of an entry as they are stored.
+    pub fn stored(&self, record: &Record) -> Result<Cow<'_, [u8]>, ReadError> {
+        self.input().read(record.offset, record.stored_size.into())
+    }
+
+    /// The decompressed bytes of an entry, which are exactly as many as its record says.
+    pub fn data(&self, record: &Record) -> Result<Vec<u8>, ReadError> {
+        let stored = self.stored(record)?;
+        let damaged =
+            |why: String| ReadError::Damaged(format!("stored at offset {:#x}: {why}", record.offset));
+        let size = u64::from(record.size);
+        let mismatch = |found: u64| damaged(format!("it holds {found} bytes, but the index says {size}"));
+        let data = match record.compression {
+            Compression::None | Compression::Deleted => stored.into_owned(),
+            // Some writers mark an entry as compressed although there was nothing to compress.
+            _ if stored.is_empty() => Vec::new(),
+            Compression::RefPack | Compression::PrefixedRefPack => {
+                let skip = if record.compression == Compression::RefPack { 0 } else { index::PREFIX };
+                let stream = refpack::Stream::new(&stored[skip..]).map_err(|e| damaged(e.to_string()))?;
+                if stream.size() as u64 != size {
+                    return Err(mismatch(stream.size() as u64));
+                }
+                in_memory(size)?;
+                stream.decode().map_err(|error| damaged(error.to_string()))?
+            }
+            Compression::Zlib => {
+                if size > stored.len() as u64 * ZLIB_RATIO {
+                    return Err(damaged(format!("{} bytes of zlib cannot hold {size}", stored.len())));
+                }
+                // Grown as the stream yields, so that a false size costs nothing.
+                let mut data = Vec::with_capacity(in_memory(size)?.min(stored.len() * 8));
+                let mut stream = flate2::bufread::ZlibDecoder::new(&*stored).take(size + 1);
+                stream.read_to_end(&mut data).map_err(|error| damaged(format!("zlib: {error}")))?;
+                if data.len() as u64 > size {
+                    return Err(damaged(format!("it holds more than the {size} bytes that the index says")));
+                }
+                data
+            }
+            Compression::Unknown(mark) => return Err(damaged(format!("unknown compression {mark:#06x}"))),
+        };
+        if data.len() as u64 == size { Ok(data) } else { Err(mismatch(data.len() as u64)) }
+    }
+}

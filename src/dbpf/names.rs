@@ -1,0 +1,74 @@
+//! Name lists: the text of `sporemaster/names`, `reg_file.txt` and `reg_type.txt`.
+
+use crate::base::{hash, text};
+
+/// Calls `found` with the id and name of each line, in order. For one id, the last line is meant to win.
+pub fn read(bytes: &[u8], mut found: impl FnMut(u32, &str)) {
+    for line in text::decode_file(bytes).split(['\n', '\r']) {
+        let line = line.split_once("//").map_or(line, |(line, _comment)| line);
+        let line = line.trim_matches(|c: char| c.is_whitespace() || c == '\0');
+        if line.is_empty() || line.starts_with('#') {
+            continue;
+        }
+        match split(line) {
+            (name, Some(id)) => number(id).into_iter().for_each(|id| found(id, name)),
+            // An alias stands for an id whose name is unknown, so its hash means nothing.
+            (name, None) if name.ends_with('~') => {}
+            (name, None) => {
+                found(hash::name(name.as_bytes()), name);
+                if !name.is_ascii() {
+                    found(hash::name(&text::encode(name)), name);
+                }
+            }
+        }
+    }
+}
+
+/// A tab comes before the id. Names may hold spaces, so a space does only before `0x…`.
+fn split(line: &str) -> (&str, Option<&str>) {
+    let spaced = || line.rsplit_once(' ').filter(|(_, id)| hash::literal(id.as_bytes()).is_some());
+    match line.split_once('\t').or_else(spaced) {
+        Some((name, id)) => (name.trim_end(), id.trim_start().split('\t').next().map(str::trim_end)),
+        None => (line, None),
+    }
+}
+
+fn number(text: &str) -> Option<u32> {
+    if let Some(id) = hash::literal(text.as_bytes()) {
+        id.try_into().ok()
+    } else if let Some(hex) = text.strip_prefix('#') {
+        u32::from_str_radix(hex, 16).ok()
+    } else if let Some(name) = text.strip_prefix('$') {
+        Some(hash::name(name.as_bytes()))
+    } else if let Some(binary) = text.strip_suffix('b') {
+        u32::from_str_radix(binary, 2).ok()
+    } else {
+        text.parse().ok().or_else(|| text.parse().ok().map(i32::cast_unsigned))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn names(bytes: &[u8]) -> Vec<String> {
+        let mut all = Vec::new();
+        read(bytes, |id, name| all.push(format!("{id:x} {name}")));
+        all
+    }
+
+    #[test]
+    fn every_way_to_give_an_id() {
+        let list = b"Noun\na\t0x1F\nb\t#1f\nc\t31\nd\t11111b\ne\t$noun\nf g 0x1f\nh~\t0x0\ni\t-1";
+        let expected =
+            ["33a346ad Noun", "1f a", "1f b", "1f c", "1f d", "33a346ad e", "1f f g", "0 h~", "ffffffff i"];
+        assert_eq!(names(list), expected);
+    }
+
+    #[test]
+    fn untidy_lines() {
+        let list =
+            b"\xef\xbb\xbf# title\r\n\r\n  Noun  // why\r\nalias~\r\na \t 0x2 \r\nbad\tzz\r\nb#1\t3\0\0";
+        assert_eq!(names(list), ["33a346ad Noun", "2 a", "3 b#1"]);
+    }
+}

@@ -1,0 +1,6 @@
+//! Reads Darkspore packages and Unity bundles exactly.
+#![allow(dead_code, unused_imports)]
+
+mod base;
+mod dbpf;
+mod value;

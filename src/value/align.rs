@@ -1,0 +1,228 @@
+//! Compares values, and pairs the elements of two lists. `diff` and `pack` share both rules.
+
+use std::collections::VecDeque;
+use std::hash::{BuildHasher, Hash, Hasher};
+
+use foldhash::HashMap;
+use foldhash::quality::FixedState;
+use similar::{Algorithm, DiffOp};
+
+use super::{Node, Value};
+use crate::base::text;
+
+/// Above this many candidate pairs, changed elements are paired by position and not by likeness.
+const LIKENESS_BUDGET: usize = 1 << 20;
+
+/// Whether two values without children render alike. All NaNs do; `0.0` and `-0.0` do not.
+pub fn same_leaf(a: Node<'_>, b: Node<'_>) -> bool {
+    let float = |a: f64, b: f64| a.to_bits() == b.to_bits() || (a.is_nan() && b.is_nan());
+    match (a.value(), b.value()) {
+        (Value::F32(a), Value::F32(b)) => float(a.into(), b.into()),
+        (Value::F64(a), Value::F64(b)) => float(a, b),
+        (Value::Vector(a, a_len), Value::Vector(b, b_len)) => {
+            a_len == b_len && a.into_iter().zip(b).all(|(a, b)| float(a.into(), b.into()))
+        }
+        (Value::Text(a), Value::Text(b)) => a == b || text::decode(a) == text::decode(b),
+        (a, b) => a == b,
+    }
+}
+
+/// A hash that is equal for values that render alike.
+fn digest(node: Node<'_>) -> u64 {
+    fn feed(node: Node<'_>, hasher: &mut impl Hasher) {
+        let float = |number: f32| if number.is_nan() { u32::MAX } else { number.to_bits() };
+        (node.kind() as u8).hash(hasher);
+        match node.value() {
+            Value::Bool(flag) => flag.hash(hasher),
+            Value::F32(number) => float(number).hash(hasher),
+            Value::Vector(parts, _) => parts.map(float).hash(hasher),
+            Value::Text(bytes) => text::decode(bytes).hash(hasher),
+            Value::List | Value::Struct => {
+                node.children().for_each(|child| feed(child, hasher));
+                hasher.write_u8(u8::MAX);
+            }
+            _ => node.bytes().hash(hasher),
+        }
+    }
+    let mut hasher = FixedState::default().build_hasher();
+    feed(node, &mut hasher);
+    hasher.finish()
+}
+
+/// Which element of the old list an element of the new one comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// It is that element, perhaps edited, in the same order among its neighbours.
+    Kept(usize),
+    /// It is that element, unchanged, in another place.
+    Moved(usize),
+    New,
+}
+
+impl Origin {
+    pub fn index(self) -> Option<usize> {
+        match self {
+            Self::Kept(index) | Self::Moved(index) => Some(index),
+            Self::New => None,
+        }
+    }
+}
+
+/// How a list became another.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Pairing {
+    /// One for each element of the new list.
+    pub origins: Vec<Origin>,
+    /// The old elements that no new one comes from.
+    pub removed: Vec<usize>,
+}
+
+pub fn pair(old: &[Node<'_>], new: &[Node<'_>]) -> Pairing {
+    let by_position = || Pairing { origins: (0..new.len()).map(Origin::Kept).collect(), removed: Vec::new() };
+    if old.len() == new.len() && old.len() <= 1 {
+        return by_position();
+    }
+    let digests = |list: &[Node<'_>]| list.iter().copied().map(digest).collect::<Vec<_>>();
+    let (old_digests, new_digests) = (digests(old), digests(new));
+
+    // First the unchanged elements that kept their order. What lies between them are the gaps.
+    let mut origins = vec![Origin::New; new.len()];
+    let mut gaps = Vec::new();
+    for op in similar::capture_diff_slices(Algorithm::Myers, &old_digests, &new_digests) {
+        match op {
+            DiffOp::Equal { .. } => {
+                op.old_range().zip(op.new_range()).for_each(|(o, n)| origins[n] = Origin::Kept(o))
+            }
+            _ => gaps.push((op.old_range(), op.new_range())),
+        }
+    }
+    // Among equal elements an edit can pass for a shift. Edits in place win where they are no more.
+    let edits: usize = gaps.iter().map(|(old, new)| old.len().max(new.len())).sum();
+    let in_place = old_digests.iter().zip(&new_digests).filter(|(old, new)| old != new).count();
+    let reordered = || {
+        let (mut old, mut new) = (old_digests.clone(), new_digests.clone());
+        old.sort_unstable();
+        new.sort_unstable();
+        old == new
+    };
+    if old.len() == new.len() && in_place <= edits && (in_place == 0 || old[0].is_leaf() || !reordered()) {
+        return by_position();
+    }
+
+    // Then the unchanged elements that moved.
+    let mut taken = vec![false; old.len()];
+    let mut unpaired: HashMap<u64, VecDeque<usize>> = HashMap::default();
+    for o in gaps.iter().flat_map(|(old, _)| old.clone()) {
+        unpaired.entry(old_digests[o]).or_default().push_back(o);
+    }
+    for n in gaps.iter().flat_map(|(_, new)| new.clone()) {
+        if let Some(o) = unpaired.get_mut(&new_digests[n]).and_then(VecDeque::pop_front) {
+            (origins[n], taken[o]) = (Origin::Moved(o), true);
+        }
+    }
+
+    // Last the edited ones, within each gap.
+    let mut removed = Vec::new();
+    for (old_gap, new_gap) in gaps {
+        let olds: Vec<_> = old_gap.filter(|&o| !taken[o]).collect();
+        let news: Vec<_> = new_gap.filter(|&n| origins[n] == Origin::New).collect();
+        let pick = |list: &[Node<'_>], indexes: &[usize]| {
+            indexes.iter().map(|&i| fields(list[i])).collect::<Vec<_>>()
+        };
+        for (o, n) in most_alike(&pick(old, &olds), &pick(new, &news)) {
+            (origins[news[n]], taken[olds[o]]) = (Origin::Kept(olds[o]), true);
+        }
+        removed.extend(olds.into_iter().filter(|&o| !taken[o]));
+    }
+    Pairing { origins, removed }
+}
+
+fn fields(node: Node<'_>) -> Vec<u64> {
+    node.children().map(digest).collect()
+}
+
+/// Pairs every element of the shorter list with one of the longer, in order, so that most fields agree.
+fn most_alike(a: &[Vec<u64>], b: &[Vec<u64>]) -> Vec<(usize, usize)> {
+    if a.len() > b.len() {
+        return most_alike(b, a).into_iter().map(|(b, a)| (a, b)).collect();
+    }
+    let skips = b.len() - a.len() + 1;
+    if skips == 1 || a.len().saturating_mul(skips) > LIKENESS_BUDGET {
+        return (0..a.len()).map(|i| (i, i)).collect();
+    }
+    // best[i][s]: the most fields that agree from a[i] on, once s elements of b have been skipped.
+    let mut best = vec![vec![0; skips]; a.len() + 1];
+    let paired = |best: &[Vec<usize>], i: usize, s: usize| {
+        a[i].iter().zip(&b[i + s]).filter(|(a, b)| a == b).count() + best[i + 1][s]
+    };
+    for i in (0..a.len()).rev() {
+        for s in (0..skips).rev() {
+            best[i][s] = paired(&best, i, s).max(best[i].get(s + 1).copied().unwrap_or(0));
+        }
+    }
+    let mut s = 0;
+    let next = |i| {
+        while paired(&best, i, s) < best[i][s] {
+            s += 1;
+        }
+        (i, i + s)
+    };
+    (0..a.len()).map(next).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Origin::{Kept, Moved, New};
+    use super::*;
+    use crate::value::{Builder, Document, Kind, Label, Labels};
+
+    /// A list of structs: each word is one struct, and each of its letters one field.
+    fn list(words: &str) -> Document {
+        let mut labels = Labels::default();
+        let label = labels.add(Label::new("x")).unwrap();
+        let mut builder = Builder::new(0);
+        let (list, mut at) = (builder.open(label, Kind::List, 0), 0);
+        for word in words.split(' ') {
+            let element = builder.open(label, Kind::Struct, at);
+            (at..at + word.len()).for_each(|at| builder.leaf(label, Kind::U8, at, 1));
+            builder.close(element);
+            at += word.len() + 1;
+        }
+        builder.close(list);
+        builder.finish(words.into(), labels.into(), None)
+    }
+
+    fn pairing(old: &str, new: &str) -> (Vec<Origin>, Vec<usize>) {
+        let (old, new) = (list(old), list(new));
+        let (old, new): (Vec<_>, Vec<_>) = (old.root().children().collect(), new.root().children().collect());
+        let Pairing { origins, removed } = pair(&old, &new);
+        (origins, removed)
+    }
+
+    #[test]
+    fn one_insertion_or_removal_shifts_the_rest() {
+        assert_eq!(pairing("aa bb", "aa xx bb"), (vec![Kept(0), New, Kept(1)], vec![]));
+        assert_eq!(pairing("aa bb cc", "aa cc"), (vec![Kept(0), Kept(2)], vec![1]));
+    }
+
+    #[test]
+    fn an_edit_beside_an_insertion_finds_its_element() {
+        assert_eq!(pairing("abc def", "xyz abC deF"), (vec![New, Kept(0), Kept(1)], vec![]));
+        assert_eq!(pairing("xyz abc", "abC"), (vec![Kept(1)], vec![0]));
+    }
+
+    #[test]
+    fn edits_among_equal_elements_stay_in_place() {
+        assert_eq!(pairing("aa aa bb bb", "aa bb bb cc").0, [Kept(0), Kept(1), Kept(2), Kept(3)]);
+    }
+
+    #[test]
+    fn reordered_elements_are_followed() {
+        assert_eq!(
+            pairing("aa bb cc dd", "bb cc dd aa"),
+            (vec![Kept(1), Kept(2), Kept(3), Moved(0)], vec![])
+        );
+        let swapped: Vec<_> = pairing("aa bb", "bb aa").0.into_iter().map(Origin::index).collect();
+        assert_eq!(swapped, [Some(1), Some(0)]);
+    }
+}

@@ -1,0 +1,50 @@
+//! Builds a [`Document`], one cell at a time.
+
+use std::sync::Arc;
+
+use super::{Cell, Document, Fault, Kind, LabelId, Labels};
+
+/// The cells of a document that is being parsed. The parser vouches that every range it gives lies inside
+/// the bytes that it hands to [`Builder::finish`].
+pub struct Builder {
+    cells: Vec<Cell>,
+}
+
+/// A list or struct whose children are being added.
+#[must_use = "pass it to `Builder::close`"]
+pub struct Open(usize);
+
+impl Builder {
+    /// A builder for an entry of `size` bytes, with room for a usual number of values.
+    pub fn new(size: usize) -> Self {
+        Self { cells: Vec::with_capacity((size / 4 + 8).min(1 << 20)) }
+    }
+
+    pub fn count(&self) -> usize {
+        self.cells.len()
+    }
+
+    /// Adds a value that takes `len` bytes at `at`.
+    #[inline]
+    pub fn leaf(&mut self, label: LabelId, kind: Kind, at: usize, len: usize) {
+        self.cells.push(Cell { at: at as u32, len: len as u32, label, kind });
+    }
+
+    /// Starts a list or struct: what is added until [`Builder::close`] lies below it.
+    #[inline]
+    pub fn open(&mut self, label: LabelId, kind: Kind, at: usize) -> Open {
+        self.leaf(label, kind, at, 0);
+        Open(self.cells.len() - 1)
+    }
+
+    #[inline]
+    pub fn close(&mut self, Open(index): Open) {
+        self.cells[index].len = (self.cells.len() - index - 1) as u32;
+    }
+
+    /// The document, whose root is the first value that was added.
+    pub fn finish(self, data: Vec<u8>, labels: Arc<Labels>, fault: Option<Box<Fault>>) -> Document {
+        assert!(!self.cells.is_empty(), "a document has a root");
+        Document { data, cells: self.cells, labels, fault }
+    }
+}

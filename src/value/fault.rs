@@ -1,0 +1,81 @@
+//! Where and why bytes do not fit their format.
+
+use std::fmt;
+
+use super::Step;
+use crate::base::limits;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Problem {
+    #[error("the data ends early: {needed} bytes are needed and {left} are left")]
+    EndsEarly { needed: u64, left: usize },
+    #[error("the data ends inside a string")]
+    Unterminated,
+    #[error("{0} bytes are left over")]
+    LeftOver(usize),
+    #[error("values are nested deeper than the limit of {}", limits::DEPTH)]
+    TooDeep,
+    #[error("there are more values than the limit for an entry of this size")]
+    TooManyValues,
+}
+
+impl Problem {
+    /// The problem without its numbers, for grouping alike ones.
+    pub fn summary(&self) -> String {
+        match self {
+            Self::EndsEarly { .. } => "the data ends early".into(),
+            Self::LeftOver(_) => "bytes are left over".into(),
+            other => other.to_string(),
+        }
+    }
+}
+
+/// A parser creates a fault where it stops, and completes it on its way back to the root.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fault {
+    /// The innermost struct.
+    pub structure: String,
+    /// The field, from the root. Empty for the root itself.
+    pub path: String,
+    pub offset: usize,
+    pub problem: Problem,
+}
+
+impl Fault {
+    #[cold]
+    pub fn new(offset: usize, problem: Problem) -> Box<Self> {
+        Box::new(Self { structure: String::new(), path: String::new(), offset, problem })
+    }
+
+    /// Records that the fault lies below `step`.
+    #[cold]
+    pub fn below(mut self: Box<Self>, step: Step<'_>) -> Box<Self> {
+        let dot = if self.path.is_empty() || self.path.starts_with('[') { "" } else { "." };
+        self.path = match step {
+            Step::Field(name) => format!("{name}{dot}{}", self.path),
+            Step::Index(index) => format!("[{index}]{dot}{}", self.path),
+        };
+        self
+    }
+
+    /// Records that the fault lies inside `structure`, unless one further in is known.
+    #[cold]
+    pub fn inside(mut self: Box<Self>, structure: &str) -> Box<Self> {
+        if self.structure.is_empty() {
+            structure.clone_into(&mut self.structure);
+        }
+        self
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "struct {}, ", self.structure)?;
+        if !self.path.is_empty() {
+            write!(f, "field {}, ", self.path)?;
+        }
+        write!(f, "offset {:#x}: {}", self.offset, self.problem)
+    }
+}
+
+impl std::error::Error for Fault {}

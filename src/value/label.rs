@@ -1,0 +1,133 @@
+//! Field names, prepared once for all the documents that use them.
+
+use std::ops::Index;
+use std::sync::Arc;
+
+/// The named values of an enum. Of two names for one number, the first is shown.
+pub type EnumNames = Arc<[(u32, Box<str>)]>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct LabelId(u16);
+
+/// Short text that is also kept padded, so that a renderer can copy it with one fixed-size move.
+#[derive(Clone)]
+pub struct Snippet {
+    padded: [u8; 32],
+    text: Box<str>,
+}
+
+impl Snippet {
+    fn new(text: String) -> Self {
+        let mut padded = [0; 32];
+        let len = text.len().min(padded.len());
+        padded[..len].copy_from_slice(&text.as_bytes()[..len]);
+        Self { padded, text: text.into() }
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
+    #[inline]
+    pub fn append_to(&self, out: &mut Vec<u8>) {
+        if self.text.len() <= self.padded.len() {
+            let end = out.len() + self.text.len();
+            out.extend_from_slice(&self.padded);
+            out.truncate(end);
+        } else {
+            out.extend_from_slice(self.text.as_bytes());
+        }
+    }
+}
+
+/// What a value is called. The elements of a list carry their list's label.
+#[derive(Clone)]
+pub struct Label {
+    /// Needs no escape in JSON.
+    pub name: Snippet,
+    /// A legal XML name.
+    pub tag: Snippet,
+    /// XML leaves this list's own element out, and keeps its entries.
+    pub flatten: bool,
+    pub enum_names: Option<EnumNames>,
+}
+
+impl Label {
+    pub fn new(name: &str) -> Self {
+        Self::tagged(name, name)
+    }
+
+    /// A label that XML spells differently.
+    pub fn tagged(name: &str, tag: &str) -> Self {
+        let name = name.replace(|c: char| c.is_control() || c == '"' || c == '\\', "_");
+        Self { name: Snippet::new(name), tag: Snippet::new(xml_name(tag)), flatten: false, enum_names: None }
+    }
+
+    /// The label of the root of a type, which XML spells in lower case.
+    pub fn root(type_name: &str) -> Self {
+        Self::tagged(type_name, &type_name.to_ascii_lowercase())
+    }
+
+    pub fn name_of(&self, number: u32) -> Option<&str> {
+        self.enum_names.as_ref()?.iter().find(|(value, _)| *value == number).map(|(_, name)| &**name)
+    }
+}
+
+/// `%` becomes `Pct` and not nothing, because `attDmg` and `attDmg%` are different fields.
+fn xml_name(name: &str) -> String {
+    let mut tag = String::with_capacity(name.len());
+    if !name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_') {
+        tag.push('_');
+    }
+    for c in name.chars() {
+        match c {
+            '%' => tag.push_str("Pct"),
+            'a'..='z' | 'A'..='Z' | '0'..='9' | '.' | '-' => tag.push(c),
+            _ => tag.push('_'),
+        }
+    }
+    tag
+}
+
+/// The labels that the documents of one catalog, or of one self-describing file, share.
+#[derive(Default)]
+pub struct Labels(Vec<Label>);
+
+impl Labels {
+    /// Adds a label, unless there are 65,536 already.
+    pub fn add(&mut self, label: Label) -> Option<LabelId> {
+        let id = LabelId(self.0.len().try_into().ok()?);
+        self.0.push(label);
+        Some(id)
+    }
+}
+
+impl Index<LabelId> for Labels {
+    type Output = Label;
+
+    #[inline]
+    fn index(&self, id: LabelId) -> &Label {
+        &self.0[usize::from(id.0)]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_name_gives_a_legal_tag() {
+        for (name, tag) in [("attDmg%", "attDmgPct"), ("a[0] b", "a_0__b"), ("2d", "_2d"), ("", "_")] {
+            assert_eq!(Label::new(name).tag.as_str(), tag);
+        }
+    }
+
+    #[test]
+    fn snippets_of_any_length_append_exactly() {
+        for len in [0, 31, 32, 33] {
+            let mut out = b"<".to_vec();
+            Snippet::new("x".repeat(len)).append_to(&mut out);
+            assert_eq!(out, format!("<{}", "x".repeat(len)).as_bytes());
+        }
+    }
+}

@@ -1,0 +1,196 @@
+//! Walks a [`Document`].
+
+use std::borrow::Cow;
+use std::fmt;
+use std::ops::Range;
+
+use super::{Cell, Document, Kind, Label, LabelId};
+use crate::base::input::bytes_at;
+use crate::base::text;
+
+/// A place in a [`Document`]: one value, and all that lies below it.
+///
+/// A `Node` is also a [`serde::Deserializer`], so any part of an asset can fill a struct of yours.
+#[derive(Clone, Copy)]
+pub struct Node<'a> {
+    document: &'a Document,
+    cell: &'a Cell,
+    below: &'a [Cell],
+}
+
+/// What a [`Node`] holds.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Value<'a> {
+    /// An absent string or struct.
+    Null,
+    /// A flag.
+    Bool(bool),
+    /// An integer of up to 32 bits, signed or not.
+    Int(i64),
+    /// A signed 64-bit integer.
+    I64(i64),
+    /// An unsigned 64-bit integer.
+    U64(u64),
+    /// A single-precision float.
+    F32(f32),
+    /// A double-precision float.
+    F64(f64),
+    /// A 32-bit id or hash.
+    Id(u32),
+    /// A number, and its name if it has one.
+    Enum(u32, Option<&'a str>),
+    /// A vector or quaternion: the components, and how many of them (2 to 4) are in use.
+    Vector([f32; 4], usize),
+    /// A string as it is stored. [`Node::text`] decodes it.
+    Text(&'a [u8]),
+    /// Bytes with no further structure.
+    Bytes(&'a [u8]),
+    /// A list, whose elements are the node's [children](Node::children).
+    List,
+    /// A struct, whose fields are the node's [children](Node::children).
+    Struct,
+}
+
+impl<'a> Node<'a> {
+    /// The node whose cell is the first of `cells`.
+    #[inline]
+    pub(super) fn new(document: &'a Document, cells: &'a [Cell]) -> Self {
+        let cell = &cells[0];
+        let below = if cell.kind.has_children() { &cells[1..][..cell.len as usize] } else { &[] };
+        Self { document, cell, below }
+    }
+
+    /// The value itself.
+    #[inline(always)] // Lets a caller's `match` on the value merge with this one.
+    pub fn value(self) -> Value<'a> {
+        match self.cell.kind {
+            Kind::Null => Value::Null,
+            Kind::Bool => Value::Bool(self.word() != [0]),
+            Kind::I8 => Value::Int(i8::from_le_bytes(self.word()).into()),
+            Kind::U8 => Value::Int(u8::from_le_bytes(self.word()).into()),
+            Kind::I16 => Value::Int(i16::from_le_bytes(self.word()).into()),
+            Kind::U16 => Value::Int(u16::from_le_bytes(self.word()).into()),
+            Kind::I32 => Value::Int(i32::from_le_bytes(self.word()).into()),
+            Kind::U32 => Value::Int(u32::from_le_bytes(self.word()).into()),
+            Kind::I64 => Value::I64(i64::from_le_bytes(self.word())),
+            Kind::U64 => Value::U64(u64::from_le_bytes(self.word())),
+            Kind::F32 => Value::F32(f32::from_le_bytes(self.word())),
+            Kind::F64 => Value::F64(f64::from_le_bytes(self.word())),
+            Kind::Id => Value::Id(u32::from_le_bytes(self.word())),
+            Kind::Enum => {
+                let number = u32::from_le_bytes(self.word());
+                Value::Enum(number, self.label().name_of(number))
+            }
+            Kind::Vector => {
+                let (words, _) = self.bytes().as_chunks();
+                let component = |i: usize| words.get(i).map_or(0.0, |word| f32::from_le_bytes(*word));
+                Value::Vector(std::array::from_fn(component), words.len())
+            }
+            Kind::Text => Value::Text(self.bytes()),
+            Kind::Bytes => Value::Bytes(self.bytes()),
+            Kind::List => Value::List,
+            Kind::Struct | Kind::Ids => Value::Struct,
+        }
+    }
+
+    /// The name of the field that this value is, or is an element of.
+    pub fn name(self) -> &'a str {
+        self.label().name.as_str()
+    }
+
+    /// The fields of a struct or the elements of a list, in order. Other values have none.
+    #[inline]
+    pub fn children(self) -> Children<'a> {
+        Children { document: self.document, cells: self.below }
+    }
+
+    /// The field `name` of a struct.
+    pub fn get(self, name: &str) -> Option<Self> {
+        self.children().find(|field| self.kind() != Kind::List && field.name() == name)
+    }
+
+    /// The string, if this is one: as UTF-8, or else as Windows-1252.
+    pub fn text(self) -> Option<Cow<'a, str>> {
+        (self.kind() == Kind::Text).then(|| text::decode(self.bytes()))
+    }
+
+    #[inline]
+    pub(crate) fn kind(self) -> Kind {
+        self.cell.kind
+    }
+
+    #[inline]
+    pub(crate) fn label(self) -> &'a Label {
+        &self.document.labels[self.cell.label]
+    }
+
+    pub(crate) fn label_id(self) -> LabelId {
+        self.cell.label
+    }
+
+    pub(crate) fn document(self) -> &'a Document {
+        self.document
+    }
+
+    /// Where the value starts in the document's bytes.
+    #[inline]
+    pub(crate) fn at(self) -> usize {
+        self.cell.at as usize
+    }
+
+    /// Where the bytes of a value lie. A list or struct has none of its own.
+    #[inline]
+    pub(crate) fn range(self) -> Range<usize> {
+        self.at()..self.at() + if self.kind().has_children() { 0 } else { self.cell.len as usize }
+    }
+
+    #[inline]
+    pub(crate) fn bytes(self) -> &'a [u8] {
+        self.document.data.get(self.range()).unwrap_or_default()
+    }
+
+    #[inline]
+    pub(crate) fn is_leaf(self) -> bool {
+        self.below.is_empty()
+    }
+
+    #[inline]
+    fn word<const N: usize>(self) -> [u8; N] {
+        bytes_at(&self.document.data, self.at())
+    }
+}
+
+impl fmt::Debug for Node<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.value() {
+            Value::List => f.debug_list().entries(self.children()).finish(),
+            Value::Struct => {
+                f.debug_map().entries(self.children().map(|field| (field.name(), field))).finish()
+            }
+            Value::Text(bytes) => text::decode(bytes).fmt(f),
+            value => value.fmt(f),
+        }
+    }
+}
+
+/// The nodes directly below a [`Node`].
+#[derive(Clone)]
+pub struct Children<'a> {
+    document: &'a Document,
+    cells: &'a [Cell],
+}
+
+impl<'a> Iterator for Children<'a> {
+    type Item = Node<'a>;
+
+    #[inline]
+    fn next(&mut self) -> Option<Node<'a>> {
+        if self.cells.is_empty() {
+            return None;
+        }
+        let node = Node::new(self.document, self.cells);
+        self.cells = &self.cells[1 + node.below.len()..];
+        Some(node)
+    }
+}
