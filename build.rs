@@ -1,13 +1,21 @@
-//! Lists the files of `catalog/` for `include_str!`, so that a new file needs no change to the code.
+//! Lists the files of `catalog/` and `demo/` for `include_str!`, so that a new file needs no change to the
+//! code, and tells the tests whether their outside data is there.
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
-    println!("cargo::rerun-if-changed=catalog");
+    embed("catalog", "toml")?;
+    find_test_data()
+}
+
+/// Writes `&[(path, text)]` for the files of `dir` to `$OUT_DIR/{dir}.rs`.
+fn embed(dir: &str, extension: &str) -> io::Result<()> {
+    println!("cargo::rerun-if-changed={dir}");
     let mut files = Vec::new();
-    collect(Path::new("catalog"), &mut files)?;
+    collect(Path::new(dir), &mut files)?;
+    files.retain(|file| file.extension().is_some_and(|found| found == extension));
     files.sort();
 
     let mut list = String::from("&[\n");
@@ -17,17 +25,26 @@ fn main() -> io::Result<()> {
         writeln!(list, "    ({path:?}, {text}),").map_err(io::Error::other)?;
     }
     let out = env::var_os("OUT_DIR").ok_or_else(|| io::Error::other("OUT_DIR is not set"))?;
-    fs::write(Path::new(&out).join("catalog.rs"), list + "]")
+    fs::write(Path::new(&out).join(format!("{dir}.rs")), list + "]")
 }
 
 fn collect(dir: &Path, files: &mut Vec<PathBuf>) -> io::Result<()> {
     for entry in fs::read_dir(dir)? {
         let path = entry?.path();
-        if path.is_dir() {
-            collect(&path, files)?;
-        } else if path.extension().is_some_and(|extension| extension == "toml") {
-            files.push(path);
-        }
+        if path.is_dir() { collect(&path, files)? } else { files.push(path) }
+    }
+    Ok(())
+}
+
+/// Real archives cannot be part of the project. Tests that read them are ignored without `cfg(shared)`.
+fn find_test_data() -> io::Result<()> {
+    println!("cargo::rerun-if-env-changed=ASSETFS_SHARED");
+    println!("cargo::rustc-check-cfg=cfg(shared)");
+    let dir = env::current_dir()?.join(env::var_os("ASSETFS_SHARED").unwrap_or_else(|| "../shared".into()));
+    println!("cargo::rustc-env=ASSETFS_SHARED={}", dir.display());
+    if dir.join("real").is_dir() {
+        println!("cargo::rustc-cfg=shared");
+        println!("cargo::rerun-if-changed={}", dir.join("real").display());
     }
     Ok(())
 }
