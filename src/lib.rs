@@ -3,4 +3,6 @@
 
 mod base;
 mod dbpf;
+#[cfg(feature = "unity")]
+mod unity;
 mod value;

@@ -17,6 +17,13 @@ pub enum Problem {
     TooDeep,
     #[error("there are more values than the limit for an entry of this size")]
     TooManyValues,
+    #[cfg(feature = "unity")]
+    #[error("the count is negative")]
+    NegativeCount,
+    /// The description that came with the bytes cannot be followed, for this reason.
+    #[cfg(feature = "unity")]
+    #[error("{0}")]
+    Unreadable(&'static str),
 }
 
 impl Problem {

@@ -1,0 +1,201 @@
+//! A bundle's compressed blocks, as one stream that can be read at any offset.
+
+use std::borrow::Cow;
+use std::io::Read;
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use lzma_rust2::LzmaReader;
+
+use super::fits;
+use crate::base::cache::{Cache, CacheKey, Weigh};
+use crate::base::input::{Input, ReadError, in_memory};
+
+/// The least that a buffer grows by, on its way to a size that is so far only claimed.
+const GROWTH: usize = 256 << 10;
+
+/// Every block that this process opens has a cache key of its own.
+static NEXT_KEY: AtomicU64 = AtomicU64::new(0);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Codec {
+    None,
+    Lzma,
+    Lz4,
+    /// LZ4 from a more patient compressor.
+    Lz4Hc,
+    Unknown(u8),
+}
+
+impl Codec {
+    pub fn from_flags(flags: u32) -> Self {
+        match (flags & 0x3F) as u8 {
+            0 => Self::None,
+            1 => Self::Lzma,
+            2 => Self::Lz4,
+            3 => Self::Lz4Hc,
+            other => Self::Unknown(other),
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::None => "none",
+            Self::Lzma => "lzma",
+            Self::Lz4 => "lz4",
+            Self::Lz4Hc => "lz4hc",
+            Self::Unknown(_) => "unknown",
+        }
+    }
+
+    /// The most that `stored` bytes can decode to.
+    fn capacity(self, stored: u64) -> u64 {
+        match self {
+            Self::None | Self::Unknown(_) => stored,
+            Self::Lz4 | Self::Lz4Hc => stored * 255,
+            Self::Lzma => stored * 8192,
+        }
+    }
+
+    /// Exactly `size` bytes, or the reason why not.
+    pub fn decode(self, stored: &[u8], size: usize) -> Result<Vec<u8>, String> {
+        let bytes = match self {
+            Self::Unknown(number) => return Err(format!("compression {number} is not known")),
+            _ if size as u64 > self.capacity(stored.len() as u64) => {
+                return Err(format!("{} stored bytes cannot hold the stated {size}", stored.len()));
+            }
+            Self::None => stored.to_vec(),
+            Self::Lz4 | Self::Lz4Hc => {
+                lz4_flex::block::decompress(stored, size).map_err(|error| format!("bad LZ4 data: {error}"))?
+            }
+            Self::Lzma => lzma(stored, size).map_err(|error| format!("bad LZMA data: {error}"))?,
+        };
+        if bytes.len() != size {
+            return Err(format!("it holds {} bytes, not the stated {size}", bytes.len()));
+        }
+        Ok(bytes)
+    }
+}
+
+/// Up to `size` bytes of a raw LZMA stream behind its five bytes of properties.
+fn lzma(stored: &[u8], size: usize) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
+    let (&[properties, dictionary @ ..], stream) = stored.split_first_chunk::<5>().ok_or("no properties")?;
+    // The decoder's tables double with each of these bits. Unity uses three; liblzma allows four.
+    if properties % 9 + properties / 9 % 5 > 4 {
+        return Err("more than four literal bits".into());
+    }
+    // The reader's window grows with its output, up to this.
+    let dictionary = u32::from_le_bytes(dictionary).min(size as u32);
+    let mut reader = LzmaReader::new_with_props(stream, size as u64, properties, dictionary, None)?;
+    let mut bytes = Vec::new();
+    while bytes.len() < size {
+        grow(&mut bytes, 1, size);
+        let room = bytes.capacity() - bytes.len();
+        if reader.by_ref().take(room as u64).read_to_end(&mut bytes)? < room {
+            break;
+        }
+    }
+    Ok(bytes)
+}
+
+/// Makes room for `more` bytes. The buffer doubles, so a false claim costs little, and ends at `total`.
+fn grow(bytes: &mut Vec<u8>, more: usize, total: usize) {
+    if bytes.capacity() - bytes.len() < more {
+        bytes.reserve_exact(more.max(bytes.len()).max(GROWTH).min(total - bytes.len()));
+    }
+}
+
+pub struct Block {
+    /// Where its bytes lie in the stream.
+    pub start: u64,
+    pub size: u32,
+    /// Where it is stored in the bundle.
+    pub offset: u64,
+    pub stored: u32,
+    pub codec: Codec,
+}
+
+impl Block {
+    fn end(&self) -> u64 {
+        self.start + u64::from(self.size)
+    }
+}
+
+/// The outcome of decoding a block. A failure is cached too: finding it may have taken as long.
+struct Decoded(Result<Vec<u8>, String>);
+
+impl Weigh for Decoded {
+    fn weight(&self) -> usize {
+        self.0.as_ref().map_or_else(String::capacity, Vec::capacity)
+    }
+}
+
+pub struct Blocks {
+    input: Box<dyn Input>,
+    list: Vec<Block>,
+    cache: Arc<Cache>,
+    first_key: u64,
+}
+
+impl Blocks {
+    pub fn new(input: Box<dyn Input>, list: Vec<Block>, cache: Arc<Cache>) -> Self {
+        let first_key = NEXT_KEY.fetch_add(list.len() as u64, Ordering::Relaxed);
+        Self { input, list, cache, first_key }
+    }
+
+    /// That of the first block that is compressed.
+    pub fn codec(&self) -> Codec {
+        self.list.iter().map(|block| block.codec).find(|&codec| codec != Codec::None).unwrap_or(Codec::None)
+    }
+
+    /// Where the stream ends if the bundle was cut short, and the most that its blocks can truly yield.
+    pub fn present(&self) -> (u64, u64) {
+        let present =
+            self.list.iter().take_while(|block| fits(block.offset, block.stored.into(), self.input.size()));
+        present.fold((0, 0), |(_, capacity), block| {
+            (block.end(), capacity + block.codec.capacity(block.stored.into()).min(block.size.into()))
+        })
+    }
+
+    /// Hands `range` of a block's bytes to `sink`.
+    fn read_block(&self, index: usize, range: Range<u64>, sink: impl FnOnce(&[u8])) -> Result<(), ReadError> {
+        let Block { size, offset, stored, codec, .. } = self.list[index];
+        if codec == Codec::None && size == stored {
+            sink(&self.input.read(offset + range.start, range.end - range.start)?);
+            return Ok(());
+        }
+        let decoded =
+            self.cache.get_or_make(CacheKey("unity block", self.first_key + index as u64), || {
+                let stored = self.input.read(offset, stored.into())?;
+                Ok::<_, ReadError>(Decoded(codec.decode(&stored, in_memory(size.into())?)))
+            })?;
+        let bytes = decoded.0.as_ref().map_err(|reason| ReadError::Damaged(reason.clone()))?;
+        sink(&bytes[range.start as usize..range.end as usize]);
+        Ok(())
+    }
+}
+
+impl Input for Blocks {
+    fn size(&self) -> u64 {
+        self.list.last().map_or(0, Block::end)
+    }
+
+    fn fetch(&self, offset: u64, len: usize) -> Result<Cow<'_, [u8]>, ReadError> {
+        let end = offset + len as u64;
+        let first = self.list.partition_point(|block| block.end() <= offset);
+        let mut bytes = Vec::new();
+        for (index, block) in (first..).zip(&self.list[first..]).take_while(|(_, block)| block.start < end) {
+            let range = offset.saturating_sub(block.start)..end.min(block.end()) - block.start;
+            let append = |piece: &[u8]| {
+                grow(&mut bytes, piece.len(), len);
+                bytes.extend_from_slice(piece);
+            };
+            self.read_block(index, range, append).map_err(|error| match error {
+                ReadError::Changed | ReadError::Io(_) => error,
+                _ => ReadError::Damaged(format!("block {index} at offset {:#x}: {error}", block.offset)),
+            })?;
+        }
+        Ok(bytes.into())
+    }
+}

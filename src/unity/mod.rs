@@ -1,0 +1,241 @@
+//! Unity asset bundles and serialized files: a second container, and a second decoder to the value tree.
+//! `docs/unity.md` says what is read and what is refused.
+//!
+//! A bundle's [blocks] join into one stream, which its [archive] directory cuts into files. A [serialized]
+//! file holds objects, and a type [tree] for each of their types. A tree is compiled into a [layout], which
+//! the [decode]r follows.
+
+mod archive;
+mod blocks;
+mod cursor;
+mod decode;
+mod layout;
+mod names;
+mod serialized;
+#[cfg(test)]
+mod tests;
+mod tree;
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use self::archive::Archive;
+use self::blocks::Codec;
+use self::serialized::{Header, Type};
+use crate::base::cache::Cache;
+use crate::base::input::{Input, ReadError};
+use crate::base::limits;
+use crate::value::{Document, Problem};
+
+/// The bytes that [`recognise`] looks at.
+const HEAD: u64 = 64;
+
+/// How much of an object is read in search of its name. Nearly always the first step is enough.
+const NAME_SEARCH: [u64; 3] = [256, 4 << 10, 64 << 10];
+
+/// Why a bundle, or a serialized file in it, cannot be opened.
+#[derive(Debug, thiserror::Error)]
+pub enum OpenError {
+    #[error("it is a {0} bundle; only UnityFS is read")]
+    Signature(&'static str),
+    #[error("it is UnityFS {0}; known are 6 to 8")]
+    ArchiveVersion(u32),
+    #[error("the bundle is encrypted")]
+    Encrypted,
+    #[error("its block info at offset {offset:#x} cannot be read: {reason}")]
+    BlockInfo { offset: u64, reason: String },
+    #[error("it is a serialized file of version {0}; known are 17 to 22")]
+    SerializedVersion(u32),
+    #[error("it is big-endian; only little-endian files are read")]
+    BigEndian,
+    #[error("its {part} ends inside {field}, at offset {offset:#x}")]
+    EndsEarly { part: &'static str, field: &'static str, offset: usize },
+    #[error("it counts {count} {what}, past the limit of {limit}")]
+    TooMany { what: &'static str, count: u32, limit: u64 },
+    #[error("its {what} share their bytes past the limit: they claim {claimed} bytes of {size}")]
+    SharedBytes { what: &'static str, claimed: u64, size: u64 },
+    #[error(transparent)]
+    Read(#[from] ReadError),
+}
+
+/// Whether a file of `size` bytes that starts with `head` is Unity's, in a form that is read or not.
+pub fn recognise(head: &[u8], size: u64) -> bool {
+    archive::signature(head).is_some() || serialized::is_plausible(head, size)
+}
+
+/// One of a bundle's own files: a serialized file, or a resource such as a `.resS`.
+pub struct File {
+    pub name: String,
+    pub size: u64,
+    /// Where it starts in the bundle's stream.
+    offset: u64,
+    /// The directory marks it as a serialized file.
+    marked: bool,
+}
+
+/// An object of a serialized file.
+pub struct Object {
+    /// Its place in [`Bundle::files`].
+    pub file: usize,
+    pub path_id: i64,
+    pub size: u64,
+    /// Where it starts in its file.
+    offset: u64,
+    type_index: usize,
+}
+
+/// An open bundle, or a loose serialized file, which is a bundle of one file.
+pub struct Bundle {
+    pub files: Vec<File>,
+    pub objects: Vec<Object>,
+    /// What is wrong but leaves the rest readable. A refused serialized file is still one of `files`.
+    pub flaws: Vec<String>,
+    /// The files' bytes, decompressed.
+    stream: Box<dyn Input>,
+    types: Vec<Type>,
+    description: String,
+    codec: Codec,
+}
+
+impl Bundle {
+    /// Reads the directory and the object tables. `file_name` names a loose serialized file.
+    pub fn open(input: Box<dyn Input>, file_name: &str, cache: Arc<Cache>) -> Result<Self, OpenError> {
+        let head = input.read_up_to(0, HEAD)?;
+        if archive::signature(&head).is_none() {
+            let description = format!("Unity serialized file {}", Header::read(&head)?.version);
+            let file = File { name: file_name.into(), size: input.size(), offset: 0, marked: true };
+            let mut bundle = Self::new(input, vec![file], description, Codec::None);
+            bundle.add_objects(0)?;
+            return Ok(bundle);
+        }
+
+        let Archive { version, blocks, files, flaw } = Archive::read(input, cache)?;
+        let codec = blocks.codec();
+        let mut bundle = Self::new(Box::new(blocks), files, format!("UnityFS {version}"), codec);
+        bundle.flaws.extend(flaw);
+        for file in 0..bundle.files.len() {
+            if bundle.is_serialized(file)
+                && let Err(error) = bundle.add_objects(file)
+            {
+                bundle.flaws.push(format!("{}: {error}", bundle.files[file].name));
+            }
+        }
+        Ok(bundle)
+    }
+
+    fn new(stream: Box<dyn Input>, files: Vec<File>, description: String, codec: Codec) -> Self {
+        Self { files, objects: Vec::new(), flaws: Vec::new(), stream, types: Vec::new(), description, codec }
+    }
+
+    /// Not every writer marks its serialized files. What is plainly a resource is not looked into.
+    fn is_serialized(&self, file: usize) -> bool {
+        let File { name, size, marked, .. } = &self.files[file];
+        let looks_so = || self.head(file).is_ok_and(|head| serialized::is_plausible(&head, *size));
+        *marked || (!name.ends_with(".resS") && !name.ends_with(".resource") && looks_so())
+    }
+
+    fn head(&self, file: usize) -> Result<Cow<'_, [u8]>, ReadError> {
+        self.read(file, 0, HEAD.min(self.files[file].size))
+    }
+
+    /// Adds all objects of a serialized file, or none.
+    fn add_objects(&mut self, file: usize) -> Result<(), OpenError> {
+        let File { name, size, .. } = &self.files[file];
+        let header = Header::read(&self.head(file)?)?;
+        header.check_supported()?;
+        let room = limits::ENTRIES - self.objects.len() as u64;
+        let table = header.table(&self.read(file, 0, header.metadata_end)?, file, *size, room)?;
+
+        self.flaws.extend(table.flaws.iter().map(|flaw| format!("{name}: {flaw}")));
+        let rebase = |object: Object| Object { type_index: self.types.len() + object.type_index, ..object };
+        self.objects.extend(table.objects.into_iter().map(rebase));
+        self.types.extend(table.types);
+        Ok(())
+    }
+
+    /// `UnityFS 7`, or `Unity serialized file 22`.
+    pub fn description(&self) -> String {
+        self.description.clone()
+    }
+
+    /// The compression of the first block that has any.
+    pub fn compression(&self) -> &'static str {
+        self.codec.name()
+    }
+
+    pub fn class(&self, object: &Object) -> Cow<'_, str> {
+        self.types[object.type_index].class.as_ref().into()
+    }
+
+    /// Whether the object's file says how to [parse](Self::parse) it.
+    pub fn has_tree(&self, object: &Object) -> bool {
+        self.types[object.type_index].tree.is_some()
+    }
+
+    /// The object's `m_Name`, unless it has none, or an empty or unreadable one.
+    pub fn name(&self, object: &Object) -> Option<String> {
+        let tree = self.types[object.type_index].tree.as_ref()?;
+        let layout = tree.name_layout()?;
+        for len in NAME_SEARCH {
+            let start = self.read(object.file, object.offset, len.min(object.size)).ok()?;
+            let document = decode::parse(tree, layout, start.into_owned());
+            if let Some(name) = document.root().get(tree::NAME_FIELD) {
+                return name.text().filter(|name| !name.is_empty()).map(Cow::into_owned);
+            }
+            if len >= object.size || !matches!(document.fault()?.problem, Problem::EndsEarly { .. }) {
+                break;
+            }
+        }
+        None
+    }
+
+    /// `len` bytes at `offset` of a file, or as many as it has. Only the blocks that cover them are decoded.
+    pub fn read_file(&self, file: usize, offset: u64, len: usize) -> Result<Vec<u8>, ReadError> {
+        match self.files[file].size.saturating_sub(offset).min(len as u64) {
+            0 => Ok(Vec::new()),
+            len => self.read(file, offset, len).map(Cow::into_owned),
+        }
+    }
+
+    /// The object's bytes.
+    pub fn data(&self, object: &Object) -> Result<Vec<u8>, ReadError> {
+        self.read(object.file, object.offset, object.size).map(Cow::into_owned)
+    }
+
+    /// Reads `data` by the type tree of `object`, which must [have one](Self::has_tree).
+    pub fn parse(&self, object: &Object, data: Vec<u8>) -> Document {
+        let tree = self.types[object.type_index].tree.as_ref().expect("the caller asked `has_tree`");
+        decode::parse(tree, tree.layout(), data)
+    }
+
+    /// Exactly `len` bytes at `offset` of a file.
+    fn read(&self, file: usize, offset: u64, len: u64) -> Result<Cow<'_, [u8]>, ReadError> {
+        let file = &self.files[file];
+        if !fits(offset, len, file.size) {
+            return Err(ReadError::Outside { offset, len, size: file.size });
+        }
+        let total = self.stream.size();
+        if !fits(file.offset, file.size, total) {
+            return Err(ReadError::Damaged(format!(
+                "the directory puts its {} bytes at offset {:#x}, and the bundle's blocks hold {total}",
+                file.size, file.offset
+            )));
+        }
+        self.stream.read(file.offset + offset, len)
+    }
+}
+
+/// Whether `len` bytes at `offset` lie within the first `size`.
+fn fits(offset: u64, len: u64, size: u64) -> bool {
+    offset.checked_add(len).is_some_and(|end| end <= size)
+}
+
+/// Refuses ranges that overlap so often that `size` bytes would stand for endless work.
+fn check_sharing(what: &'static str, lens: impl Iterator<Item = u64>, size: u64) -> Result<(), OpenError> {
+    let claimed = lens.fold(0, u64::saturating_add);
+    if claimed <= limits::claimed(size) {
+        Ok(())
+    } else {
+        Err(OpenError::SharedBytes { what, claimed, size })
+    }
+}

@@ -1,0 +1,109 @@
+//! A type tree as it is stored: nodes in depth-first order, each with its level, and then their strings.
+
+use std::borrow::Cow;
+use std::sync::OnceLock;
+
+use super::cursor::Cursor;
+use super::layout::Layout;
+use super::{OpenError, names};
+use crate::base::input::u32_at;
+use crate::base::{limits, text};
+
+/// The field of the root that names an object.
+pub const NAME_FIELD: &str = "m_Name";
+
+// Where a node keeps what.
+const LEVEL: usize = 2;
+const TYPE_NAME: usize = 4;
+const FIELD_NAME: usize = 8;
+const BYTE_SIZE: usize = 12;
+const FLAGS: usize = 20;
+
+/// In a node's flags: the value is padded to a multiple of four bytes.
+const ALIGNED: u32 = 0x4000;
+/// In a string's offset: it is one of those that the engine has built in.
+const COMMON: u32 = 1 << 31;
+
+pub struct Tree {
+    /// One at least.
+    nodes: Box<[u8]>,
+    node_size: usize,
+    strings: Box<[u8]>,
+    layout: OnceLock<Layout>,
+    name_layout: OnceLock<Option<Layout>>,
+}
+
+impl Tree {
+    /// A tree of no nodes is none.
+    pub fn read(metadata: &mut Cursor<'_>, version: u32) -> Result<Option<Self>, OpenError> {
+        let node_size = if version >= 19 { 32 } else { 24 };
+        let count = metadata.le32("a type tree's node count")?;
+        let strings = metadata.le32("the size of a type tree's strings")?;
+        let nodes = metadata.take(u64::from(count) * node_size as u64, "a type tree's nodes")?.into();
+        let strings = metadata.take(strings.into(), "a type tree's strings")?.into();
+        let tree = Self { nodes, node_size, strings, layout: OnceLock::new(), name_layout: OnceLock::new() };
+        Ok((count > 0).then_some(tree))
+    }
+
+    pub fn layout(&self) -> &Layout {
+        self.layout.get_or_init(|| Layout::compile(self, self.count()))
+    }
+
+    /// The layout of the root's fields up to its name, if it has one. Listing objects compiles no more.
+    pub fn name_layout(&self) -> Option<&Layout> {
+        let compile = || {
+            let mut fields = (1..self.count()).filter(|&node| self.level(node) == 1);
+            fields.find(|&node| self.field_name(node).is_some_and(|name| name == NAME_FIELD))?;
+            Some(Layout::compile(self, fields.next().unwrap_or(self.count())))
+        };
+        self.name_layout.get_or_init(compile).as_ref()
+    }
+
+    fn count(&self) -> usize {
+        self.nodes.len() / self.node_size
+    }
+
+    pub fn level(&self, node: usize) -> usize {
+        self.nodes[node * self.node_size + LEVEL].into()
+    }
+
+    /// Empty if it cannot be read: a struct is known by its fields, whatever it is called.
+    pub fn type_name(&self, node: usize) -> Cow<'_, str> {
+        self.string(self.word(node, TYPE_NAME)).unwrap_or_default()
+    }
+
+    pub fn field_name(&self, node: usize) -> Option<Cow<'_, str>> {
+        self.string(self.word(node, FIELD_NAME))
+    }
+
+    /// Whether the node states a size above zero. One that varies is given as -1.
+    pub fn takes_bytes(&self, node: usize) -> bool {
+        self.word(node, BYTE_SIZE).cast_signed() > 0
+    }
+
+    pub fn is_aligned(&self, node: usize) -> bool {
+        self.word(node, FLAGS) & ALIGNED != 0
+    }
+
+    fn word(&self, node: usize, at: usize) -> u32 {
+        u32_at(&self.nodes, node * self.node_size + at)
+    }
+
+    /// `None` if it lies outside the strings or is too long.
+    fn string(&self, offset: u32) -> Option<Cow<'_, str>> {
+        if offset & COMMON != 0 {
+            // Later engines have more of these. Their number serves as a name.
+            let offset = offset & !COMMON;
+            return Some(
+                name_at(names::COMMON.as_bytes(), offset).unwrap_or_else(|| offset.to_string().into()),
+            );
+        }
+        name_at(&self.strings, offset)
+    }
+}
+
+fn name_at(strings: &[u8], offset: u32) -> Option<Cow<'_, str>> {
+    let rest = strings.get(offset as usize..)?;
+    let len = memchr::memchr(0, &rest[..rest.len().min(limits::NAME + 1)])?;
+    Some(text::decode(&rest[..len]))
+}
