@@ -30,6 +30,16 @@ pub fn decode_file(bytes: &[u8]) -> Cow<'_, str> {
     }
 }
 
+/// `text` with CRLF and a lone CR written as LF.
+pub fn unix_lines(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// Whether `c` can stand for itself on a terminal and in XML.
+pub fn is_plain(c: char) -> bool {
+    !c.is_control() && !matches!(c, '\u{FFFE}' | '\u{FFFF}')
+}
+
 /// The line, from 1, that holds the byte at `offset`.
 pub fn line_of(text: &str, offset: usize) -> usize {
     1 + memchr::memchr_iter(b'\n', &text.as_bytes()[..offset.min(text.len())]).count()

@@ -1,0 +1,51 @@
+//! What is wrong with a catalog, and where.
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::base::text;
+
+/// The text of one catalog file.
+pub struct Source {
+    pub path: String,
+    pub text: String,
+}
+
+/// A position in a catalog file.
+#[derive(Clone)]
+pub struct Place {
+    source: Arc<Source>,
+    offset: usize,
+}
+
+impl Place {
+    pub(super) fn new(source: &Arc<Source>, offset: usize) -> Self {
+        Self { source: source.clone(), offset }
+    }
+
+    pub fn path(&self) -> &str {
+        &self.source.path
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.path(), text::line_of(&self.source.text, self.offset))
+    }
+}
+
+/// Every mistake that was found in a catalog, one a line.
+#[derive(Debug, Default, thiserror::Error)]
+#[error("{}", .0.join("\n"))]
+pub struct CatalogError(Vec<String>);
+
+impl CatalogError {
+    pub(super) fn add(&mut self, place: impl fmt::Display, mistake: impl fmt::Display) {
+        self.0.push(text::printable(&format!("{place}: {mistake}")).into_owned());
+    }
+
+    /// Fails if there is a mistake so far, because the next step of loading would build on it.
+    pub(super) fn stop_if_any(&mut self) -> Result<(), Self> {
+        if self.0.is_empty() { Ok(()) } else { Err(std::mem::take(self)) }
+    }
+}

@@ -1,0 +1,104 @@
+//! Finds the files of a catalog, and lays a user's definitions over the built-in ones.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::Path;
+use std::sync::Arc;
+
+use walkdir::WalkDir;
+
+use super::error::Source;
+use super::file::{EnumTable, File, StructTable};
+use super::{CatalogError, Place, Registry, resolve, validate};
+use crate::base::text;
+
+const BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/catalog.rs"));
+
+pub enum Table {
+    Struct(StructTable),
+    Enum(EnumTable),
+}
+
+/// A struct or enum as its file gives it.
+pub struct Definition {
+    pub table: Table,
+    pub source: Arc<Source>,
+    pub place: Place,
+}
+
+/// Structs and enums share one space of names.
+pub type Definitions = BTreeMap<String, Definition>;
+
+impl Registry {
+    /// The built-in catalog, with the definitions under `dir` in place of those of the same name.
+    pub fn load(dir: Option<&Path>) -> Result<Self, CatalogError> {
+        Self::with_files(dir.map(read_dir).transpose()?.unwrap_or_default())
+    }
+
+    /// The built-in catalog under one more file.
+    #[cfg(test)]
+    pub fn with_text(text: &str) -> Result<Self, CatalogError> {
+        Self::with_files(vec![Source { path: "mine.toml".into(), text: text.into() }])
+    }
+
+    fn with_files(files: Vec<Source>) -> Result<Self, CatalogError> {
+        let built_in = BUILT_IN.iter().map(|&(path, text)| Source { path: path.into(), text: text.into() });
+        let mut definitions = define(built_in)?;
+        definitions.extend(define(files)?);
+        let registry = resolve::registry(definitions)?;
+        validate::registry(&registry)?;
+        Ok(registry)
+    }
+}
+
+fn read_dir(dir: &Path) -> Result<Vec<Source>, CatalogError> {
+    let mut mistakes = CatalogError::default();
+    let mut sources = Vec::new();
+    // Editors keep lock and backup files under names that start with a dot.
+    let shown = |entry: &walkdir::DirEntry| {
+        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
+    };
+    for entry in WalkDir::new(dir).follow_links(true).sort_by_file_name().into_iter().filter_entry(shown) {
+        let path = match entry {
+            Ok(entry) if entry.file_type().is_file() => entry.into_path(),
+            Ok(_) => continue,
+            Err(error) => {
+                mistakes.add(dir.display(), error);
+                continue;
+            }
+        };
+        if path == dir || path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
+            match fs::read(&path) {
+                Ok(bytes) => {
+                    let text = text::unix_lines(&text::decode_file(&bytes));
+                    sources.push(Source { path: path.display().to_string(), text });
+                }
+                Err(error) => mistakes.add(path.display(), error),
+            }
+        }
+    }
+    mistakes.stop_if_any()?;
+    if sources.is_empty() {
+        mistakes.add(dir.display(), "there is no .toml file in this catalog folder");
+    }
+    mistakes.stop_if_any().map(|()| sources)
+}
+
+fn define(sources: impl IntoIterator<Item = Source>) -> Result<Definitions, CatalogError> {
+    let mut mistakes = CatalogError::default();
+    let mut definitions = Definitions::new();
+    for source in sources.into_iter().map(Arc::new) {
+        let Some(file) = File::parse(&source, &mut mistakes) else { continue };
+        let structs = file.structs.into_iter().map(|(name, table)| (name, Table::Struct(table)));
+        let enums = file.enums.into_iter().map(|(name, table)| (name, Table::Enum(table)));
+        for (name, table) in structs.chain(enums) {
+            let place = Place::new(&source, name.span().start);
+            let name = name.into_inner();
+            if let Some(first) = definitions.get(&name) {
+                mistakes.add(&place, format_args!("{name} is also defined at {}", first.place));
+            }
+            definitions.insert(name, Definition { table, source: source.clone(), place });
+        }
+    }
+    mistakes.stop_if_any().map(|()| definitions)
+}

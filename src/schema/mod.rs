@@ -1,0 +1,212 @@
+//! The type registry: every struct and enum of the catalog, checked and ready for the parser.
+//! `docs/catalog.md` describes the files that it is loaded from.
+
+mod error;
+mod file;
+mod load;
+mod resolve;
+mod ty;
+mod validate;
+
+use std::fmt;
+use std::ops::Index;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+
+pub use error::{CatalogError, Place};
+pub use ty::{KEY_POINTER, Scalar, Ty};
+
+use crate::base::hash;
+use crate::value::{EnumNames, LabelId, Labels};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct StructId(usize);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct EnumId(usize);
+
+/// A build of the game. A few types have another layout in each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, Serialize)]
+#[serde(try_from = "u32", into = "u32")]
+#[non_exhaustive]
+pub enum Build {
+    /// Version 5.3.0.103.
+    V103,
+    /// Version 5.3.0.127.
+    V127,
+}
+
+impl TryFrom<u32> for Build {
+    type Error = String;
+
+    fn try_from(number: u32) -> Result<Self, String> {
+        match number {
+            103 => Ok(Self::V103),
+            127 => Ok(Self::V127),
+            _ => Err(format!("unknown build {number}; the builds are 103 and 127")),
+        }
+    }
+}
+
+impl From<Build> for u32 {
+    fn from(build: Build) -> Self {
+        match build {
+            Build::V103 => 103,
+            Build::V127 => 127,
+        }
+    }
+}
+
+impl fmt::Display for Build {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        u32::from(*self).fmt(f)
+    }
+}
+
+/// How sure an offset or a size is, surest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Confidence {
+    /// Another project reports that it reads the game's package with this value.
+    Reported,
+    /// Two or more projects give it.
+    Agreed,
+    /// One project gives it.
+    Single,
+    /// Projects disagree.
+    Conflict,
+    /// It follows from its neighbours.
+    Inferred,
+}
+
+#[derive(Clone)]
+pub struct Struct {
+    pub name: String,
+    pub size: usize,
+    /// Set where the size is in doubt: as a root, any entry this long or longer fits.
+    pub min_size: Option<usize>,
+    /// Set on a root: the `Ext` of `Name.Ext`.
+    pub extension: Option<String>,
+    /// Set on a root that only one build has.
+    pub build: Option<Build>,
+    pub confidence: Option<Confidence>,
+    pub note: Option<String>,
+    /// In the order in which they take their data from the blob.
+    pub fields: Vec<Field>,
+    /// The label of a document whose root this is.
+    pub label: LabelId,
+    pub place: Place,
+}
+
+#[derive(Clone)]
+pub struct Field {
+    pub name: String,
+    /// The field's first byte in its struct.
+    pub offset: usize,
+    pub ty: Ty,
+    pub label: LabelId,
+    /// The type of the assets that the field names.
+    pub refers_to: Option<String>,
+    /// Earlier names, which `pack` accepts.
+    pub aliases: Vec<String>,
+    pub confidence: Option<Confidence>,
+    pub note: Option<String>,
+    pub place: Place,
+}
+
+#[derive(Clone)]
+pub struct Enum {
+    pub name: String,
+    pub note: Option<String>,
+    pub values: EnumNames,
+    pub place: Place,
+}
+
+/// A type of entry that can be parsed.
+#[derive(Clone)]
+pub struct Format {
+    /// The `Ext` of `Name.Ext`.
+    pub name: String,
+    pub type_id: u32,
+    /// One root struct, or one for each build, shortest first.
+    pub layouts: Vec<StructId>,
+}
+
+/// The labels of the parts of keys and localized strings.
+#[derive(Clone, Copy)]
+pub struct Parts {
+    /// `instance`, `type` and `group`.
+    pub key: [LabelId; 3],
+    /// `text` and `id`.
+    pub locstr: [LabelId; 2],
+}
+
+#[derive(Clone)]
+pub struct Registry {
+    /// Sorted by name, as are `enums` and `formats`.
+    structs: Vec<Struct>,
+    enums: Vec<Enum>,
+    formats: Vec<Format>,
+    by_type_id: HashMap<u32, usize>,
+    pub labels: Arc<Labels>,
+    pub parts: Parts,
+}
+
+/// The extension of the name catalog, and of nothing else that has a format.
+pub const NAME_CATALOG: &str = "bin";
+
+/// The type id of the entries named `Name.{extension}`.
+pub fn type_id(extension: &str) -> u32 {
+    let id = hash::name(extension.as_bytes());
+    if extension.eq_ignore_ascii_case(NAME_CATALOG) { id } else { hash::extend(id, b".bin") }
+}
+
+impl Registry {
+    pub fn structs(&self) -> impl Iterator<Item = (StructId, &Struct)> {
+        self.structs.iter().enumerate().map(|(index, def)| (StructId(index), def))
+    }
+
+    pub fn enums(&self) -> impl Iterator<Item = (EnumId, &Enum)> {
+        self.enums.iter().enumerate().map(|(index, def)| (EnumId(index), def))
+    }
+
+    pub fn formats(&self) -> &[Format] {
+        &self.formats
+    }
+
+    pub fn format(&self, type_id: u32) -> Option<&Format> {
+        self.by_type_id.get(&type_id).map(|&index| &self.formats[index])
+    }
+
+    /// The format of the entries named `Name.{extension}`, in any letter case.
+    pub fn format_named(&self, extension: &str) -> Option<&Format> {
+        self.format(type_id(extension)).filter(|format| format.name.eq_ignore_ascii_case(extension))
+    }
+
+    /// The layout of `format` in `build`, or its only one.
+    pub fn layout(&self, format: &Format, build: Build) -> StructId {
+        *format.layouts.iter().find(|&&id| self[id].build == Some(build)).unwrap_or(&format.layouts[0])
+    }
+}
+
+impl Index<StructId> for Registry {
+    type Output = Struct;
+
+    #[inline]
+    fn index(&self, id: StructId) -> &Struct {
+        &self.structs[id.0]
+    }
+}
+
+impl Index<EnumId> for Registry {
+    type Output = Enum;
+
+    fn index(&self, id: EnumId) -> &Enum {
+        &self.enums[id.0]
+    }
+}
+
+#[cfg(test)]
+mod tests;

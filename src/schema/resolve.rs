@@ -1,0 +1,173 @@
+//! Turns the tables of catalog files into a registry: names become ids, and spellings become types.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::file::FieldRow;
+use super::load::{Definition, Definitions, Table};
+use super::ty::COUNT_OFFSET;
+use super::{
+    CatalogError, Enum, EnumId, Field, Format, Parts, Place, Registry, Struct, StructId, Ty, type_id,
+};
+use crate::base::text;
+use crate::value::{Label, LabelId, Labels};
+
+struct Resolver {
+    types: HashMap<String, Ty>,
+    enums: Vec<Enum>,
+    labels: Labels,
+    parts: Parts,
+    mistakes: CatalogError,
+}
+
+pub fn registry(definitions: Definitions) -> Result<Registry, CatalogError> {
+    let mut resolver = Resolver::new();
+    let mut tables = Vec::new();
+    for (name, Definition { table, source, place }) in definitions {
+        let ty = match table {
+            Table::Struct(table) => {
+                tables.push((name.clone(), table, source, place.clone()));
+                Ty::Struct(StructId(tables.len() - 1))
+            }
+            Table::Enum(table) => {
+                let values = table.values.into_iter().map(|row| (row.value, row.name.into())).collect();
+                resolver.enums.push(Enum {
+                    name: name.clone(),
+                    note: table.note,
+                    values,
+                    place: place.clone(),
+                });
+                Ty::Enum(EnumId(resolver.enums.len() - 1))
+            }
+        };
+        if resolver.types.insert(name.clone(), ty).is_some() {
+            resolver.mistakes.add(place, format_args!("{name} is the name of a built-in type"));
+        }
+    }
+
+    let mut structs = Vec::with_capacity(tables.len());
+    for (name, table, source, place) in tables {
+        let mut fields = Vec::with_capacity(table.fields.len());
+        for mut row in table.fields {
+            let place = Place::new(&source, row.name.span().start);
+            row.confidence = row.confidence.or(table.field_confidence).or(table.confidence);
+            match resolver.field_type(&row) {
+                Ok(ty) => fields.push(resolver.field(row, ty, place)),
+                Err(why) => resolver.mistakes.add(place, format_args!("{name}.{}: {why}", row.name.as_ref())),
+            }
+        }
+        structs.push(Struct {
+            label: resolver.label(Label::root(table.extension.as_ref().unwrap_or(&name)), &place),
+            name,
+            size: table.size as usize,
+            min_size: table.min_size.map(|size| size as usize),
+            extension: table.extension,
+            build: table.build,
+            confidence: table.confidence,
+            note: table.note,
+            fields,
+            place,
+        });
+    }
+    let Resolver { enums, labels, parts, mut mistakes, .. } = resolver;
+    mistakes.stop_if_any()?;
+
+    let formats = formats(&structs);
+    let by_type_id = formats.iter().enumerate().map(|(index, format)| (format.type_id, index)).collect();
+    Ok(Registry { structs, enums, formats, by_type_id, labels: Arc::new(labels), parts })
+}
+
+fn formats(structs: &[Struct]) -> Vec<Format> {
+    let mut formats: Vec<Format> = Vec::new();
+    for (index, def) in structs.iter().enumerate() {
+        let Some(name) = &def.extension else { continue };
+        let type_id = type_id(name);
+        match formats.iter_mut().find(|format| format.type_id == type_id) {
+            Some(format) => format.layouts.push(StructId(index)),
+            None => formats.push(Format { name: name.clone(), type_id, layouts: vec![StructId(index)] }),
+        }
+    }
+    formats.iter_mut().for_each(|format| format.layouts.sort_by_key(|id| structs[id.0].size));
+    formats.sort_by(|a, b| a.name.cmp(&b.name));
+    formats
+}
+
+impl Resolver {
+    fn new() -> Self {
+        let mut labels = Labels::default();
+        let mut add = |label| labels.add(label).expect("the table is empty");
+        let parts = Parts {
+            key: ["instance", "type", "group"].map(Label::new).map(&mut add),
+            locstr: [Label::tagged("text", "str"), Label::new("id")].map(add),
+        };
+        let types = Ty::words().map(|(name, ty)| (name.to_owned(), ty)).collect();
+        Self { types, enums: Vec::new(), labels, parts, mistakes: CatalogError::default() }
+    }
+
+    fn label(&mut self, label: Label, place: &Place) -> LabelId {
+        self.labels.add(label).unwrap_or_else(|| {
+            self.mistakes.add(place, "the catalog passes the limit of 65,536 fields");
+            self.parts.key[0]
+        })
+    }
+
+    fn field(&mut self, row: FieldRow, ty: Ty, place: Place) -> Field {
+        let FieldRow { offset, name, refers_to, aliases, confidence, note, xml_flatten, .. } = row;
+        let name = name.into_inner();
+        let enum_names = match ty.element() {
+            Ty::Enum(id) => Some(self.enums[id.0].values.clone()),
+            _ => None,
+        };
+        let label = self.label(Label { flatten: xml_flatten, enum_names, ..Label::new(&name) }, &place);
+        Field { name, offset: offset as usize, ty, label, refers_to, aliases, confidence, note, place }
+    }
+
+    fn field_type(&self, row: &FieldRow) -> Result<Ty, String> {
+        let spelling = row.ty.trim();
+        let ty = match (generic(spelling), row.count_offset, row.repeat) {
+            (Some(("array", _)), _, Some(_)) => return Err("an array cannot be repeated".into()),
+            (Some(("array", element)), count_offset, None) => Ty::Array {
+                of: self.element_type(element)?.into(),
+                count_offset: count_offset.map_or(COUNT_OFFSET, |offset| offset as usize),
+            },
+            (_, Some(_), _) => return Err("only an array has a count_offset".into()),
+            (_, None, Some(count)) => {
+                Ty::Repeat { of: self.element_type(spelling)?.into(), count: count as usize }
+            }
+            (_, None, None) => self.element_type(spelling)?,
+        };
+        if row.xml_flatten && !matches!(ty, Ty::Array { .. } | Ty::Repeat { .. }) {
+            return Err("only a list can have xml_flatten".into());
+        }
+        Ok(ty)
+    }
+
+    fn element_type(&self, spelling: &str) -> Result<Ty, String> {
+        let size = |digits: &str| match digits.parse::<u32>() {
+            Ok(size @ 1..) => Ok(size as usize),
+            _ => Err(format!("the size in {spelling} must be a decimal number above 0")),
+        };
+        match generic(spelling) {
+            Some(("chars", digits)) => size(digits).map(Ty::Chars),
+            Some(("opaque", digits)) => size(digits).map(Ty::Opaque),
+            Some(("array", _)) => Err("an array cannot hold arrays; wrap the inner one in a struct".into()),
+            Some(("nullable", target)) => match self.named(target)? {
+                Ty::Struct(id) => Ok(Ty::Nullable(id)),
+                _ => Err(format!("only a struct can be nullable, and {target} is none")),
+            },
+            _ => self.named(spelling),
+        }
+    }
+
+    fn named(&self, name: &str) -> Result<Ty, String> {
+        let unknown = || format!("unknown type {name}{}", text::did_you_mean(name, self.types.keys()));
+        self.types.get(name).cloned().ok_or_else(unknown)
+    }
+}
+
+/// The two parts of `outer<inner>`.
+fn generic(spelling: &str) -> Option<(&str, &str)> {
+    let (outer, inner) = spelling.strip_suffix('>')?.split_once('<')?;
+    Some((outer.trim(), inner.trim()))
+}

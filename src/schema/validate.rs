@@ -1,0 +1,161 @@
+//! Checks all that the parser takes for granted: fields lie inside their struct and apart, structs have a
+//! size and do not hold themselves, and names are fit for paths and renderings.
+
+use foldhash::HashMap;
+
+use super::{CatalogError, Field, Format, Registry, Struct, StructId, Ty};
+use crate::base::{limits, text};
+
+pub fn registry(registry: &Registry) -> Result<(), CatalogError> {
+    let mut mistakes = CatalogError::default();
+    let mut depths = vec![Depth::Unknown; registry.structs.len()];
+    for (id, def) in registry.structs() {
+        if depth(registry, id, &mut depths, 0).is_none() {
+            let limit = limits::DEPTH;
+            let why = format!("its structs lie inside each other without end, or more than {limit} deep");
+            mistakes.add(&def.place, format_args!("{}: {why}", def.name));
+            // Every struct that holds this one would repeat the message.
+            break;
+        }
+    }
+    for (_, def) in registry.structs() {
+        if let Err(why) = whole(registry, def) {
+            mistakes.add(&def.place, format_args!("{}: {why}", def.name));
+        }
+        for (field, why) in names(registry, def).into_iter().chain(misfits(registry, def)) {
+            mistakes.add(&field.place, format_args!("{}.{}: {why}", def.name, field.name));
+        }
+    }
+    for (_, def) in registry.enums() {
+        let values = def.values.iter().try_for_each(|(_, name)| member_name(name));
+        if let Err(why) = type_name(&def.name).and(values) {
+            mistakes.add(&def.place, format_args!("{}: {why}", def.name));
+        }
+    }
+    registry.formats.iter().for_each(|format| layouts(registry, format, &mut mistakes));
+    mistakes.stop_if_any()
+}
+
+#[derive(Clone, Copy)]
+enum Depth {
+    Unknown,
+    Known(usize),
+}
+
+/// How deep structs lie in place inside this one, unless that passes the limit. Pointers may form cycles,
+/// because the data ends them.
+fn depth(registry: &Registry, id: StructId, depths: &mut [Depth], above: usize) -> Option<usize> {
+    if above > limits::DEPTH {
+        return None;
+    }
+    if let Depth::Known(depth) = depths[id.0] {
+        return (above + depth <= limits::DEPTH).then_some(depth);
+    }
+    let mut deepest = 0;
+    for field in registry[id].fields.iter().filter(|field| !matches!(field.ty, Ty::Array { .. })) {
+        if let Ty::Struct(inner) = field.ty.element() {
+            deepest = deepest.max(1 + depth(registry, *inner, depths, above + 1)?);
+        }
+    }
+    depths[id.0] = Depth::Known(deepest);
+    Some(deepest)
+}
+
+fn whole(registry: &Registry, def: &Struct) -> Result<(), String> {
+    type_name(&def.name)?;
+    def.extension.as_deref().map_or(Ok(()), type_name)?;
+    if def.size == 0 || def.size as u64 > limits::ENTRY_SIZE {
+        return Err(format!("its size must be between 1 and {}", limits::ENTRY_SIZE));
+    }
+    if def.extension.is_none() && (def.build.is_some() || def.min_size.is_some()) {
+        return Err("only a struct with an extension can have a build or a min_size".into());
+    }
+    let flattened = |field: &Field| registry.labels[field.label].flatten;
+    if def.fields.iter().filter(|field| flattened(field)).count() > 1 {
+        return Err("only one of its lists can have xml_flatten".into());
+    }
+    let plain = |ty: &Ty| matches!(ty, Ty::Scalar(_) | Ty::Enum(_) | Ty::Chars(_) | Ty::Opaque(_));
+    match def.min_size {
+        Some(min_size) if min_size > def.size => Err("its min_size is larger than its size".into()),
+        Some(_) if !def.fields.iter().all(|field| plain(&field.ty)) => {
+            Err("a struct with a min_size can hold no pointers, lists or structs".into())
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Each name must lead to one field, in JSON and in XML.
+fn names<'a>(registry: &'a Registry, def: &'a Struct) -> Vec<(&'a Field, String)> {
+    let mut mistakes = Vec::new();
+    let mut taken: HashMap<&str, &Field> = HashMap::default();
+    for field in &def.fields {
+        let label = &registry.labels[field.label];
+        let tag = if label.flatten { "entry" } else { label.tag.as_str() };
+        for name in [&*field.name, tag].into_iter().chain(field.aliases.iter().map(String::as_str)) {
+            let first = *taken.entry(name).or_insert(field);
+            let unique = if std::ptr::eq(first, field) {
+                Ok(())
+            } else {
+                Err(format!("the name {name} is taken by the field at {}", first.place))
+            };
+            if let Err(why) = member_name(name).and(unique) {
+                mistakes.push((field, why));
+                break;
+            }
+        }
+    }
+    mistakes
+}
+
+fn misfits<'a>(registry: &Registry, def: &'a Struct) -> Vec<(&'a Field, String)> {
+    let size = def.min_size.unwrap_or(def.size);
+    let mut owned: Vec<_> =
+        def.fields.iter().flat_map(|field| registry.ranges(field).map(move |range| (range, field))).collect();
+    owned.sort_by_key(|(range, _)| range.start);
+
+    let mut mistakes = Vec::new();
+    let mut furthest: Option<(usize, &Field)> = None;
+    for (range, field) in owned {
+        if range.is_empty() {
+            mistakes.push((field, "it has no bytes".into()));
+        } else if range.end > size {
+            mistakes
+                .push((field, format!("it ends at {:#x}, past the struct's size of {size:#x}", range.end)));
+        } else if let Some((end, other)) = furthest.filter(|(end, _)| range.start < *end) {
+            let why = format!("at {:#x} it overlaps {}, which ends at {end:#x}", range.start, other.name);
+            mistakes.push((field, why));
+        }
+        if furthest.is_none_or(|(end, _)| range.end > end) {
+            furthest = Some((range.end, field));
+        }
+    }
+    mistakes
+}
+
+fn layouts(registry: &Registry, format: &Format, mistakes: &mut CatalogError) {
+    for (position, &id) in format.layouts.iter().enumerate() {
+        let def = &registry[id];
+        let mut earlier = format.layouts[..position].iter().map(|&id| &registry[id]);
+        let rivals = |other: &&Struct| def.build.zip(other.build).is_none_or(|(ours, theirs)| ours == theirs);
+        if let Some(Struct { name, place, .. }) = earlier.find(rivals) {
+            let why = format!("{name} at {place} has the same extension; give each a build of its own");
+            mistakes.add(&def.place, format_args!("{}: {why}", def.name));
+        }
+    }
+}
+
+/// The name of a type becomes the name of a file.
+fn type_name(name: &str) -> Result<(), String> {
+    let legal = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
+    if legal { member_name(name) } else { Err(format!("{name:?} must consist of letters, digits, _ and -")) }
+}
+
+fn member_name(name: &str) -> Result<(), String> {
+    if name.is_empty() || name.len() > limits::NAME {
+        Err(format!("a name must have between 1 and {} bytes", limits::NAME))
+    } else if name.starts_with('$') || name.contains(|c| c == '"' || c == '\\' || !text::is_plain(c)) {
+        Err(format!("{name:?} must not start with $, or hold a quote, a backslash or a control character"))
+    } else {
+        Ok(())
+    }
+}
