@@ -1,0 +1,40 @@
+//! Signs that a field is read at the wrong place, although its asset may end exactly.
+
+use super::{KeyName, Site};
+use crate::base::input::u32_at;
+use crate::schema::Ty;
+use crate::value::Kind;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, thiserror::Error)]
+pub enum Doubt {
+    #[error("a key's hashes disagree with its string")]
+    KeyHash,
+    #[error("a bool is neither 0 nor 1")]
+    Bool,
+    #[error("an array's pointer and count disagree")]
+    PointerAndCount,
+}
+
+impl Site<'_, '_> {
+    #[inline]
+    pub fn doubt(&self) -> Option<Doubt> {
+        let data = self.node.document().data();
+        match (self.ty, self.node.kind()) {
+            (_, Kind::Bool) => (data[self.at] > 1).then_some(Doubt::Bool),
+            (Ty::Key, Kind::Text) if !self.node.bytes().is_empty() => {
+                let name = KeyName::new(self.node.bytes());
+                let [instance, _, group] = name.words();
+                // Nobody knows the group word of a key like `@palette_config!name`.
+                let group_known = name.group.first().is_some_and(|&first| first != b'@');
+                let agree =
+                    u32_at(data, self.at) == instance && (!group_known || u32_at(data, self.at + 8) == group);
+                (!agree).then_some(Doubt::KeyHash)
+            }
+            (Ty::Array { count_offset, .. }, _) => {
+                let (pointer, count) = (u32_at(data, self.at), u32_at(data, self.at + count_offset));
+                ((pointer == 0) != (count == 0)).then_some(Doubt::PointerAndCount)
+            }
+            _ => None,
+        }
+    }
+}
