@@ -3,6 +3,9 @@
 
 mod base;
 mod dbpf;
+mod parser;
+mod render;
+mod schema;
 #[cfg(feature = "unity")]
 mod unity;
 mod value;

@@ -1,0 +1,102 @@
+//! JSON, indented by two spaces, with one value a line.
+
+use super::{Out, TooLarge, string};
+use crate::value::{Document, Fault, Kind, Node, Value};
+
+pub fn document(out: &mut Out, document: &Document) -> Result<(), TooLarge> {
+    let root = document.root();
+    match document.fault() {
+        None => value(out, root, 0)?,
+        Some(fault) => {
+            out.put("{");
+            if root.kind() == Kind::Struct && !root.is_leaf() {
+                members(out, root, 1)?;
+                out.put(",");
+            }
+            error(out, fault);
+            out.put("\n}");
+        }
+    }
+    out.put("\n");
+    Ok(())
+}
+
+fn error(out: &mut Out, fault: &Fault) {
+    out.put("\n  \"$error\": {\n    \"struct\": ");
+    string::json(out, fault.structure.as_bytes());
+    out.put(",\n    \"field\": ");
+    string::json(out, fault.path.as_bytes());
+    out.put(",\n    \"offset\": ");
+    out.int(fault.offset);
+    out.put(",\n    \"message\": ");
+    string::json(out, fault.problem.to_string().as_bytes());
+    out.put("\n  }");
+}
+
+#[inline(always)]
+fn value(out: &mut Out, node: Node<'_>, depth: usize) -> Result<(), TooLarge> {
+    if node.is_leaf() {
+        leaf(out, node);
+        return Ok(());
+    }
+    let list = node.kind() == Kind::List;
+    out.put(if list { b"[" } else { b"{" });
+    members(out, node, depth + 1)?;
+    out.new_line(depth);
+    out.put(if list { b"]" } else { b"}" });
+    Ok(())
+}
+
+fn members(out: &mut Out, parent: Node<'_>, depth: usize) -> Result<(), TooLarge> {
+    let named = parent.kind() != Kind::List;
+    for (position, child) in parent.children().enumerate() {
+        if position > 0 {
+            out.put(",");
+        }
+        out.new_line(depth);
+        if named {
+            out.put("\"");
+            out.name(&child.label().name);
+            out.put("\": ");
+        }
+        value(out, child, depth)?;
+    }
+    out.within_limit()
+}
+
+/// A value that has nothing below it.
+#[inline(always)]
+pub fn leaf(out: &mut Out, node: Node<'_>) {
+    match node.value() {
+        Value::Null => out.put("null"),
+        Value::Bool(flag) => out.bool(flag),
+        Value::Int(number) => out.int(number),
+        // jq and JavaScript would round these.
+        Value::I64(number) => out.quoted(|out| out.int(number)),
+        Value::U64(number) => out.quoted(|out| out.int(number)),
+        Value::F32(number) => float(out, number, number.is_finite()),
+        Value::F64(number) => float(out, number, number.is_finite()),
+        Value::Id(id) => out.quoted(|out| out.id(id)),
+        Value::Enum(_, Some(name)) => out.quoted(|out| out.put(name)),
+        Value::Enum(number, None) => out.int(number),
+        Value::Vector(parts, len) => {
+            out.put("[");
+            for (position, &part) in parts[..len].iter().enumerate() {
+                if position > 0 {
+                    out.put(", ");
+                }
+                float(out, part, part.is_finite());
+            }
+            out.put("]");
+        }
+        Value::Text(bytes) => string::json(out, bytes),
+        Value::Bytes(bytes) => out.quoted(|out| out.hex(bytes)),
+        Value::List => out.put("[]"),
+        Value::Struct => out.put("{}"),
+    }
+}
+
+#[inline]
+fn float(out: &mut Out, number: impl zmij::Float, finite: bool) {
+    if finite { out.float(number) } else { out.quoted(|out| out.float(number)) }
+}

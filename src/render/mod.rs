@@ -1,0 +1,47 @@
+//! A value tree to JSON, XML and text. `docs/tree.md` specifies all three.
+
+mod json;
+mod out;
+mod string;
+mod text;
+mod xml;
+
+use out::Out;
+
+use crate::base::limits;
+use crate::value::{Document, Node};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rendering {
+    Json,
+    Xml,
+    Text,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("its rendering passes the limit of {0} bytes for an entry of its size")]
+pub struct TooLarge(usize);
+
+impl Rendering {
+    /// Replaces the contents of `buffer`, which callers reuse, with the rendering of `document`.
+    pub fn render(self, document: &Document, buffer: &mut Vec<u8>) -> Result<(), TooLarge> {
+        let mut out = Out::new(std::mem::take(buffer), limits::output(document.data().len()));
+        let outcome = match self {
+            Self::Json => json::document(&mut out, document),
+            Self::Xml => xml::document(&mut out, document),
+            Self::Text => text::document(&mut out, document),
+        };
+        *buffer = out.into_bytes();
+        outcome
+    }
+}
+
+/// A value as the text rendering spells it. A list or struct that holds something is `[…]` or `{…}`.
+pub fn inline(node: Node<'_>) -> String {
+    let mut out = Out::new(Vec::new(), usize::MAX);
+    text::leaf(&mut out, node);
+    String::from_utf8(out.into_bytes()).expect("renderings are UTF-8")
+}
+
+#[cfg(test)]
+mod tests;

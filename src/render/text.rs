@@ -1,0 +1,52 @@
+//! Text, with one `path = value` line for each value.
+
+use super::{Out, TooLarge, json, string};
+use crate::base::input::bytes_at;
+use crate::value::{Document, Kind, Node};
+
+pub fn document(out: &mut Out, document: &Document) -> Result<(), TooLarge> {
+    lines(out, &mut Vec::new(), document.root())?;
+    if let Some(fault) = document.fault() {
+        out.put("$error = ");
+        string::json(out, fault.to_string().as_bytes());
+        out.put("\n");
+    }
+    Ok(())
+}
+
+fn lines(out: &mut Out, path: &mut Vec<u8>, parent: Node<'_>) -> Result<(), TooLarge> {
+    let len = path.len();
+    for (index, child) in parent.children().enumerate() {
+        if parent.kind() == Kind::List {
+            path.push(b'[');
+            path.extend_from_slice(itoa::Buffer::new().format(index).as_bytes());
+            path.push(b']');
+        } else {
+            path.extend((len > 0).then_some(b'.'));
+            child.label().name.append_to(path);
+        }
+        if child.is_leaf() {
+            out.put(&path);
+            out.put(" = ");
+            leaf(out, child);
+            out.put("\n");
+            // A path can be long, so one list can pass the limit many times over.
+            out.within_limit()?;
+        } else {
+            lines(out, path, child)?;
+        }
+        path.truncate(len);
+    }
+    Ok(())
+}
+
+#[inline]
+pub fn leaf(out: &mut Out, node: Node<'_>) {
+    match node.kind() {
+        Kind::I64 => out.int(i64::from_le_bytes(bytes_at(node.bytes(), 0))),
+        Kind::U64 => out.int(u64::from_le_bytes(bytes_at(node.bytes(), 0))),
+        _ if node.is_leaf() => json::leaf(out, node),
+        Kind::List => out.put("[…]"),
+        _ => out.put("{…}"),
+    }
+}

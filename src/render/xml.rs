@@ -1,0 +1,144 @@
+//! XML, in the dialect that the community's servers load: every number in base 10, vectors as `x`, `y`,
+//! `z` and `w`, lists as `entry` elements, and no element for what is absent.
+
+use super::{Out, TooLarge, string};
+use crate::value::{Document, Fault, Kind, Label, Node, Snippet, Value};
+
+const AXES: [(&[u8; 3], &[u8; 4]); 4] =
+    [(b"<x>", b"</x>"), (b"<y>", b"</y>"), (b"<z>", b"</z>"), (b"<w>", b"</w>")];
+
+pub fn document(out: &mut Out, document: &Document) -> Result<(), TooLarge> {
+    let root = document.root();
+    let tag = &root.label().tag;
+    let mut writer = Writer { out, entry: &Label::new("entry").tag };
+    writer.out.put(r#"<?xml version="1.0" encoding="UTF-8"?>"#);
+    match document.fault() {
+        // Without the attribute, this would be an asset whose every field is absent.
+        None if root.kind() == Kind::Null => {
+            writer.open(tag, 0);
+            writer.out.put(r#" empty="true"/>"#);
+        }
+        None => writer.element(tag, root, 0)?,
+        Some(fault) => {
+            writer.open(tag, 0);
+            writer.out.put(">");
+            writer.children(root, 1)?;
+            writer.error(fault);
+            writer.out.new_line(0);
+            writer.close(tag);
+        }
+    }
+    out.put("\n");
+    Ok(())
+}
+
+struct Writer<'a> {
+    out: &'a mut Out,
+    entry: &'a Snippet,
+}
+
+impl Writer<'_> {
+    /// A start tag, without its `>`.
+    #[inline(always)]
+    fn open(&mut self, tag: &Snippet, depth: usize) {
+        self.out.new_line(depth);
+        self.out.put("<");
+        self.out.name(tag);
+    }
+
+    #[inline(always)]
+    fn close(&mut self, tag: &Snippet) {
+        self.out.put("</");
+        self.out.name(tag);
+        self.out.put(">");
+    }
+
+    fn error(&mut self, fault: &Fault) {
+        self.out.put("\n  <error");
+        string::xml_attribute(self.out, "struct", &fault.structure);
+        string::xml_attribute(self.out, "field", &fault.path);
+        string::xml_attribute(self.out, "offset", &fault.offset.to_string());
+        string::xml_content(self.out, fault.problem.to_string().as_bytes());
+        self.out.put("</error>");
+    }
+
+    fn children(&mut self, parent: Node<'_>, depth: usize) -> Result<(), TooLarge> {
+        let in_list = parent.kind() == Kind::List;
+        for child in parent.children() {
+            match child.kind() {
+                Kind::Null if !in_list => {}
+                Kind::List if !in_list && child.label().flatten => self.children(child, depth)?,
+                _ => self.element(if in_list { self.entry } else { &child.label().tag }, child, depth)?,
+            }
+        }
+        self.out.within_limit()
+    }
+
+    #[inline(always)]
+    fn element(&mut self, tag: &Snippet, node: Node<'_>, depth: usize) -> Result<(), TooLarge> {
+        self.open(tag, depth);
+        let out = &mut *self.out;
+        match node.value() {
+            // Only in a list, where leaving it out would move the entries behind it.
+            Value::Null => return self.empty(r#" null="true"/>"#),
+            Value::Bool(flag) => content(out).bool(flag),
+            Value::Int(number) | Value::I64(number) => content(out).int(number),
+            Value::U64(number) => content(out).int(number),
+            Value::F32(number) => content(out).float(number),
+            Value::F64(number) => content(out).float(number),
+            Value::Id(number) | Value::Enum(number, None) => content(out).int(number),
+            Value::Enum(number, Some(name)) => {
+                string::xml_attribute(out, "name", name);
+                content(out).int(number);
+            }
+            Value::Vector(parts, len) => {
+                out.put(">");
+                for (&part, (start, end)) in parts[..len].iter().zip(AXES) {
+                    out.put(start);
+                    out.float(part);
+                    out.put(end);
+                }
+            }
+            Value::Text(bytes) => string::xml_content(out, bytes),
+            Value::Bytes(bytes) => content(out).hex(bytes),
+            Value::Struct if node.kind() == Kind::Ids => return self.ids(node),
+            Value::List | Value::Struct => {
+                let start = out.len();
+                out.put(">");
+                self.children(node, depth + 1)?;
+                if self.out.len() == start + 1 {
+                    self.out.truncate(start);
+                    return self.empty("/>");
+                }
+                self.out.new_line(depth);
+            }
+        }
+        self.close(tag);
+        Ok(())
+    }
+
+    fn ids(&mut self, node: Node<'_>) -> Result<(), TooLarge> {
+        for part in node.children() {
+            if let Value::Id(id) = part.value() {
+                self.out.put(" ");
+                self.out.name(&part.label().tag);
+                self.out.put("=");
+                self.out.quoted(|out| out.id(id));
+            }
+        }
+        self.empty("/>")
+    }
+
+    /// Ends an element that has no content.
+    fn empty(&mut self, end: &str) -> Result<(), TooLarge> {
+        self.out.put(end);
+        Ok(())
+    }
+}
+
+/// Ends a start tag.
+#[inline(always)]
+fn content(out: &mut Out) -> &mut Out {
+    out.put(">");
+    out
+}
