@@ -3,12 +3,14 @@
 
 mod decode;
 mod doubt;
+mod encode;
 mod key;
 mod survey;
 mod vote;
 
 pub use decode::decode;
 pub use doubt::Doubt;
+pub use encode::encode;
 pub use key::KeyName;
 pub use survey::{Site, survey};
 pub use vote::{Ballot, Reason};

@@ -2,6 +2,7 @@
 
 mod json;
 mod out;
+pub mod read;
 mod string;
 mod text;
 mod xml;

@@ -35,7 +35,7 @@ pub fn json(out: &mut Out, bytes: &[u8]) {
 }
 
 /// Whether XML 1.0 has no way to write `c`.
-fn is_illegal(c: char) -> bool {
+pub fn is_illegal(c: char) -> bool {
     matches!(c, '\0'..='\x08' | '\x0B' | '\x0C' | '\x0E'..='\x1F' | '\u{FFFE}' | '\u{FFFF}')
 }
 

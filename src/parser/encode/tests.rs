@@ -1,0 +1,109 @@
+use super::*;
+use crate::base::hash;
+use crate::parser::decode;
+use crate::parser::tests::{bytes, layout};
+use crate::render::read::{Omitted, Syntax, read};
+
+/// `json` encoded over `base`.
+fn edit((registry, root): &(Registry, StructId), base: Option<Vec<u8>>, json: &str) -> Encoded {
+    let base = base.map(|data| decode(registry, *root, data));
+    assert_eq!(base.as_ref().and_then(Document::fault), None);
+    let reading = read(registry, *root, Syntax::Json, Omitted::Mistake, json.as_bytes()).unwrap();
+    encode(registry, *root, &reading.document, base.as_ref()).unwrap()
+}
+
+fn format(extension: &str) -> (Registry, StructId) {
+    let registry = Registry::load(None).unwrap();
+    let root = registry.format_named(extension).unwrap().layouts[0];
+    (registry, root)
+}
+
+#[test]
+fn a_phase_is_written_as_the_game_lays_it_out() {
+    let json = r#"{"gambit": [{"condition": "Near", "ability": "Zap", "randomizeCooldown": true}],
+        "phaseType": "sequential", "startNode": true}"#;
+    assert_eq!(edit(&format("Phase"), None, json).data, crate::parser::tests::phase());
+}
+
+#[test]
+fn an_edit_leaves_its_neighbours_their_bytes() {
+    let fields =
+        [(0, "flag", "bool"), (4, "v", "vec2"), (12, "s", "cstr"), (16, "c", "chars<8>"), (24, "k", "key")];
+    let (nan, ones) = (0xFFC1_2345, u32::MAX);
+    let asset = |y: f32, chars: &[u8; 8]| {
+        let words = [
+            0xAABB_CC07,
+            nan,
+            y.to_bits(),
+            0x0345_6780,
+            u32_at(chars, 0),
+            u32_at(chars, 4),
+            ones,
+            ones,
+            ones,
+            0,
+        ];
+        bytes(&words, "é\0".as_bytes())
+    };
+    let json = r#"{"flag": true, "v": ["NaN", 2], "s": "é", "c": "x"}"#;
+    let encoded = edit(&layout(40, &fields), Some(asset(1.0, b"abc\0junk")), json);
+    assert_eq!(encoded.data, asset(2.0, b"x\0\0\0junk"));
+}
+
+#[test]
+fn each_hash_of_a_key_follows_its_part_of_the_string() {
+    let layout = layout(16, &[(0, "k", "key")]);
+    let edited = |json| edit(&layout, Some(bytes(&[5, 6, 7, 0x300], b"old\0")), json).data;
+    let [new, group] = [&b"new"[..], b"g"].map(hash::name);
+    assert_eq!(edited(r#"{"k": "old"}"#), bytes(&[5, 6, 7, 0x300], b"old\0"));
+    assert_eq!(edited(r#"{"k": "g!new"}"#), bytes(&[new, 6, group, 0x300], b"g!new\0"));
+    assert_eq!(edited(r#"{"k": {"instance": 1, "type": 2, "group": 3}}"#), bytes(&[1, 2, 3, 0], b""));
+    assert_eq!(edited("{}"), [0; 16]);
+}
+
+#[test]
+fn the_words_of_a_localized_string_follow_its_id_if_they_are_its_hashes() {
+    let layout = layout(20, &[(0, "l", "locstr")]);
+    let edited =
+        |word| edit(&layout, Some(bytes(&[0, 9, word, 0, 0], b"0x1\0")), r#"{"l": {"id": "0x2"}}"#).data;
+    assert_eq!(edited(1), bytes(&[0, 9, 2, 0, 0], b"0x2\0"));
+    assert_eq!(edited(7), bytes(&[0, 9, 7, 0, 0], b"0x2\0"));
+}
+
+#[test]
+fn uncovered_bytes_move_with_their_element_or_are_reported() {
+    let catalog = "version = 1
+        [struct.T]
+        extension = 'T'
+        size = 8
+        fields = [{ offset = 0, name = 'list', type = 'array<E>' }]
+        [struct.E]
+        size = 8
+        fields = [{ offset = 0, name = 'n', type = 'u32' }]";
+    let registry = Registry::with_text(catalog).unwrap();
+    let root = registry.format_named("T").unwrap().layouts[0];
+    let layout = (registry, root);
+    let edited = |numbers: &[u32]| {
+        let elements: Vec<_> = numbers.iter().map(|n| format!(r#"{{"n": {n}}}"#)).collect();
+        let base = bytes(&[0x300, 4, 1, 0xA, 2, 0xB, 3, 0xC, 4, 0], b"");
+        let Encoded { data, unpaired } =
+            edit(&layout, Some(base), &format!(r#"{{"list": [{}]}}"#, elements.join(",")));
+        let hidden = data[8..].chunks(8).map(|element| u32_at(element, 4));
+        (hidden.collect::<Vec<_>>(), unpaired.concat())
+    };
+    assert_eq!(edited(&[9, 1, 2, 3, 4]), (vec![0, 0xA, 0xB, 0xC, 0], String::new()));
+    assert_eq!(edited(&[3, 1, 2, 4]), (vec![0xC, 0xA, 0xB, 0], String::new()));
+    assert_eq!(edited(&[2, 3]), (vec![0xB, 0xC], String::new()));
+    // Moved and edited at once: the first had something to lose, and the last had not.
+    assert_eq!(edited(&[2, 3, 4, 9]), (vec![0xB, 0xC, 0, 0], "list[0]".into()));
+    assert_eq!(edited(&[9, 1, 2, 3]), (vec![0, 0xA, 0xB, 0xC], String::new()));
+}
+
+#[test]
+fn a_root_of_doubtful_size_keeps_the_length_of_its_base() {
+    let (registry, root) = format("GravityForce");
+    for len in [20, 500] {
+        let base = decode(&registry, root, vec![7; len]);
+        assert_eq!(encode(&registry, root, &base, Some(&base)).unwrap().data, vec![7; len]);
+    }
+}

@@ -1,0 +1,65 @@
+//! JSON to a draft. Numbers keep their digits, and a member that is given twice stays twice.
+
+use jiter::{Jiter, JiterError, Peek};
+
+use super::draft::{Draft, Shape, SyntaxError};
+
+pub fn draft(text: &str) -> Result<Draft, SyntaxError> {
+    // Python writes NaN and Infinity without quotes.
+    let jiter = Jiter::new(text.as_bytes()).with_allow_inf_nan();
+    let mut reader = Reader { text, jiter, draft: Draft::new(text.len()) };
+    let first = reader.jiter.peek()?;
+    reader.value(first)?;
+    reader.jiter.finish()?;
+    Ok(reader.draft)
+}
+
+impl From<JiterError> for SyntaxError {
+    fn from(error: JiterError) -> Self {
+        Self { at: error.index, message: format!("not valid JSON: {}", error.error_type) }
+    }
+}
+
+struct Reader<'a> {
+    text: &'a str,
+    jiter: Jiter<'a>,
+    draft: Draft,
+}
+
+impl Reader<'_> {
+    fn value(&mut self, peek: Peek) -> Result<(), SyntaxError> {
+        let at = self.jiter.current_index();
+        match peek {
+            Peek::String => self.draft.leaf(Shape::String, at, self.jiter.known_str()?),
+            Peek::Array => {
+                self.draft.open(Shape::Array, at)?;
+                let mut next = self.jiter.known_array()?;
+                while let Some(peek) = next {
+                    self.value(peek)?;
+                    next = self.jiter.array_step()?;
+                }
+                self.draft.close("");
+            }
+            Peek::Object => {
+                self.draft.open(Shape::Object, at)?;
+                let mut next = self.jiter.known_object()?;
+                while let Some(name) = next {
+                    self.draft.name(name);
+                    let peek = self.jiter.peek()?;
+                    self.value(peek)?;
+                    next = self.jiter.next_key()?;
+                }
+                self.draft.close("");
+            }
+            _ => {
+                let shape = match peek {
+                    Peek::Null => self.jiter.known_null().map(|()| Shape::Null),
+                    Peek::True | Peek::False => self.jiter.known_bool(peek).map(|_| Shape::Bool),
+                    _ => self.jiter.known_number_bytes(peek).map(|_| Shape::Number),
+                };
+                self.draft.leaf(shape?, at, &self.text[at..self.jiter.current_index()]);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,89 @@
+//! JSON and XML back to a value tree, as editors save them. `docs/editing.md` says what is accepted.
+//!
+//! Either syntax fills an untyped [`Draft`]. One pass over the catalog then gives each value its type, and
+//! collects every mistake on its way.
+
+mod draft;
+mod json;
+mod leaf;
+mod members;
+mod number;
+mod typed;
+mod xml;
+
+use std::borrow::Cow;
+
+use draft::Draft;
+use typed::Typer;
+
+use crate::base::{limits, text};
+use crate::schema::{Registry, StructId};
+use crate::value::{Document, Node};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Syntax {
+    Json,
+    Xml,
+}
+
+/// What it means when a field that cannot be absent is left out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Omitted {
+    Mistake,
+    Zero,
+}
+
+/// A mistake or a warning, and where in its file it belongs.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Remark {
+    pub line: usize,
+    /// The field, from the root. Empty for the file as a whole.
+    pub path: String,
+    pub message: String,
+}
+
+/// A file without mistakes.
+pub struct Reading<'a> {
+    /// Its values lie side by side, and not as an asset has them: that takes the encoder.
+    pub document: Document,
+    pub warnings: Vec<Remark>,
+    text: Cow<'a, str>,
+    /// Where each string starts in the document, and where in `text`.
+    strings: Vec<(usize, usize)>,
+}
+
+impl Reading<'_> {
+    /// The line on which a string of the document was written.
+    pub fn line_of(&self, string: Node<'_>) -> Option<usize> {
+        let index = self.strings.binary_search_by_key(&string.at(), |&(at, _)| at).ok()?;
+        Some(text::line_of(&self.text, self.strings[index].1))
+    }
+}
+
+/// Reads `file` as the struct `root`, or lists its mistakes by line.
+pub fn read<'a>(
+    registry: &Registry,
+    root: StructId,
+    syntax: Syntax,
+    omitted: Omitted,
+    file: &'a [u8],
+) -> Result<Reading<'a>, Vec<Remark>> {
+    let whole = |line, message| vec![Remark { line, path: String::new(), message }];
+    if file.len() as u64 > limits::ENTRY_SIZE {
+        return Err(whole(1, format!("the file passes the limit of {} bytes", limits::ENTRY_SIZE)));
+    }
+    let text = text::decode_file(file);
+    let draft = match syntax {
+        _ if text.trim_start().is_empty() => return Err(whole(1, "the file is empty".into())),
+        Syntax::Json => json::draft(&text),
+        Syntax::Xml => xml::draft(&text),
+    };
+    let draft: Draft = draft.map_err(|error| whole(text::line_of(&text, error.at), error.message))?;
+    let typed = Typer::new(registry, syntax, omitted, &text).document(root, draft.root())?;
+    Ok(Reading { document: typed.document, warnings: typed.warnings, text, strings: typed.strings })
+}
+
+#[cfg(test)]
+mod roundtrip;
+#[cfg(test)]
+mod tests;

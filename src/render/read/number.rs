@@ -1,0 +1,102 @@
+//! The digits of a number, or the word of a flag, to its bits.
+
+use std::num::IntErrorKind;
+
+use super::draft::Shape;
+use crate::base::hash;
+use crate::value::Kind;
+
+/// From here on, a double no longer holds every integer.
+const EXACT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
+
+pub enum Refusal {
+    Type,
+    Range,
+    /// An integer that some tool has turned into a double, which cannot hold it.
+    Rounded,
+}
+
+/// The bits of a value of `kind` that was written as `text`.
+#[inline]
+pub fn parse(kind: Kind, shape: Shape, text: &str) -> Result<u64, Refusal> {
+    let is_word = || matches!(text, "NaN" | "inf" | "-inf");
+    let fits = match (kind, shape) {
+        (_, Shape::Element | Shape::Attribute) => true,
+        (Kind::Bool, _) => shape == Shape::Bool,
+        (Kind::F32 | Kind::F64, Shape::String) => is_word(),
+        (Kind::I64 | Kind::U64 | Kind::Id | Kind::Enum, Shape::String) => true,
+        _ => shape == Shape::Number,
+    };
+    // Digits that are too many for a float read as infinity.
+    let overflowed = |infinite: bool| infinite && text.contains(|c: char| c.is_ascii_digit());
+    match kind {
+        _ if !fits => Err(Refusal::Type),
+        Kind::Bool if text.eq_ignore_ascii_case("true") || text == "1" => Ok(1),
+        Kind::Bool if text.eq_ignore_ascii_case("false") || text == "0" => Ok(0),
+        Kind::Bool => Err(Refusal::Type),
+        // Straight from the digits: by way of an f64, some would be rounded twice.
+        Kind::F32 => match text.parse::<f32>().map_err(|_| Refusal::Type)? {
+            number if overflowed(number.is_infinite()) => Err(Refusal::Range),
+            number => Ok(number.to_bits().into()),
+        },
+        Kind::F64 => match text.parse::<f64>().map_err(|_| Refusal::Type)? {
+            number if overflowed(number.is_infinite()) => Err(Refusal::Range),
+            number => Ok(number.to_bits()),
+        },
+        _ => integer(text, bounds(kind)).map(|number| number as u64),
+    }
+}
+
+#[inline]
+fn integer(text: &str, (min, max): (i128, i128)) -> Result<i128, Refusal> {
+    let (number, exact) = match text.parse::<i128>() {
+        Ok(number) => (number, true),
+        Err(error) if matches!(error.kind(), IntErrorKind::PosOverflow | IntErrorKind::NegOverflow) => {
+            return Err(Refusal::Range);
+        }
+        Err(_) => match (hash::literal(text.as_bytes()), text.parse::<f64>()) {
+            (Some(number), _) => (number.into(), true),
+            (None, Ok(number)) if number.fract() == 0.0 => (number as i128, number.abs() < EXACT),
+            _ => return Err(Refusal::Type),
+        },
+    };
+    match (min..=max).contains(&number) {
+        false => Err(Refusal::Range),
+        true if exact => Ok(number),
+        true => Err(Refusal::Rounded),
+    }
+}
+
+fn bounds(kind: Kind) -> (i128, i128) {
+    match kind {
+        Kind::I8 => (i8::MIN.into(), i8::MAX.into()),
+        Kind::U8 => (0, u8::MAX.into()),
+        Kind::I16 => (i16::MIN.into(), i16::MAX.into()),
+        Kind::U16 => (0, u16::MAX.into()),
+        Kind::I32 => (i32::MIN.into(), i32::MAX.into()),
+        Kind::I64 => (i64::MIN.into(), i64::MAX.into()),
+        Kind::U64 => (0, u64::MAX.into()),
+        _ => (0, u32::MAX.into()),
+    }
+}
+
+/// What a value of `kind` looks like, for a message.
+pub fn expected(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Bool => "true or false",
+        Kind::F32 | Kind::F64 => "a number",
+        Kind::Id => "an id such as 0x1234abcd",
+        Kind::Enum => "the name or number of an enum value",
+        _ => "a whole number",
+    }
+}
+
+/// The numbers that `kind` holds, for a message.
+pub fn range(kind: Kind) -> String {
+    let (min, max) = bounds(kind);
+    match kind {
+        Kind::F32 => format!("the field holds up to {:e}", f32::MAX),
+        Kind::F64 => format!("the field holds up to {:e}", f64::MAX),
+        _ => format!("the field holds {min} to {max}"),
+    }
+}

@@ -1,0 +1,150 @@
+//! Random assets of every struct, through the parser, both syntaxes and the encoder.
+
+use fastrand::Rng;
+
+use super::{Omitted, Syntax, read};
+use crate::parser::tests::layout;
+use crate::parser::{decode, encode};
+use crate::render::Rendering;
+use crate::schema::{KEY_POINTER, Registry, StructId, Ty};
+use crate::value::Document;
+
+const PIECES: [&[u8]; 14] = [
+    b"a",
+    b"Name",
+    b".Noun",
+    b"group!",
+    b"0x1f",
+    b" ",
+    b"\r\n",
+    b"\t",
+    b"<&>]]>",
+    b"\"\\",
+    b"\x01\x7f",
+    b"\xe9\x81",
+    "é日本".as_bytes(),
+    "\u{FFFE}\u{85}\u{2028}".as_bytes(),
+];
+
+const WORDS: [u32; 8] = [0, 1, 2, u32::MAX, 0x8000_0000, 0x7F80_0000, 0x7F7F_FFFF, 0x7FA0_0001];
+
+/// Writes an asset without the encoder: noise, in which only pointers and counts are put right.
+struct Generator<'a> {
+    registry: &'a Registry,
+    rng: &'a mut Rng,
+    out: Vec<u8>,
+}
+
+impl Generator<'_> {
+    fn noise(&mut self, len: usize) -> usize {
+        let at = self.out.len();
+        while self.out.len() < at + len {
+            let word = if self.rng.bool() { self.rng.u32(..) } else { WORDS[self.rng.usize(..WORDS.len())] };
+            self.out.extend(word.to_le_bytes());
+        }
+        self.out.truncate(at + len);
+        at
+    }
+
+    fn set(&mut self, at: usize, word: u32) {
+        self.out[at..at + 4].copy_from_slice(&word.to_le_bytes());
+    }
+
+    fn pointer(&mut self, at: usize) -> bool {
+        let pointer = if self.rng.u8(..3) == 0 { 0 } else { self.rng.u32(1..) };
+        self.set(at, pointer);
+        pointer != 0
+    }
+
+    fn string(&mut self, pointer: usize) {
+        if self.pointer(pointer) {
+            for _ in 0..self.rng.usize(..4) {
+                self.out.extend(PIECES[self.rng.usize(..PIECES.len())]);
+            }
+            self.out.push(0);
+        }
+    }
+
+    fn value(&mut self, ty: &Ty, at: usize) {
+        let registry = self.registry;
+        match ty {
+            Ty::Scalar(_) | Ty::Enum(_) | Ty::Chars(_) | Ty::Opaque(_) => {}
+            Ty::Cstr | Ty::Asset => self.string(at),
+            Ty::Key => self.string(at + KEY_POINTER),
+            Ty::LocStr => [at, at + 4].into_iter().for_each(|pointer| self.string(pointer)),
+            Ty::Struct(id) => {
+                registry[*id].fields.iter().for_each(|field| self.value(&field.ty, at + field.offset))
+            }
+            Ty::Nullable(id) => {
+                if self.pointer(at) {
+                    let target = self.noise(registry[*id].size);
+                    self.value(&Ty::Struct(*id), target);
+                }
+            }
+            Ty::Array { of, count_offset } => {
+                let (count, stride) = (self.rng.usize(..4), registry.size_of(of));
+                self.set(at + count_offset, count as u32);
+                let block = self.noise(count * stride);
+                (0..count).for_each(|index| self.value(of, block + index * stride));
+            }
+            Ty::Repeat { of, count } => {
+                (0..*count).for_each(|index| self.value(of, at + index * registry.size_of(of)));
+            }
+        }
+    }
+}
+
+fn rendered(rendering: Rendering, document: &Document) -> String {
+    assert_eq!(document.fault(), None);
+    let mut buffer = Vec::new();
+    rendering.render(document, &mut buffer).unwrap();
+    String::from_utf8(buffer).unwrap()
+}
+
+fn check(registry: &Registry, root: StructId, seed: u64) {
+    let rng = &mut Rng::with_seed(seed);
+    let [asset, stranger] = [(); 2].map(|()| {
+        let mut generator = Generator { registry, rng, out: Vec::new() };
+        generator.noise(registry[root].size);
+        generator.value(&Ty::Struct(root), 0);
+        decode(registry, root, generator.out)
+    });
+    let (json, case) = (rendered(Rendering::Json, &asset), format!("{}, seed {seed}", registry[root].name));
+    for (rendering, syntax) in [(Rendering::Json, Syntax::Json), (Rendering::Xml, Syntax::Xml)] {
+        let file = rendered(rendering, &asset);
+        let reading = read(registry, root, syntax, Omitted::Mistake, file.as_bytes());
+        let document = reading.unwrap_or_else(|mistakes| panic!("{case}: {mistakes:?} in {file}")).document;
+        let encoded = |base| encode(registry, root, &document, base).unwrap().data;
+        assert_eq!(encoded(Some(&asset)), asset.data(), "{case}, {syntax:?}: over itself");
+        for base in [None, Some(&stranger)] {
+            let again = rendered(Rendering::Json, &decode(registry, root, encoded(base)));
+            assert_eq!(again, json, "{case}, {syntax:?}: over {base:?}");
+        }
+    }
+}
+
+#[test]
+fn every_layout_of_every_format() {
+    let registry = Registry::load(None).unwrap();
+    for &root in registry.formats().iter().flat_map(|format| &format.layouts) {
+        (0..12).for_each(|seed| check(&registry, root, seed));
+    }
+}
+
+#[test]
+fn every_other_struct() {
+    let registry = Registry::load(None).unwrap();
+    for (id, _) in registry.structs().filter(|(_, def)| def.extension.is_none()) {
+        (0..2).for_each(|seed| check(&registry, id, seed));
+    }
+}
+
+#[test]
+fn types_that_only_a_catalog_of_ones_own_has() {
+    let types = ["i8", "i16", "f64", "chars<2>", "array<key>", "array<locstr>", "array<nullable<Phase>>"];
+    let names = ["a", "b%", "2c", "error", "name", "hex", "null"];
+    let fields: Vec<_> =
+        (0..).step_by(8).zip(names).zip(types).map(|((at, name), ty)| (at, name, ty)).collect();
+    let (registry, root) = layout(56, &fields);
+    (0..100).for_each(|seed| check(&registry, root, seed));
+}

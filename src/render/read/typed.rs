@@ -1,0 +1,300 @@
+//! Walks a draft beside the catalog, and builds the tree that the parser would have built.
+
+use std::fmt::Display;
+
+use super::draft::{Item, Shape, clip};
+use super::members::{Names, Slot};
+use super::{Omitted, Remark, Syntax};
+use crate::base::{limits, text};
+use crate::schema::{Field, Registry, StructId, Ty};
+use crate::value::{Builder, Document, Kind, LabelId, Path, Step};
+
+/// After this many mistakes or warnings, a file is not what it was taken for.
+const MAX_REMARKS: usize = 1000;
+
+/// XML's tag for an element of a list.
+pub const ENTRY: &str = "entry";
+
+pub struct Typed {
+    pub document: Document,
+    pub warnings: Vec<Remark>,
+    pub strings: Vec<(usize, usize)>,
+}
+
+/// Once there is a mistake the tree is never used, so a value that is wrong adds nothing to it.
+pub struct Typer<'a> {
+    pub registry: &'a Registry,
+    pub syntax: Syntax,
+    omitted: Omitted,
+    text: &'a str,
+    pub path: Path<'a>,
+    pub tree: Builder,
+    /// The bytes of the values in `tree`.
+    pub data: Vec<u8>,
+    pub strings: Vec<(usize, usize)>,
+    /// The members of the structs that are being read, outermost first.
+    pub slots: Vec<Slot<'a>>,
+    mistakes: Vec<Remark>,
+    warnings: Vec<Remark>,
+    /// Set when a limit is met. Nothing more is read or reported.
+    pub stopped: bool,
+}
+
+impl<'a> Typer<'a> {
+    pub fn new(registry: &'a Registry, syntax: Syntax, omitted: Omitted, text: &'a str) -> Self {
+        Self {
+            registry,
+            syntax,
+            omitted,
+            text,
+            path: Path::default(),
+            tree: Builder::new(text.len() / 4),
+            data: Vec::with_capacity(text.len() / 4),
+            strings: Vec::new(),
+            slots: Vec::new(),
+            mistakes: Vec::new(),
+            warnings: Vec::new(),
+            stopped: false,
+        }
+    }
+
+    pub fn document(mut self, root: StructId, item: Item<'a>) -> Result<Typed, Vec<Remark>> {
+        let def = &self.registry[root];
+        let tag = self.registry.labels[def.label].tag.as_str();
+        let xml = self.syntax == Syntax::Xml;
+        let is_fault = |member: &Item<'_>| match xml {
+            true => member.name() == "error" && member.attribute("offset").is_some(),
+            false => member.name() == "$error",
+        };
+        if let Some(fault) = item.children().find(is_fault) {
+            let why = "it renders an entry that did not fit its format, and lacks what was not read";
+            self.mistake(
+                fault,
+                format_args!("the file holds {}: {why}", if xml { "<error>" } else { "$error" }),
+            );
+        } else if xml && !item.name().eq_ignore_ascii_case(tag) {
+            self.mistake(item, format_args!("expected the root <{tag}>, found <{}>", clip(item.name())));
+        } else if self.is_null(item, "empty") {
+            self.null(def.label);
+        } else {
+            self.structure(root, def.label, item);
+        }
+        if !self.mistakes.is_empty() {
+            self.mistakes.sort_by_key(|mistake| mistake.line);
+            return Err(self.mistakes);
+        }
+        let document = self.tree.finish(self.data, self.registry.labels.clone(), None);
+        Ok(Typed { document, warnings: self.warnings, strings: self.strings })
+    }
+
+    fn remark(&self, item: Item<'_>, message: impl Display) -> Remark {
+        let line = text::line_of(self.text, item.at());
+        Remark { line, path: self.path.to_string(), message: message.to_string() }
+    }
+
+    #[cold]
+    pub fn mistake(&mut self, item: Item<'_>, message: impl Display) {
+        if self.mistakes.len() == MAX_REMARKS {
+            self.stop(item, format_args!("the rest of the file is not read, after {MAX_REMARKS} mistakes"));
+        } else if !self.stopped {
+            self.mistakes.push(self.remark(item, message));
+        }
+    }
+
+    #[cold]
+    pub fn warning(&mut self, item: Item<'_>, message: impl Display) {
+        if self.warnings.len() < MAX_REMARKS {
+            self.warnings.push(self.remark(item, message));
+        }
+    }
+
+    #[cold]
+    pub fn mismatch(&mut self, item: Item<'_>, expected: impl Display) {
+        self.mistake(item, format_args!("expected {expected}, found {}", item.describe()));
+    }
+
+    fn stop(&mut self, item: Item<'_>, message: impl Display) {
+        if !std::mem::replace(&mut self.stopped, true) {
+            self.mistakes.push(self.remark(item, message));
+        }
+    }
+
+    /// Whether `item` is JSON's `null`, or an XML element whose attribute `mark` says the same.
+    fn is_null(&mut self, item: Item<'_>, mark: &str) -> bool {
+        if item.shape() != Shape::Element {
+            return item.shape() == Shape::Null;
+        }
+        let marked = item.attribute(mark).is_some_and(|mark| mark.text().eq_ignore_ascii_case("true"));
+        if marked && (item.children().count() > 1 || !item.text().trim_ascii().is_empty()) {
+            self.mistake(item, format_args!("it has content, but also {mark}=\"true\"; remove one of them"));
+        }
+        marked
+    }
+
+    fn null(&mut self, label: LabelId) {
+        self.tree.leaf(label, Kind::Null, 0, 0);
+    }
+
+    /// Adds a list or struct, within the limits that the parser will apply.
+    fn nest(&mut self, label: LabelId, kind: Kind, item: Item<'_>, fill: impl FnOnce(&mut Self)) {
+        if self.path.depth() >= limits::DEPTH {
+            self.stop(item, format_args!("values are nested deeper than the limit of {}", limits::DEPTH));
+        } else if self.tree.count() > limits::values(self.text.len()) {
+            self.stop(item, "there are more values than the limit for a file of this size");
+        }
+        if !self.stopped {
+            let open = self.tree.open(label, kind, 0);
+            fill(self);
+            self.tree.close(open);
+        }
+    }
+
+    fn structure(&mut self, id: StructId, label: LabelId, item: Item<'a>) {
+        let registry = self.registry;
+        let def = &registry[id];
+        if !item.is_container(Shape::Object) {
+            return self.mismatch(item, format_args!("the fields of {}", def.name));
+        }
+        let flattened =
+            |field: &Field| item.shape() == Shape::Element && registry.labels[field.label].flatten;
+        let names = |index: usize| {
+            let field = &def.fields[index];
+            Names { aliases: &field.aliases, flattened: flattened(field), ..Names::of(registry, field.label) }
+        };
+        self.nest(label, Kind::Struct, item, |this| {
+            this.members(item, def.fields.len(), names, |this, index, member| {
+                let field = &def.fields[index];
+                match member {
+                    Some(first) if first.name() == ENTRY && flattened(field) => {
+                        let entries = item.children().filter(|child| child.name() == ENTRY);
+                        this.list(&field.ty, field.label, first, entries);
+                    }
+                    Some(member) => this.value(&field.ty, field.label, member),
+                    None if this.omitted == Omitted::Zero || this.is_optional(&field.ty) => {
+                        this.zero(&field.ty, field.label, item);
+                    }
+                    None => this.missing(item),
+                }
+            });
+        });
+    }
+
+    pub fn missing(&mut self, parent: Item<'_>) {
+        self.mistake(parent, "this field is required, but missing");
+    }
+
+    /// Whether a value of type `ty` can be absent. A struct can, if all its fields can.
+    fn is_optional(&self, ty: &Ty) -> bool {
+        match ty {
+            Ty::Cstr | Ty::Asset | Ty::Key | Ty::LocStr | Ty::Nullable(_) | Ty::Array { .. } => true,
+            Ty::Struct(id) => self.registry[*id].fields.iter().all(|field| self.is_optional(&field.ty)),
+            Ty::Scalar(_) | Ty::Enum(_) | Ty::Chars(_) | Ty::Opaque(_) | Ty::Repeat { .. } => false,
+        }
+    }
+
+    /// Adds the value that zero bytes stand for.
+    fn zero(&mut self, ty: &'a Ty, label: LabelId, parent: Item<'_>) {
+        let registry = self.registry;
+        match ty {
+            Ty::Scalar(scalar) => self.put(label, scalar.kind, &vec![0; scalar.size]),
+            Ty::Enum(_) => self.put(label, Kind::Enum, &[0; 4]),
+            Ty::Opaque(size) => self.put(label, Kind::Bytes, &vec![0; *size]),
+            Ty::Chars(_) => self.put(label, Kind::Text, &[]),
+            Ty::Cstr | Ty::Asset | Ty::Key | Ty::LocStr | Ty::Nullable(_) => self.null(label),
+            Ty::Array { .. } => self.nest(label, Kind::List, parent, |_| {}),
+            Ty::Repeat { of, count } => {
+                self.nest(label, Kind::List, parent, |this| {
+                    (0..*count).for_each(|_| this.zero(of, label, parent))
+                });
+            }
+            Ty::Struct(id) => self.nest(label, Kind::Struct, parent, |this| {
+                registry[*id].fields.iter().for_each(|field| this.zero(&field.ty, field.label, parent));
+            }),
+        }
+    }
+
+    #[inline]
+    pub fn put(&mut self, label: LabelId, kind: Kind, bytes: &[u8]) {
+        self.tree.leaf(label, kind, self.data.len(), bytes.len());
+        self.data.extend_from_slice(bytes);
+    }
+
+    fn value(&mut self, ty: &'a Ty, label: LabelId, item: Item<'a>) {
+        match *ty {
+            Ty::Scalar(scalar) if scalar.kind == Kind::Vector => self.vector(label, scalar.size / 4, item),
+            Ty::Scalar(scalar) => self.scalar(label, scalar.kind, scalar.size, item),
+            Ty::Enum(_) => self.scalar(label, Kind::Enum, 4, item),
+            Ty::Opaque(size) => self.opaque(label, size, item),
+            Ty::Chars(size) => self.string(label, Some(size), item),
+            Ty::Struct(id) => self.structure(id, label, item),
+            Ty::Repeat { .. } => self.elements(ty, label, item),
+            _ if self.is_null(item, "null") => self.zero(ty, label, item),
+            Ty::Key if item.shape() == Shape::Object || item.attribute("instance").is_some() => {
+                self.key_ids(label, item);
+            }
+            Ty::Cstr | Ty::Asset | Ty::Key => self.string(label, None, item),
+            Ty::LocStr => self.locstr(label, item),
+            Ty::Nullable(id) => self.structure(id, label, item),
+            Ty::Array { .. } => self.elements(ty, label, item),
+        }
+    }
+
+    fn elements(&mut self, ty: &'a Ty, label: LabelId, item: Item<'a>) {
+        if item.is_container(Shape::Array) {
+            self.list(ty, label, item, item.children());
+        } else {
+            self.mismatch(item, "a list");
+        }
+    }
+
+    fn list(&mut self, ty: &'a Ty, label: LabelId, item: Item<'a>, elements: impl Iterator<Item = Item<'a>>) {
+        self.nest(label, Kind::List, item, |this| {
+            let mut found = 0;
+            for element in elements {
+                this.path.push(Step::Index(found));
+                if this.syntax == Syntax::Xml && element.name() != ENTRY {
+                    this.mistake(element, format_args!("expected <{ENTRY}>, found {}", clip(element.name())));
+                } else {
+                    this.value(ty.element(), label, element);
+                }
+                this.path.pop();
+                found += 1;
+            }
+            if let Ty::Repeat { count, .. } = *ty
+                && count != found
+            {
+                this.mistake(item, format_args!("expected a list of exactly {count}, found one of {found}"));
+            }
+        });
+    }
+
+    /// A key that has hashes but no string.
+    fn key_ids(&mut self, label: LabelId, item: Item<'a>) {
+        if !item.is_container(Shape::Object) {
+            return self.mistake(item, "a key has a string or the attributes of its hashes, but not both");
+        }
+        let (registry, parts) = (self.registry, self.registry.parts.key);
+        self.nest(label, Kind::Ids, item, |this| {
+            let names = |index: usize| Names::of(registry, parts[index]);
+            this.members(item, parts.len(), names, |this, index, member| match member {
+                Some(member) => this.scalar(parts[index], Kind::Id, 4, member),
+                None => this.missing(item),
+            });
+        });
+    }
+
+    fn locstr(&mut self, label: LabelId, item: Item<'a>) {
+        let (registry, parts) = (self.registry, self.registry.parts.locstr);
+        let names = |index: usize| Names::of(registry, parts[index]);
+        if !item.is_container(Shape::Object) {
+            let text = names(0).spelled(self.syntax);
+            return self.mismatch(item, format_args!("the fields {text} and id of a localized string"));
+        }
+        self.nest(label, Kind::Struct, item, |this| {
+            this.members(item, parts.len(), names, |this, index, member| match member {
+                Some(member) => this.value(&Ty::Cstr, parts[index], member),
+                None => this.null(parts[index]),
+            });
+        });
+    }
+}

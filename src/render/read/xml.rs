@@ -1,0 +1,96 @@
+//! XML to a draft. Only XML's own five entities and character references are resolved: a doctype is
+//! skipped unread, and any entity that it might define is an error.
+
+use std::error::Error;
+use std::fmt::Display;
+use std::iter;
+
+use quick_xml::escape::resolve_xml_entity;
+use quick_xml::events::{BytesRef, BytesStart, Event};
+use quick_xml::{Reader, XmlVersion};
+
+use super::draft::{Draft, Shape, SyntaxError, clip};
+
+pub fn draft(text: &str) -> Result<Draft, SyntaxError> {
+    let mut reader = Reader::from_str(text);
+    reader.config_mut().expand_empty_elements = true;
+    let mut draft = Draft::new(text.len());
+    // The text since the last tag, and whether that tag was a start tag.
+    let (mut content, mut in_leaf) = (String::new(), false);
+    loop {
+        let at = reader.buffer_position() as usize;
+        let event = reader.read_event().map_err(|error| broken(reader.error_position() as usize, error))?;
+        let ends_leaf = in_leaf && matches!(event, Event::End(_) | Event::Eof);
+        if matches!(event, Event::Start(_) | Event::End(_) | Event::Eof) && !ends_leaf {
+            let stray = content.trim_ascii();
+            if !stray.is_empty() {
+                let message = format!("the text {:?} stands between elements", clip(stray));
+                return Err(SyntaxError { at: text[..at].trim_ascii_end().len(), message });
+            }
+            content.clear();
+        }
+        match event {
+            Event::Start(tag) => {
+                if draft.depth() == 0 && !draft.is_empty() {
+                    return Err(invalid(at, "a file has only one root element"));
+                }
+                start(&mut draft, &tag, at)?;
+                in_leaf = true;
+            }
+            Event::End(_) => {
+                draft.close(&content);
+                content.clear();
+                in_leaf = false;
+            }
+            Event::Text(text) => content.push_str(&text.xml10_content()),
+            Event::CData(text) => content.push_str(&text.xml10_content()),
+            Event::GeneralRef(reference) => resolve(&reference, &mut content, at)?,
+            Event::Eof => {
+                return match draft.innermost() {
+                    Some((name, at)) => Err(invalid(at, format_args!("<{}> is never closed", clip(name)))),
+                    None if draft.is_empty() => Err(invalid(at, "there is no root element")),
+                    None => Ok(draft),
+                };
+            }
+            _ => {}
+        }
+    }
+}
+
+fn invalid(at: usize, why: impl Display) -> SyntaxError {
+    SyntaxError { at, message: format!("not valid XML: {why}") }
+}
+
+/// The cause at the bottom of an error says most.
+fn broken(at: usize, error: impl Error) -> SyntaxError {
+    let causes = iter::successors(Some(&error as &dyn Error), |&error| error.source());
+    invalid(at, causes.last().unwrap_or(&error))
+}
+
+fn start(draft: &mut Draft, tag: &BytesStart<'_>, at: usize) -> Result<(), SyntaxError> {
+    draft.name(tag.name().into_inner());
+    draft.open(Shape::Element, at)?;
+    for attribute in tag.attributes() {
+        let attribute = attribute.map_err(|error| broken(at, error))?;
+        // Editors add namespaces and schema locations.
+        if attribute.key.prefix().is_none() && attribute.key.as_namespace_binding().is_none() {
+            let value =
+                attribute.normalized_value(XmlVersion::Implicit1_0).map_err(|error| broken(at, error))?;
+            draft.name(attribute.key.into_inner());
+            draft.leaf(Shape::Attribute, at, &value);
+        }
+    }
+    Ok(())
+}
+
+fn resolve(reference: &BytesRef<'_>, content: &mut String, at: usize) -> Result<(), SyntaxError> {
+    if let Some(c) = reference.resolve_char_ref().map_err(|error| broken(at, error))? {
+        content.push(c);
+    } else if let Some(text) = resolve_xml_entity(reference) {
+        content.push_str(text);
+    } else {
+        let message = format!("the entity &{}; is not expanded; write the text itself", clip(reference));
+        return Err(SyntaxError { at, message });
+    }
+    Ok(())
+}
