@@ -7,6 +7,7 @@ use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
     embed("catalog", "toml")?;
+    embed("demo", "json")?;
     find_test_data()
 }
 

@@ -3,6 +3,7 @@
 
 mod base;
 mod dbpf;
+mod ops;
 mod parser;
 mod render;
 mod schema;

@@ -1,0 +1,3 @@
+//! What the commands do. Each returns its results and prints nothing.
+
+pub mod demo;
