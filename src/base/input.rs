@@ -1,9 +1,10 @@
 //! Bounds-checked access to the bytes of a source. Every read of a container goes through here.
 
 use std::borrow::Cow;
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io::{self, Read};
 use std::path::Path;
+use std::time::UNIX_EPOCH;
 
 use super::limits;
 
@@ -91,6 +92,12 @@ pub fn read_whole(stream: impl Read) -> io::Result<Box<dyn Input>> {
     let len = stream.take(limits::ENTRY_SIZE + 1).read_to_end(&mut bytes)?;
     in_memory(len as u64).map_err(io::Error::other)?;
     Ok(Box::new(Memory(bytes)))
+}
+
+/// When a file was last written, in Unix seconds.
+pub fn modified(metadata: &Metadata) -> i64 {
+    let since = metadata.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
+    since.map_or(0, |since| since.as_secs().cast_signed())
 }
 
 /// Takes fixed-size words off the front of a slice. `None` means that the slice ran out.

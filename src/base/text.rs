@@ -58,6 +58,16 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     text.chars().map(escape).collect()
 }
 
+/// A report as indented JSON that ends in a newline, with every control character escaped.
+pub fn json(report: &impl serde::Serialize) -> String {
+    let json = serde_json::to_string_pretty(report).expect("the keys of reports are strings") + "\n";
+    let unescaped = |c: char| c != '\n' && c.is_control();
+    if !json.contains(unescaped) {
+        return json;
+    }
+    json.chars().map(|c| if unescaped(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() }).collect()
+}
+
 /// `text` without `suffix`, in any letter case.
 pub fn strip_suffix<'a>(text: &'a str, suffix: &str) -> Option<&'a str> {
     let (rest, end) = text.split_at_checked(text.len().checked_sub(suffix.len())?)?;

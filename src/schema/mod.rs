@@ -1,6 +1,7 @@
 //! The type registry: every struct and enum of the catalog, checked and ready for the parser.
 //! `docs/catalog.md` describes the files that it is loaded from.
 
+mod describe;
 mod error;
 mod file;
 mod load;
@@ -15,6 +16,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
+pub use describe::{Named, Page};
 pub use error::{CatalogError, Place};
 pub use ty::{KEY_POINTER, Scalar, Ty};
 
@@ -66,7 +68,7 @@ impl fmt::Display for Build {
 }
 
 /// How sure an offset or a size is, surest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Confidence {
     /// Another project reports that it reads the game's package with this value.
@@ -79,6 +81,18 @@ pub enum Confidence {
     Conflict,
     /// It follows from its neighbours.
     Inferred,
+}
+
+impl Confidence {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Reported => "reported",
+            Self::Agreed => "agreed",
+            Self::Single => "single",
+            Self::Conflict => "conflict",
+            Self::Inferred => "inferred",
+        }
+    }
 }
 
 #[derive(Clone)]

@@ -1,0 +1,38 @@
+//! A hash of a layout. It is our own, and not the game's `typeCrc`, which nobody can reproduce.
+
+use sha2::{Digest, Sha256};
+
+use super::Named;
+use crate::schema::{EnumId, Registry, Ty};
+
+impl Registry {
+    /// Sixteen hex digits that change with any name, type, offset, size or order in a struct or enum, or in
+    /// any that it reaches. Notes and confidence play no part.
+    pub fn fingerprint(&self, named: Named) -> String {
+        let mut hasher = Sha256::new();
+        let mut line = |text: String| hasher.update(text + "\n");
+        match named {
+            Named::Enum(id) => line(self.enum_line(id)),
+            Named::Struct(root) => {
+                for def in self.reached(&[root]).into_iter().map(|id| &self[id]) {
+                    line(format!("struct {} {} {}", def.name, def.size, def.min_size.unwrap_or(0)));
+                    for field in &def.fields {
+                        let (ty, size) = (self.spell(&field.ty), self.size_of(&field.ty));
+                        let list = if matches!(field.ty, Ty::Repeat { .. }) { "[]" } else { "" };
+                        line(format!("{}\t{}\t{ty}{list}\t{size}", field.offset, field.name));
+                        if let Ty::Enum(id) = field.ty.element() {
+                            line(self.enum_line(*id));
+                        }
+                    }
+                }
+            }
+        }
+        hasher.finalize()[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+    }
+
+    fn enum_line(&self, id: EnumId) -> String {
+        let values: String =
+            self[id].values.iter().map(|(value, name)| format!("\t{value} {name}")).collect();
+        format!("enum {}{values}", self[id].name)
+    }
+}

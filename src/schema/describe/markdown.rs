@@ -1,0 +1,145 @@
+//! A linked Markdown page for each struct and enum.
+
+use super::Named;
+use crate::schema::ty::COUNT_OFFSET;
+use crate::schema::{Confidence, EnumId, Field, Registry, StructId, Ty};
+
+const LEGEND: &str = "\
+\"How sure\" rates an offset or a size:
+
+| word | meaning |
+|---|---|
+| reported | another project reports that it reads the game's package with this value |
+| agreed | two or more projects give it |
+| single | one project gives it |
+| conflict | projects disagree |
+| inferred | it follows from its neighbours |
+
+assetfs itself has not been checked against the game's package: `assetfs check` does that on your copy.
+
+A fingerprint changes with any name, type, offset, order or nested layout. It is assetfs's own, and not the
+game's `typeCrc`.
+";
+
+fn link(name: &str) -> String {
+    format!("[{name}]({name}.md)")
+}
+
+fn row(cells: &[&str]) -> String {
+    let cells: Vec<_> =
+        cells.iter().map(|cell| cell.replace('|', "\\|").replace(char::is_control, " ")).collect();
+    format!("| {} |\n", cells.join(" | "))
+}
+
+fn table(header: &[&str], rows: impl Iterator<Item = String>) -> String {
+    format!("{}{}|\n{}", row(header), "|---".repeat(header.len()), rows.collect::<String>())
+}
+
+fn sure(confidence: Option<Confidence>) -> &'static str {
+    confidence.map_or("not stated", Confidence::name)
+}
+
+impl Registry {
+    pub fn markdown_index(&self) -> String {
+        let formats =
+            self.formats().iter().flat_map(|format| format.layouts.iter().map(move |&id| (format, id)));
+        let formats = formats.map(|(format, id)| {
+            let def = &self[id];
+            let build = def.build.map_or("any".into(), |build| build.to_string());
+            let (type_id, size) = (format!("0x{:08X}", format.type_id), def.size.to_string());
+            row(&[&format.name, &type_id, &link(&def.name), &build, &size, sure(def.confidence)])
+        });
+        let formats = table(&["type", "type id", "root struct", "build", "size", "how sure"], formats);
+        let item = |name: &str| format!("- {}\n", link(name));
+        let others = self.structs().filter(|(_, def)| def.extension.is_none());
+        let structs: String = others.map(|(_, def)| item(&def.name)).collect();
+        let enums: String = self.enums().map(|(_, def)| item(&def.name)).collect();
+        format!("# Formats\n\n{formats}\n{LEGEND}\n## Other structs\n\n{structs}\n## Enums\n\n{enums}")
+    }
+
+    pub fn markdown(&self, named: Named) -> String {
+        let (name, note, place, facts, body) = match named {
+            Named::Struct(id) => {
+                let def = &self[id];
+                (&def.name, &def.note, &def.place, self.struct_facts(id), self.field_table(id))
+            }
+            Named::Enum(id) => {
+                (&self[id].name, &self[id].note, &self[id].place, String::new(), self.value_table(id))
+            }
+        };
+        let note = note.as_ref().map_or(String::new(), |note| format!("{note}\n\n"));
+        format!(
+            "# {name}\n\n{note}{facts}- Used by: {}\n- Fingerprint: `{}` (assetfs's own, not the game's `typeCrc`)\n\
+             - Defined in `{}`\n\n{body}\n[All formats](index.md)\n",
+            self.users(named),
+            self.fingerprint(named),
+            place.path(),
+        )
+    }
+
+    fn struct_facts(&self, id: StructId) -> String {
+        let def = &self[id];
+        let mut facts = String::new();
+        if let Some(extension) = &def.extension {
+            let build = def.build.map_or(String::new(), |build| format!(" in build {build}"));
+            facts += &format!("- The root of `*.{extension}`{build}\n");
+        }
+        let least = def.min_size.map_or(String::new(), |size| format!("; any entry of {size} or more fits"));
+        facts += &format!("- Size: {} bytes ({}){least}\n", def.size, sure(def.confidence));
+        facts + &format!("- JSON Schema: [{0}.schema.json]({0}.schema.json)\n", def.name)
+    }
+
+    fn field_table(&self, id: StructId) -> String {
+        let rows = self[id].fields.iter().map(|field| {
+            let (offset, name) = (format!("0x{:03x}", field.offset), format!("`{}`", field.name));
+            row(&[&offset, &name, &self.linked(&field.ty), sure(field.confidence), &self.remarks(field)])
+        });
+        let table = table(&["offset", "field", "type", "how sure", "note"], rows);
+        format!("Fields take their data from the blob in this order.\n\n{table}")
+    }
+
+    fn linked(&self, ty: &Ty) -> String {
+        match ty {
+            Ty::Struct(_) | Ty::Enum(_) => link(&self.spell(ty)),
+            Ty::Nullable(id) => format!("nullable {}", link(&self[*id].name)),
+            Ty::Array { of, .. } => format!("array of {}", self.linked(of)),
+            Ty::Repeat { of, count } => format!("{count} × {}", self.linked(of)),
+            _ => format!("`{}`", self.spell(ty)),
+        }
+    }
+
+    fn remarks(&self, field: &Field) -> String {
+        let count = match field.ty {
+            Ty::Array { count_offset, .. } if count_offset != COUNT_OFFSET => {
+                Some(format!("Count at +{count_offset:#x}."))
+            }
+            _ => None,
+        };
+        let target = field.refers_to.as_ref().map(|name| match self.named(name) {
+            Ok(Named::Struct(id)) => format!("Names an asset of {}.", link(&self[id].name)),
+            _ => format!("Names an asset of {name}."),
+        });
+        let aliases =
+            (!field.aliases.is_empty()).then(|| format!("Earlier: `{}`.", field.aliases.join("`, `")));
+        [count, target, aliases, field.note.clone()].into_iter().flatten().collect::<Vec<_>>().join(" ")
+    }
+
+    fn value_table(&self, id: EnumId) -> String {
+        let rows =
+            self[id].values.iter().map(|(value, name)| row(&[&value.to_string(), &format!("`{name}`")]));
+        table(&["value", "name"], rows)
+    }
+
+    fn users(&self, named: Named) -> String {
+        let uses = |field: &Field| match named {
+            Named::Struct(id) => field.ty.target() == Some(id),
+            Named::Enum(id) => *field.ty.element() == Ty::Enum(id),
+        };
+        let users: Vec<_> = self
+            .structs()
+            .filter(|(_, def)| def.fields.iter().any(uses))
+            .map(|(_, def)| link(&def.name))
+            .collect();
+        if users.is_empty() { "no other struct".into() } else { users.join(", ") }
+    }
+}

@@ -1,0 +1,81 @@
+//! Definitions as a catalog file, ready to edit and to pass to `--catalog`.
+
+use super::Named;
+use crate::schema::file::VERSION;
+use crate::schema::ty::COUNT_OFFSET;
+use crate::schema::{Enum, Field, Registry, Struct, Ty};
+
+/// A TOML string, which JSON's rules give but for one character.
+fn quoted(text: &str) -> String {
+    serde_json::Value::from(text).to_string().replace('\x7f', "\\u007f")
+}
+
+/// `key = value` for each value that is there.
+fn pairs<const N: usize>(pairs: [(&str, Option<String>); N]) -> Vec<String> {
+    pairs.into_iter().filter_map(|(key, value)| Some(format!("{key} = {}", value?))).collect()
+}
+
+fn table(header: String, keys: Vec<String>, list: &str, rows: impl Iterator<Item = Vec<String>>) -> String {
+    let keys: String = keys.iter().map(|pair| format!("{pair}\n")).collect();
+    let rows: String = rows.map(|row| format!("  {{ {} }},\n", row.join(", "))).collect();
+    format!("\n[{header}]\n{keys}{list} = [\n{rows}]\n")
+}
+
+impl Registry {
+    pub fn toml(&self, definitions: impl IntoIterator<Item = Named>) -> String {
+        let tables = definitions.into_iter().map(|named| match named {
+            Named::Struct(id) => self.struct_table(&self[id]),
+            Named::Enum(id) => enum_table(&self[id]),
+        });
+        format!("version = {VERSION}\n{}", tables.collect::<String>())
+    }
+
+    fn struct_table(&self, def: &Struct) -> String {
+        let keys = pairs([
+            ("extension", def.extension.as_deref().map(quoted)),
+            ("build", def.build.map(|build| build.to_string())),
+            ("size", Some(def.size.to_string())),
+            ("min_size", def.min_size.map(|size| size.to_string())),
+            ("confidence", def.confidence.map(|confidence| quoted(confidence.name()))),
+            ("note", def.note.as_deref().map(quoted)),
+        ]);
+        table(
+            format!("struct.{}", def.name),
+            keys,
+            "fields",
+            def.fields.iter().map(|field| self.field_row(def, field)),
+        )
+    }
+
+    fn field_row(&self, def: &Struct, field: &Field) -> Vec<String> {
+        let (count_offset, repeat) = match field.ty {
+            Ty::Array { count_offset, .. } if count_offset != COUNT_OFFSET => {
+                (Some(format!("{count_offset:#x}")), None)
+            }
+            Ty::Repeat { count, .. } => (None, Some(count.to_string())),
+            _ => (None, None),
+        };
+        let aliases: Vec<_> = field.aliases.iter().map(|alias| quoted(alias)).collect();
+        let confidence = field.confidence.filter(|&own| Some(own) != def.confidence);
+        pairs([
+            ("offset", Some(format!("0x{:03x}", field.offset))),
+            ("name", Some(quoted(&field.name))),
+            ("type", Some(quoted(&self.spell(&field.ty)))),
+            ("count_offset", count_offset),
+            ("repeat", repeat),
+            ("refers_to", field.refers_to.as_deref().map(quoted)),
+            ("xml_flatten", self.labels[field.label].flatten.then(|| "true".into())),
+            ("aliases", (!aliases.is_empty()).then(|| format!("[{}]", aliases.join(", ")))),
+            ("confidence", confidence.map(|confidence| quoted(confidence.name()))),
+            ("note", field.note.as_deref().map(quoted)),
+        ])
+    }
+}
+
+fn enum_table(def: &Enum) -> String {
+    let row = |(value, name): &(u32, Box<str>)| {
+        pairs([("value", Some(value.to_string())), ("name", Some(quoted(name)))])
+    };
+    let keys = pairs([("note", def.note.as_deref().map(quoted))]);
+    table(format!("enum.{}", def.name), keys, "values", def.values.iter().map(row))
+}
