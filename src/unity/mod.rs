@@ -199,7 +199,12 @@ impl Bundle {
 
     /// The object's bytes.
     pub fn data(&self, object: &Object) -> Result<Vec<u8>, ReadError> {
-        self.read(object.file, object.offset, object.size).map(Cow::into_owned)
+        self.read_object(object, 0, object.size).map(Cow::into_owned)
+    }
+
+    /// A range within the object's bytes.
+    pub fn read_object(&self, object: &Object, offset: u64, len: u64) -> Result<Cow<'_, [u8]>, ReadError> {
+        self.read(object.file, object.offset.saturating_add(offset), len)
     }
 
     /// Reads `data` by the type tree of `object`, which must [have one](Self::has_tree).

@@ -139,7 +139,7 @@ fn copy(out: &mut [u8], to: usize, distance: usize, len: usize) {
         let mut done = 0;
         while done < len && done + distance < WIDE {
             out.copy_within(from..from + WIDE, to + done);
-            done += done + distance;
+            done = 2 * done + distance;
         }
         let period = done + distance;
         for to in (to + done..to + len).step_by(WIDE) {

@@ -16,7 +16,7 @@ mod compress;
 mod decode;
 
 pub use compress::compress;
-pub use decode::Stream;
+pub use decode::{Error, Stream};
 
 const MAX_LITERALS: usize = 112;
 const STOP: u8 = 0xFC;

@@ -1,0 +1,118 @@
+//! The library's front door: stacked sources, names, references, and the cache of parsed trees.
+
+mod asset;
+pub(crate) mod catalog;
+mod directory;
+mod error;
+mod find;
+mod layout;
+mod naming;
+mod options;
+mod read;
+mod refs;
+mod select;
+mod source;
+mod stack;
+mod types;
+mod view;
+
+use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
+
+pub use asset::Asset;
+pub(crate) use directory::{Child, Directory, FolderId};
+pub use error::{Error, ErrorKind};
+pub(crate) use layout::Pick;
+pub use options::Options;
+pub(crate) use read::{Bytes, clamp};
+pub(crate) use refs::{Direction, Graph, Reference};
+pub(crate) use select::Selection;
+pub(crate) use source::Source;
+pub use view::View;
+pub(crate) use view::Views;
+
+use crate::base::cache::Cache;
+use crate::schema::Registry;
+use source::Entry;
+
+/// The assets of one or more sources, stacked so that a later source wins.
+///
+/// Opening reads the indexes and the names. An entry is decompressed and parsed when it is asked for.
+/// `Assets` is `Sync`, so threads can share one.
+pub struct Assets {
+    registry: Registry,
+    sources: Vec<Source>,
+    /// What no later source hides, in the order of the sources and their indexes.
+    entries: Vec<Entry>,
+    /// The path of each entry.
+    directory: Directory,
+    /// Every name catalog, hidden or not.
+    catalogs: Vec<Entry>,
+    /// Indexes of `entries`, sorted by type and instance.
+    by_id: OnceLock<Vec<u32>>,
+    layouts: layout::Layouts,
+    flaws: Vec<Error>,
+    cache: Arc<Cache>,
+    work: Work,
+}
+
+/// How often each costly step has run.
+#[derive(Default, serde::Serialize)]
+pub(crate) struct Work {
+    reads: AtomicU64,
+    parses: AtomicU64,
+    renders: AtomicU64,
+}
+
+fn tally(counter: &AtomicU64) {
+    counter.fetch_add(1, Ordering::Relaxed);
+}
+
+impl Assets {
+    /// Opens a package, a Unity bundle, a loose asset or a folder of those. [`Options`] can do more.
+    pub fn open(source: impl AsRef<Path>) -> Result<Self, Error> {
+        Options::new().open([source])
+    }
+
+    /// Every asset, in the order of the sources and their indexes.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = Asset<'_>> {
+        (0..self.entries.len()).map(|index| self.at(index))
+    }
+
+    /// What is wrong with the sources apart from single entries, such as an index that is cut short.
+    pub fn flaws(&self) -> &[Error] {
+        &self.flaws
+    }
+
+    /// The asset whose [`Asset::index`] this is.
+    pub(crate) fn at(&self, index: usize) -> Asset<'_> {
+        Asset::new(self, index)
+    }
+
+    pub(crate) fn registry(&self) -> &Registry {
+        &self.registry
+    }
+
+    pub(crate) fn sources(&self) -> &[Source] {
+        &self.sources
+    }
+
+    pub(crate) fn directory(&self) -> &Directory {
+        &self.directory
+    }
+
+    pub(crate) fn cache(&self) -> &Cache {
+        &self.cache
+    }
+
+    pub(crate) fn work(&self) -> &Work {
+        &self.work
+    }
+}
+
+impl std::fmt::Debug for Assets {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Assets").field("entries", &self.entries.len()).finish_non_exhaustive()
+    }
+}

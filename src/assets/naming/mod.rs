@@ -1,0 +1,171 @@
+//! Finds a name for each type, group and instance. `docs/tree.md` gives the rules.
+
+mod lists;
+mod tables;
+
+use std::borrow::Cow;
+
+use foldhash::{HashMap, HashMapExt, HashSet};
+
+pub use lists::Lists;
+pub use tables::Tables;
+
+use super::catalog::{self, Row};
+use super::directory::{Directory, DirectoryBuilder, FolderId};
+use super::source::{Entry, Given, Listed};
+use super::types;
+use crate::base::{hash, text};
+use crate::dbpf::{Key, names};
+use crate::schema::{self, NAME_CATALOG, Registry};
+
+/// A row of a name catalog, as far as it names something.
+#[derive(Clone, Copy)]
+struct Recorded<'a> {
+    row: Row<'a>,
+    index: u32,
+    stem: &'a [u8],
+}
+
+struct Namer<'a> {
+    registry: &'a Registry,
+    lists: &'a Lists,
+    /// By type and instance. What group the game gives `prefix!Name` is not known for sure.
+    rows: HashMap<(u32, u64), Recorded<'a>>,
+    /// The rows that share their type and instance with another, by their whole key.
+    rivals: HashMap<Key, Recorded<'a>>,
+    types: HashMap<u32, &'a [u8]>,
+    prefixes: HashMap<u32, &'a [u8]>,
+    /// What the name lists call the groups and instances that occur.
+    listed: HashMap<u32, String>,
+}
+
+/// The entries, and the path of each.
+pub fn name(
+    registry: &Registry,
+    tables: &Tables,
+    lists: &Lists,
+    listed: Vec<Listed>,
+) -> (Vec<Entry>, Directory) {
+    let namer = Namer::new(registry, tables, lists, &listed);
+    let mut directory = DirectoryBuilder::new(listed.len());
+    let mut places: HashMap<(u32, u32), (FolderId, Cow<'_, str>)> = HashMap::new();
+    let mut entries = Vec::with_capacity(listed.len());
+    for Listed { mut entry, given, .. } in listed {
+        let Key { type_id, group, .. } = entry.key;
+        let views = entry.content.views();
+        let (given_group, given_stem, given_type) = match given.map(|given| *given) {
+            Some(Given::Path { folders, stem, extension }) => {
+                let folder = directory.folder(folders.iter().flatten().map(|name| &**name));
+                directory.file(folder, &stem, &extension, views);
+                entries.push(Entry { named: true, ..entry });
+                continue;
+            }
+            Some(Given::Loose { group, stem, extension }) => (group, Some(stem), Some(extension)),
+            None => (None, None, None),
+        };
+        let (folder, extension) = places.entry((type_id, group)).or_insert_with(|| {
+            let prefix = given_stem.as_ref().and_then(|stem| Some(stem.rsplit_once('!')?.0.to_owned()));
+            let extension = namer.type_name(type_id, given_type);
+            (directory.folder([&*extension, &namer.group_name(group, given_group.or(prefix))]), extension)
+        });
+        let stem = namer.stem(&mut entry, given_stem);
+        directory.file(*folder, &stem, extension, views);
+        entries.push(entry);
+    }
+    (entries, directory.finish())
+}
+
+/// A name from a path, unless it only spells an id.
+fn real(given: Option<String>) -> Option<Cow<'static, str>> {
+    given.filter(|name| hash::literal(name.as_bytes()).is_none()).map(Cow::from)
+}
+
+impl<'a> Namer<'a> {
+    fn new(registry: &'a Registry, tables: &'a Tables, lists: &'a Lists, listed: &[Listed]) -> Self {
+        let mut namer = Self {
+            registry,
+            lists,
+            rows: HashMap::with_capacity(if tables.catalogs.is_empty() { 0 } else { listed.len() }),
+            rivals: HashMap::new(),
+            types: HashMap::new(),
+            prefixes: HashMap::new(),
+            listed: HashMap::new(),
+        };
+        let rows = tables.catalogs.iter().flat_map(|(_, document)| catalog::rows(document));
+        rows.zip(0..).for_each(|(row, index)| namer.add_row(row, index));
+
+        // The last line for an id wins, so the lists that count most come last.
+        let texts: Vec<_> = lists.files.iter().chain(&tables.lists).collect();
+        if !texts.is_empty() {
+            let ids = |Listed { entry, .. }: &Listed| [entry.key.group, entry.key.instance as u32];
+            let wanted: HashSet<u32> = listed.iter().flat_map(ids).collect();
+            for text in texts {
+                names::read(text, |id, name| {
+                    if wanted.contains(&id) {
+                        namer.listed.insert(id, name.into());
+                    }
+                });
+            }
+        }
+        namer
+    }
+
+    fn add_row(&mut self, row: Row<'a>, index: u32) {
+        let Some(name) = row.name() else { return };
+        let name = memchr::memrchr2(b'/', b'\\', name).map_or(name, |slash| &name[slash + 1..]);
+        let Some(dot) = memchr::memrchr(b'.', name) else { return };
+        let (stem, extension) = (&name[..dot], &name[dot + 1..]);
+        let type_id = types::candidates(&text::decode(extension))[0];
+        let (prefix, instance) = catalog::ids_of_bytes(stem);
+        self.types.entry(type_id).or_insert(extension);
+        if let Some((prefix, bang)) = prefix.zip(memchr::memrchr(b'!', stem)) {
+            self.prefixes.entry(prefix).or_insert(&stem[..bang]);
+        }
+        let recorded = Recorded { row, index, stem };
+        if let Some(earlier) = self.rows.insert((type_id, instance), recorded) {
+            for rival in [earlier, recorded] {
+                let group = catalog::ids_of_bytes(rival.stem).0.unwrap_or(0);
+                self.rivals.insert(Key { type_id, group, instance }, rival);
+            }
+        }
+    }
+
+    fn type_name(&self, id: u32, given: Option<String>) -> Cow<'a, str> {
+        (self.registry.format(id).map(|format| Cow::from(&format.name)))
+            .or_else(|| self.types.get(&id).map(|name| text::decode(name)))
+            .or_else(|| real(given))
+            .or_else(|| self.lists.type_name(id).or(types::common_name(id)).map(Cow::from))
+            .unwrap_or_else(|| format!("0x{id:08X}").into())
+    }
+
+    fn group_name(&self, id: u32, given: Option<String>) -> Cow<'_, str> {
+        let known = || {
+            (self.prefixes.get(&id).map(|name| text::decode(name)))
+                .or_else(|| real(given).filter(|name| hash::id(name.as_bytes()) == id))
+                .or_else(|| self.listed.get(&id).map(Cow::from))
+        };
+        (id != 0).then(known).flatten().unwrap_or_else(|| format!("0x{id:08X}").into())
+    }
+
+    /// The name of `entry` without its type. Also notes in `entry` what its catalog row says.
+    fn stem(&self, entry: &mut Entry, given: Option<String>) -> Cow<'_, str> {
+        let Key { type_id, instance, .. } = entry.key;
+        let short = u32::try_from(instance).ok();
+        let recorded = self.rivals.get(&entry.key).or_else(|| self.rows.get(&(type_id, instance)));
+        if let Some(Recorded { row, index, .. }) = recorded {
+            entry.row = Some(*index);
+            entry.modified = row.date().unwrap_or(entry.modified);
+        }
+        let of_catalog = || {
+            let number = (type_id == schema::type_id(NAME_CATALOG)).then(|| tables::catalog_number(instance));
+            Some(format!("catalog_{}", number??).into())
+        };
+        let name = (recorded.map(|recorded| text::decode(recorded.stem)))
+            .or_else(|| real(given))
+            .or_else(of_catalog)
+            .or_else(|| self.listed.get(&short?).map(Cow::from));
+        entry.named = name.is_some();
+        let digits = if short.is_some() { 8 } else { 16 };
+        name.unwrap_or_else(|| format!("0x{instance:0digits$X}").into())
+    }
+}

@@ -1,0 +1,107 @@
+//! The tables of names that the sources carry: name catalogs and `sporemaster/names`.
+
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
+
+use crate::assets::source::{Content, Entry, Given, Listed};
+use crate::assets::{Error, ErrorKind, Source, catalog};
+use crate::base::hash;
+use crate::schema::{self, NAME_CATALOG, Registry};
+use crate::value::Document;
+
+/// The group and instance of `sporemaster/names`.
+const NAMES: (u32, u64) = (hash::name(b"sporemaster"), hash::name(b"names") as u64);
+
+/// How many entries of type `bin` are tried in a source that has no `catalog_N`.
+const GUESSES: usize = 16;
+
+/// The `N` of `catalog_N`, if `instance` is the hash of such a name.
+pub fn catalog_number(instance: u64) -> Option<u32> {
+    static NUMBERS: LazyLock<HashMap<u64, u32>> = LazyLock::new(|| {
+        let id = |n: u32| hash::extend(hash::name(b"catalog_"), itoa::Buffer::new().format(n).as_bytes());
+        (0..1000).map(|n| (id(n).into(), n)).collect()
+    });
+    NUMBERS.get(&instance).copied()
+}
+
+#[derive(Default)]
+pub struct Tables {
+    pub(super) catalogs: Vec<(Entry, Document)>,
+    /// The bytes of each `sporemaster/names`.
+    pub(super) lists: Vec<Vec<u8>>,
+}
+
+impl Tables {
+    /// Reads the tables of every source, hidden or not, so that a mod never takes names away. Also marks the
+    /// entries that have a format, because for type `bin` that depends on what is found here.
+    pub fn read(
+        registry: &Registry,
+        sources: &[Source],
+        listed: &mut [Listed],
+        flaws: &mut Vec<Error>,
+    ) -> Self {
+        let bin = schema::type_id(NAME_CATALOG);
+        let mut tables = Self::default();
+        for listed in listed.chunk_by_mut(|a, b| a.entry.source == b.entry.source) {
+            let source = &sources[listed[0].entry.source as usize];
+            let mut lost = |table: &str, why: &dyn std::fmt::Display| {
+                let why = format!("names are missing, because {table} cannot be read whole: {why}");
+                flaws.push(Error::new(ErrorKind::Source, why).in_file(&source.path));
+            };
+            let data = |entry: &Entry| source.container.data(entry.slot as usize);
+            let mut others = Vec::new();
+            let mut has_catalog = false;
+            for Listed { entry, given, .. } in listed.iter_mut().filter(|listed| !listed.deleted) {
+                let named_so = || match given.as_deref() {
+                    Some(Given::Loose { stem, .. }) if catalog::is_catalog_name(stem) => true,
+                    _ => catalog_number(entry.key.instance).is_some(),
+                };
+                if entry.content != Content::Bytes {
+                    continue;
+                } else if (entry.key.group, entry.key.instance) == NAMES {
+                    match data(entry) {
+                        Ok(bytes) => tables.lists.push(bytes),
+                        Err(error) => lost("sporemaster/names", &error),
+                    }
+                } else if entry.key.type_id != bin {
+                    if registry.format(entry.key.type_id).is_some() {
+                        entry.content = Content::Asset;
+                    }
+                } else if named_so() {
+                    has_catalog = true;
+                    match data(entry).map(|data| catalog::parse(registry, data)) {
+                        Ok(Some(document)) => {
+                            document.fault().into_iter().for_each(|fault| lost("its name catalog", fault));
+                            tables.add_catalog(entry, document);
+                        }
+                        Ok(None) => {}
+                        Err(error) => {
+                            entry.content = Content::Asset;
+                            lost("its name catalog", &error);
+                        }
+                    }
+                } else {
+                    others.push(entry);
+                }
+            }
+            for entry in others.into_iter().take(if has_catalog { 0 } else { GUESSES }) {
+                let document = data(entry).ok().and_then(|data| catalog::parse(registry, data));
+                let fits = |document: &Document| {
+                    document.fault().is_none() && catalog::rows(document).any(|row| row.name().is_some())
+                };
+                document.filter(fits).into_iter().for_each(|document| tables.add_catalog(entry, document));
+            }
+        }
+        tables
+    }
+
+    fn add_catalog(&mut self, entry: &mut Entry, document: Document) {
+        entry.content = Content::Asset;
+        self.catalogs.push((*entry, document));
+    }
+
+    pub fn into_catalogs(self) -> Vec<Entry> {
+        self.catalogs.into_iter().map(|(entry, _)| entry).collect()
+    }
+}

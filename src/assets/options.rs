@@ -1,0 +1,121 @@
+//! Opens sources.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use super::source::{Discovery, Found};
+use super::{Assets, Error, Work, layout, naming, stack};
+use crate::base::cache::Cache;
+use crate::base::input::{self, Memory, Opener};
+use crate::schema::{Build, Registry};
+
+/// How to open sources.
+///
+/// ```no_run
+/// let assets = assetfs::Options::new()
+///     .catalog("my-formats")
+///     .open(["AssetData_Binary.package", "mod.package"])?;
+/// # Ok::<(), assetfs::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Options {
+    catalog: Option<PathBuf>,
+    registries: Vec<PathBuf>,
+    build: Option<Build>,
+    cache_size: usize,
+    loose_type: Option<String>,
+    opener: Opener,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Options {
+    /// The built-in formats, no name lists, and a cache of 64 MiB.
+    pub fn new() -> Self {
+        Self {
+            catalog: None,
+            registries: Vec::new(),
+            build: None,
+            cache_size: 64 << 20,
+            loose_type: None,
+            opener: input::map,
+        }
+    }
+
+    /// Lays the TOML files under `dir` over the built-in formats.
+    pub fn catalog(&mut self, dir: impl Into<PathBuf>) -> &mut Self {
+        self.catalog = Some(dir.into());
+        self
+    }
+
+    /// Adds a name list: a `reg_file.txt`, a `reg_type.txt`, or their folder.
+    pub fn registry(&mut self, path: impl Into<PathBuf>) -> &mut Self {
+        self.registries.push(path.into());
+        self
+    }
+
+    /// Reads the layouts of this build, and not those that fit the entries best.
+    pub fn build(&mut self, build: Build) -> &mut Self {
+        self.build = Some(build);
+        self
+    }
+
+    /// Bounds the parsed trees and renderings that are kept, in bytes.
+    pub fn cache_size(&mut self, bytes: usize) -> &mut Self {
+        self.cache_size = bytes;
+        self
+    }
+
+    /// The type of a loose asset whose file name gives none.
+    pub(crate) fn loose_type(&mut self, extension: &str) -> &mut Self {
+        self.loose_type = Some(extension.into());
+        self
+    }
+
+    #[cfg(feature = "fuse")]
+    pub(crate) fn opener(&mut self, opener: Opener) -> &mut Self {
+        self.opener = opener;
+        self
+    }
+
+    /// Opens `sources` and stacks them, so that a later one wins. The files are mapped into memory: do not
+    /// overwrite one while it is open.
+    pub fn open(&self, sources: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Assets, Error> {
+        self.assemble(|discovery| sources.into_iter().try_for_each(|path| discovery.add(path.as_ref())))
+    }
+
+    /// Opens a package or bundle that is in memory. Messages call it `name`.
+    pub fn open_bytes(&self, name: &str, bytes: Vec<u8>) -> Result<Assets, Error> {
+        self.assemble(|discovery| discovery.add_archive(Path::new(name), Box::new(Memory(bytes))))
+    }
+
+    /// The formats that these options stand for.
+    pub(crate) fn load_catalog(&self) -> Result<Registry, Error> {
+        Registry::load(self.catalog.as_deref()).map_err(Error::catalog)
+    }
+
+    fn assemble(
+        &self,
+        discover: impl FnOnce(&mut Discovery<'_>) -> Result<(), Error>,
+    ) -> Result<Assets, Error> {
+        let registry = self.load_catalog()?;
+        let lists = naming::Lists::read(&self.registries)?;
+        let cache = Arc::new(Cache::new(self.cache_size));
+        let mut discovery =
+            Discovery::new(&registry, &lists, self.opener, self.loose_type.as_deref(), &cache);
+        discover(&mut discovery)?;
+        let Found { sources, mut listed, mut flaws } = discovery.finish();
+
+        let tables = naming::Tables::read(&registry, &sources, &mut listed, &mut flaws);
+        stack::resolve(&mut listed);
+        let (entries, directory) = naming::name(&registry, &tables, &lists, listed);
+        let layouts = layout::Layouts::new(&registry, &entries, self.build);
+        let catalogs = tables.into_catalogs();
+        let (by_id, work) = (OnceLock::new(), Work::default());
+        Ok(Assets { registry, sources, entries, directory, catalogs, by_id, layouts, flaws, cache, work })
+    }
+}

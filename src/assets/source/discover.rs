@@ -1,0 +1,207 @@
+//! Turns the paths that a user gives into containers.
+
+use std::fs::{self, File, Metadata};
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
+
+use walkdir::WalkDir;
+
+use super::loose::{Loose, LooseName};
+use super::{Container, Listed, Source, package, sniff};
+use crate::assets::naming::Lists;
+use crate::assets::{Error, ErrorKind, catalog, types};
+use crate::base::cache::Cache;
+use crate::base::input::{self, Input, Opener};
+use crate::base::{hash, text};
+use crate::dbpf::{self, Package};
+use crate::schema::{NAME_CATALOG, Registry};
+
+/// The bytes by which a file is recognised.
+const HEAD: u64 = 64;
+
+#[derive(Default)]
+pub struct Found {
+    pub sources: Vec<Source>,
+    pub listed: Vec<Listed>,
+    pub flaws: Vec<Error>,
+}
+
+pub struct Discovery<'a> {
+    registry: &'a Registry,
+    lists: &'a Lists,
+    opener: Opener,
+    loose_type: Option<&'a str>,
+    #[cfg_attr(not(feature = "unity"), allow(dead_code))]
+    cache: &'a Arc<Cache>,
+    found: Found,
+    /// Loose assets that are not yet part of `found`.
+    run: (Loose, Vec<Listed>),
+}
+
+fn is_archive(head: &[u8], _size: u64) -> bool {
+    #[cfg(feature = "unity")]
+    if crate::unity::recognise(head, _size) {
+        return true;
+    }
+    dbpf::is_package(head)
+}
+
+fn refusal(path: &Path, why: impl std::fmt::Display) -> Error {
+    Error::new(ErrorKind::Source, why).in_file(path)
+}
+
+impl<'a> Discovery<'a> {
+    pub fn new(
+        registry: &'a Registry,
+        lists: &'a Lists,
+        opener: Opener,
+        loose_type: Option<&'a str>,
+        cache: &'a Arc<Cache>,
+    ) -> Self {
+        Self { registry, lists, opener, loose_type, cache, found: Found::default(), run: Default::default() }
+    }
+
+    pub fn finish(self) -> Found {
+        self.found
+    }
+
+    pub fn add(&mut self, path: &Path) -> Result<(), Error> {
+        let metadata = fs::metadata(path).map_err(|error| Error::io(error, path))?;
+        if metadata.is_dir() {
+            self.add_folder(path)?
+        } else {
+            self.add_file(path, &metadata)?
+        }
+        self.end_run(path);
+        Ok(())
+    }
+
+    /// A file that the user named must be a source.
+    fn add_file(&mut self, path: &Path, metadata: &Metadata) -> Result<(), Error> {
+        let io = |error: &dyn std::fmt::Display| Error::io(error, path);
+        let input = (self.opener)(path).map_err(|error| io(&error))?;
+        let head = input.read_up_to(0, HEAD).map_err(|error| io(&error))?.into_owned();
+        if is_archive(&head, input.size()) {
+            return self.add_archive(path, input);
+        }
+        let by_name = LooseName::of(path).filter(|name| self.is_asset(name) || name.group.is_some());
+        let by_option = || {
+            let file = text::decode(path.file_name()?.as_encoded_bytes());
+            let stem = file.split('.').find(|part| !part.is_empty())?.into();
+            Some(LooseName { stem, extension: self.loose_type?.into(), group: None, stored: true })
+        };
+        let Some(name) = by_name.or_else(by_option) else {
+            return Err(refusal(path, format_args!("not a package: {}", sniff::describe(&head))));
+        };
+        let held = (!metadata.is_file()).then(|| input.read(0, input.size()).map(Vec::from));
+        self.add_loose(path, metadata, held.transpose().map_err(|error| io(&error))?, name)
+    }
+
+    /// A folder may hold other files too, and one bad file in it harms no other.
+    fn add_folder(&mut self, folder: &Path) -> Result<(), Error> {
+        let (sources, flaws) = (self.found.sources.len(), self.found.flaws.len());
+        // The names of the folders above say whether this is part of an extracted tree.
+        let real = fs::canonicalize(folder).map_err(|error| Error::io(error, folder))?;
+        let shown = |entry: &walkdir::DirEntry| {
+            entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
+        };
+        for entry in
+            WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(shown)
+        {
+            let added = match entry {
+                Ok(entry) if entry.file_type().is_file() => {
+                    let inside = entry.path().strip_prefix(folder).unwrap_or(entry.path());
+                    self.add_member(folder, entry.path(), LooseName::of(&real.join(inside)))
+                }
+                Ok(_) => Ok(()),
+                Err(error) => Err(Error::io(&error, folder)),
+            };
+            self.found.flaws.extend(added.err());
+        }
+        if self.found.sources.len() == sources && self.run.1.is_empty() {
+            let nothing =
+                || refusal(folder, "this folder holds no package, bundle or loose asset (Name.Type)");
+            return Err(self.found.flaws.drain(flaws..).next().unwrap_or_else(nothing));
+        }
+        Ok(())
+    }
+
+    fn add_member(&mut self, folder: &Path, path: &Path, name: Option<LooseName>) -> Result<(), Error> {
+        let io = |error| Error::io(error, path);
+        if let Some(name) = name.filter(|name| self.is_asset(name) || name.group.is_some()) {
+            return self.add_loose(path, &fs::metadata(path).map_err(io)?, None, name);
+        }
+        let file = File::open(path).map_err(io)?;
+        let mut head = Vec::new();
+        (&file).take(HEAD).read_to_end(&mut head).map_err(io)?;
+        if !is_archive(&head, file.metadata().map_err(io)?.len()) {
+            tracing::debug!("{}: skipped, because it is no source", path.display());
+            return Ok(());
+        }
+        self.end_run(folder);
+        self.add_archive(path, (self.opener)(path).map_err(io)?)
+    }
+
+    /// Whether a file's name alone says that it is an asset.
+    fn is_asset(&self, LooseName { stem, extension, .. }: &LooseName) -> bool {
+        if extension.eq_ignore_ascii_case(NAME_CATALOG) {
+            return catalog::is_catalog_name(stem);
+        }
+        self.registry.format_named(extension).is_some() || hash::literal(extension.as_bytes()).is_some()
+    }
+
+    fn add_loose(
+        &mut self,
+        path: &Path,
+        metadata: &Metadata,
+        held: Option<Vec<u8>>,
+        name: LooseName,
+    ) -> Result<(), Error> {
+        let type_id = types::id(self.registry, self.lists, &name.extension);
+        let listed = self.run.0.add(path, metadata, held, name, type_id);
+        self.run.1.push(listed.map_err(|error| Error::unreadable(error).in_file(path))?);
+        Ok(())
+    }
+
+    fn end_run(&mut self, path: &Path) {
+        let (loose, listed) = std::mem::take(&mut self.run);
+        if !listed.is_empty() {
+            self.push(path, Box::new(loose.finish()), listed);
+        }
+    }
+
+    pub fn add_archive(&mut self, path: &Path, input: Box<dyn Input>) -> Result<(), Error> {
+        let head = input.read_up_to(0, HEAD).map_err(|error| Error::io(error, path))?.into_owned();
+        let modified = fs::metadata(path).map_or(0, |metadata| input::modified(&metadata));
+        if !is_archive(&head, input.size()) {
+            return Err(refusal(path, format_args!("not a package: {}", sniff::describe(&head))));
+        }
+        #[cfg(feature = "unity")]
+        if !dbpf::is_package(&head) {
+            let name = text::decode(path.file_name().unwrap_or_default().as_encoded_bytes());
+            let bundle = crate::unity::Bundle::open(input, &name, self.cache.clone());
+            let bundle = bundle.map_err(|error| refusal(path, error))?;
+            self.found.flaws.extend(bundle.flaws.iter().map(|flaw| refusal(path, flaw)));
+            let listed = super::bundle::list(&bundle, modified);
+            self.push(path, Box::new(bundle), listed);
+            return Ok(());
+        }
+        let package = Package::open(input).map_err(|error| refusal(path, error))?;
+        self.found.flaws.extend(package.flaws.iter().map(|flaw| refusal(path, flaw)));
+        let listed = package::list(&package, modified);
+        self.push(path, Box::new(package), listed);
+        Ok(())
+    }
+
+    fn push(&mut self, path: &Path, container: Box<dyn Container>, mut listed: Vec<Listed>) {
+        let Found { sources, listed: all, .. } = &mut self.found;
+        listed.iter_mut().for_each(|listed| listed.entry.source = sources.len() as u32);
+        if all.is_empty() {
+            *all = listed
+        } else {
+            all.append(&mut listed)
+        }
+        sources.push(Source { path: path.to_owned(), container });
+    }
+}

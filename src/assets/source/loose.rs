@@ -1,0 +1,155 @@
+//! Loose assets, one to a file, as a container.
+
+use std::borrow::Cow;
+use std::fs::{File, Metadata};
+use std::io::{Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use foldhash::HashMap;
+
+use super::{Container, Content, Entry, Given, Listed};
+use crate::assets::catalog;
+use crate::base::input::{self, ReadError, in_memory};
+use crate::base::{hash, text};
+use crate::dbpf::{Compression, Key, refpack};
+
+/// What the path of a file says about the asset in it: `[Type/group/]Name.Type[.bin]`.
+pub struct LooseName {
+    pub stem: String,
+    pub extension: String,
+    /// Set where the file lies as `extract` puts it.
+    pub group: Option<String>,
+    /// The name ends in an extra `.bin`, so the bytes may be compressed.
+    pub stored: bool,
+}
+
+impl LooseName {
+    pub fn of(path: &Path) -> Option<Self> {
+        let mut parts = path.iter().rev().map(|part| text::decode(part.as_encoded_bytes()));
+        let (file, group, type_folder) = (parts.next()?, parts.next(), parts.next());
+        let bare = text::strip_suffix(&file, ".bin").filter(|bare| bare.contains('.'));
+        let named = |name: &str, stored| {
+            let (stem, extension) = name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty())?;
+            let extracted = type_folder.as_ref().is_some_and(|folder| folder.eq_ignore_ascii_case(extension));
+            let group = group.as_ref().filter(|_| extracted).map(|group| group.to_string());
+            Some(Self { stem: stem.into(), extension: extension.into(), group, stored })
+        };
+        named(bare.unwrap_or(&file), bare.is_some())
+    }
+}
+
+struct LooseFile {
+    path: PathBuf,
+    /// The size and time that it had when it was listed.
+    stamp: (u64, Option<SystemTime>),
+    compressed: bool,
+    /// What a pipe held, which cannot be read twice.
+    held: Option<Vec<u8>>,
+}
+
+fn stamp(metadata: &Metadata) -> (u64, Option<SystemTime>) {
+    (metadata.len(), metadata.modified().ok())
+}
+
+impl LooseFile {
+    fn read(&self, offset: u64, len: u64) -> Result<Cow<'_, [u8]>, ReadError> {
+        if let Some(held) = &self.held {
+            return Ok(held[offset as usize..][..len as usize].into());
+        }
+        let mut bytes = Vec::with_capacity(in_memory(len)?);
+        let mut file = File::open(&self.path)?;
+        file.seek(SeekFrom::Start(offset))?;
+        (&file).take(len).read_to_end(&mut bytes)?;
+        let unchanged = stamp(&file.metadata()?) == self.stamp && bytes.len() as u64 == len;
+        if unchanged { Ok(bytes.into()) } else { Err(ReadError::Changed) }
+    }
+
+    fn whole(&self) -> Result<Cow<'_, [u8]>, ReadError> {
+        self.read(0, self.stamp.0)
+    }
+}
+
+#[derive(Default)]
+pub struct Loose {
+    files: Vec<LooseFile>,
+    /// The paths as they were given. The files have absolute ones, because a daemon leaves its directory.
+    shown: Vec<PathBuf>,
+    layers: HashMap<(PathBuf, Key), u32>,
+}
+
+impl Loose {
+    /// Lists the file at `path`. `held` is its content if it is a pipe.
+    pub fn add(
+        &mut self,
+        path: &Path,
+        metadata: &Metadata,
+        held: Option<Vec<u8>>,
+        name: LooseName,
+        type_id: u32,
+    ) -> Result<Listed, ReadError> {
+        let LooseName { mut stem, extension, group, stored } = name;
+        let stamp = held.as_ref().map_or(stamp(metadata), |held| (held.len() as u64, None));
+        let mut file = LooseFile { path: std::path::absolute(path)?, stamp, compressed: false, held };
+        let slot = self.files.len();
+        let key_of = |stem: &str| {
+            let (prefix, instance) = catalog::ids(stem);
+            let group = group.as_ref().map(|group| hash::id(group.as_bytes()));
+            Key { type_id, group: group.or(prefix).unwrap_or(0), instance }
+        };
+
+        // Each file hides earlier ones, except that `Name@2.Type` joins the `Name.Type` beside it.
+        let folder = path.parent().unwrap_or(path).to_owned();
+        let first = stem.rsplit_once('@').filter(|(_, number)| number.parse::<u32>().is_ok());
+        let first = first
+            .and_then(|(bare, _)| Some((bare.len(), *self.layers.get(&(folder.clone(), key_of(bare)))?)));
+        let (len, layer) = first.unwrap_or((stem.len(), slot as u32));
+        stem.truncate(len);
+        let key = key_of(&stem);
+        self.layers.insert((folder, key), layer);
+
+        let mut entry = Entry::plain(key, slot, stamp.0, Content::Bytes, input::modified(metadata));
+        if stored && refpack::Stream::new(&file.read(0, stamp.0.min(16))?).is_ok() {
+            // An asset may start like a stream by chance, but will not go on like one.
+            if let Ok(data) = decompress(&file.whole()?) {
+                file.compressed = true;
+                entry = Entry { size: data.len() as u64, compression: Compression::RefPack.name(), ..entry };
+            }
+        }
+        self.files.push(file);
+        self.shown.push(path.to_owned());
+        let given = Given::Loose { group, stem, extension };
+        Ok(Listed { entry, layer, deleted: false, given: Some(Box::new(given)) })
+    }
+
+    /// The container, without what only listing needed.
+    pub fn finish(self) -> Self {
+        Self { layers: HashMap::default(), ..self }
+    }
+}
+
+fn decompress(stored: &[u8]) -> Result<Vec<u8>, ReadError> {
+    let damaged = |error: refpack::Error| ReadError::Damaged(error.to_string());
+    let stream = refpack::Stream::new(stored).map_err(damaged)?;
+    in_memory(stream.size() as u64)?;
+    stream.decode().map_err(damaged)
+}
+
+impl Container for Loose {
+    fn description(&self) -> String {
+        "loose assets".into()
+    }
+
+    fn stored(&self, slot: usize, offset: u64, len: u64) -> Result<Cow<'_, [u8]>, ReadError> {
+        self.files[slot].read(offset, len)
+    }
+
+    fn data(&self, slot: usize) -> Result<Vec<u8>, ReadError> {
+        let file = &self.files[slot];
+        if file.compressed { decompress(&file.whole()?) } else { Ok(file.whole()?.into_owned()) }
+    }
+
+    fn file(&self, slot: usize) -> Option<&Path> {
+        Some(&self.shown[slot])
+    }
+}

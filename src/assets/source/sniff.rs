@@ -1,0 +1,42 @@
+//! Says what a file seems to be when it is no source.
+
+use crate::base::text;
+use crate::dbpf::refpack;
+
+const SIGNATURES: [(&[u8], &str); 12] = [
+    (b"PK\x03\x04", "a ZIP archive; unpack it first"),
+    (b"7z\xBC\xAF", "a 7-Zip archive; unpack it first"),
+    (b"Rar!", "a RAR archive; unpack it first"),
+    (b"\x1F\x8B", "compressed with gzip; unpack it first"),
+    (b"\xFD7zXZ", "compressed with xz; unpack it first"),
+    (b"\x89PNG", "a PNG image"),
+    (b"\xFF\xD8\xFF", "a JPEG image"),
+    (b"%PDF", "a PDF document"),
+    (b"MZ", "a Windows program"),
+    (b"\x7FELF", "a program"),
+    (b"version https://git-lfs", "a Git LFS pointer; fetch the file with `git lfs pull`"),
+    (b"Unity", "a Unity bundle, and this assetfs was built without the feature `unity`"),
+];
+
+/// What a file that starts with `head` seems to be, and what to do about it.
+pub fn describe(head: &[u8]) -> String {
+    const LOOSE: &str = "if it is a loose asset, name it Name.Type or give its type with --type";
+    let start = text::decode_file(head);
+    let start = start.trim_start();
+    if head.is_empty() {
+        "it is empty".into()
+    } else if let Some((_, what)) = SIGNATURES.iter().find(|(signature, _)| head.starts_with(signature)) {
+        format!("it seems to be {what}")
+    } else if refpack::Stream::new(head).is_ok() {
+        format!("it seems to be a RefPack stream; {LOOSE}")
+    } else if start.chars().any(|c| c.is_control() && !c.is_whitespace()) {
+        let bytes: Vec<_> = head.iter().take(4).map(|byte| format!("{byte:02x}")).collect();
+        format!("it starts with {}, not with DBPF; {LOOSE}", bytes.join(" "))
+    } else if start.starts_with(['{', '[']) {
+        "it seems to be JSON; `assetfs pack` makes a package of renderings".into()
+    } else if start.starts_with('<') {
+        "it seems to be XML or HTML; `assetfs pack` makes a package of renderings".into()
+    } else {
+        "it seems to be text".into()
+    }
+}
