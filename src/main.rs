@@ -1,3 +1,5 @@
-//! The `assetfs` command.
+//! The `assetfs` program.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    assetfs::cli::main()
+}

@@ -1,3 +1,5 @@
 //! What the commands do. Each returns its results and prints nothing.
 
 pub mod demo;
+pub mod extract;
+pub mod refs;

@@ -1,0 +1,169 @@
+//! The arguments that several commands share.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, bail, ensure};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::{Args, ValueHint};
+
+use crate::assets::{Asset, Assets, Options, Selection, View};
+use crate::schema::Build;
+
+pub const SOURCES_HELP: &str = "Packages, Unity bundles, loose assets or folders; a later one wins";
+
+/// Parses the name of a view.
+pub fn view() -> impl TypedValueParser<Value = View> {
+    let names = View::ALL.map(|view| PossibleValue::new(view.name()));
+    PossibleValuesParser::new(names)
+        .try_map(|name| View::ALL.into_iter().find(|view| view.name() == name).ok_or("no view"))
+}
+
+/// Parses the number of a build.
+pub fn build() -> impl TypedValueParser<Value = Build> {
+    PossibleValuesParser::new(["103", "127"])
+        .try_map(|number| Build::try_from(number.parse().unwrap_or(0u32)))
+}
+
+/// How to read sources.
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Reading")]
+pub struct Reading {
+    /// Take names from a reg_file.txt, a reg_type.txt, or their folder (repeatable)
+    #[arg(long, value_name = "PATH")]
+    pub registry: Vec<PathBuf>,
+    /// Lay the TOML files of this folder over the built-in formats
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub catalog: Option<PathBuf>,
+    /// Use the layouts of this game build, and not those that fit best
+    #[arg(long, value_name = "B", value_parser = build())]
+    pub build: Option<Build>,
+}
+
+impl Reading {
+    pub fn options(&self) -> Options {
+        let mut options = Options::new();
+        for path in &self.registry {
+            options.registry(path);
+        }
+        if let Some(dir) = &self.catalog {
+            options.catalog(dir);
+        }
+        if let Some(build) = self.build {
+            options.build(build);
+        }
+        options
+    }
+}
+
+/// Which assets a command works on.
+#[derive(Args)]
+#[command(next_help_heading = "Choosing assets")]
+pub struct Filter {
+    /// Only assets of this type (repeatable)
+    #[arg(long = "type", value_name = "T")]
+    types: Vec<String>,
+    /// Only assets whose Name.Type or Type/group/Name.Type matches, in any letter case (repeatable)
+    #[arg(long = "match", value_name = "GLOB")]
+    globs: Vec<String>,
+}
+
+impl Filter {
+    /// Opens `sources`. A single `--type` is also that of a loose asset whose name gives none.
+    pub fn open(&self, reading: &Reading, sources: &[impl AsRef<Path>]) -> anyhow::Result<Assets> {
+        let mut options = reading.options();
+        if let [extension] = &self.types[..] {
+            options.loose_type(extension);
+        }
+        Ok(options.open(sources)?)
+    }
+
+    /// Fails on a bad glob, and on a type that none of `all` knows.
+    pub fn selection(&self, all: &[&Assets], sample: Option<(usize, u64)>) -> anyhow::Result<Selection> {
+        let selection = Selection::new(&self.types, &self.globs, sample).context("--match")?;
+        selection.check_types(all)?;
+        Ok(selection)
+    }
+}
+
+/// Sources, and which of their assets a command works on.
+#[derive(Args)]
+pub struct Many {
+    #[arg(required = true, value_name = "SOURCE", help = SOURCES_HELP)]
+    pub sources: Vec<PathBuf>,
+    #[command(flatten)]
+    filter: Filter,
+    /// Only this many of them, picked at random
+    #[arg(long, value_name = "N", help_heading = "Choosing assets")]
+    sample: Option<usize>,
+    /// The seed of --sample; one seed always gives the same assets
+    #[arg(long, value_name = "S", requires = "sample", help_heading = "Choosing assets")]
+    seed: Option<u64>,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+impl Many {
+    pub fn open(&self) -> anyhow::Result<(Assets, Selection)> {
+        let assets = self.filter.open(&self.reading, &self.sources)?;
+        let selection =
+            self.filter.selection(&[&assets], self.sample.map(|n| (n, self.seed.unwrap_or(0))))?;
+        Ok((assets, selection))
+    }
+}
+
+/// A source, and one asset of it.
+#[derive(Args)]
+pub struct One {
+    /// A package, a Unity bundle, a loose asset or a folder
+    pub source: PathBuf,
+    /// [group/]Name[@n].Type, in any letter case; a loose asset needs none
+    pub asset: Option<String>,
+    /// A source to stack under SOURCE, such as the game's package under a mod
+    #[arg(long, value_name = "PATH")]
+    base: Option<PathBuf>,
+    /// The type of a loose asset whose file name gives none
+    #[arg(long = "type", value_name = "T")]
+    extension: Option<String>,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+impl One {
+    pub fn open(&self) -> anyhow::Result<Assets> {
+        let mut options = self.reading.options();
+        if let Some(extension) = &self.extension {
+            options.loose_type(extension);
+        }
+        Ok(options.open(self.base.iter().chain([&self.source]))?)
+    }
+
+    /// The assets that SOURCE itself holds, without those of `--base`.
+    pub fn own<'a>(&self, assets: &'a Assets) -> impl Iterator<Item = Asset<'a>> {
+        assets.iter().filter(|asset| asset.file().starts_with(&self.source))
+    }
+
+    /// The asset that was named, or the only one that SOURCE holds.
+    pub fn asset<'a>(&self, assets: &'a Assets) -> anyhow::Result<Asset<'a>> {
+        let source = self.source.display();
+        let asset = match (&self.asset, &self.own(assets).collect::<Vec<_>>()[..]) {
+            (Some(name), _) => assets.get(name).with_context(|| source.to_string())?,
+            (None, [only]) => *only,
+            (None, []) => bail!("{source} holds no asset"),
+            (None, all) => bail!("{source} holds {} assets; name one, such as {}", all.len(), all[0].name()),
+        };
+        if let Some(wanted) = &self.extension {
+            let selection = Selection::new(std::slice::from_ref(wanted), &[], None)?;
+            selection.check_types(&[assets])?;
+            ensure!(
+                selection.admits(asset),
+                "{} is of type {}, not {wanted}",
+                asset.name(),
+                asset.type_name()
+            );
+            if asset.format().is_none() && self.asset.is_none() {
+                assets.registry().named(wanted).map_err(anyhow::Error::msg)?;
+            }
+        }
+        Ok(asset)
+    }
+}

@@ -1,0 +1,32 @@
+//! `assetfs cat`.
+
+use clap::Args;
+
+use super::args::{self, One};
+use super::output::{self, Outcome};
+use crate::assets::{Error, View};
+
+/// Print one asset
+#[derive(Args)]
+#[command(after_help = "Example:\n  assetfs cat AssetData_Binary.package ZelemBoss.Noun --as xml")]
+pub struct Cat {
+    /// The form to print it in
+    #[arg(long = "as", value_name = "V", default_value = "json", value_parser = args::view())]
+    view: View,
+    #[command(flatten)]
+    one: One,
+}
+
+impl Cat {
+    pub fn run(self) -> anyhow::Result<Outcome> {
+        let assets = self.one.open()?;
+        let flaws = Outcome::of_errors(assets.flaws());
+        let asset = self.one.asset(&assets)?;
+        asset.require(self.view)?;
+        let errors = match asset.reader(&mut Vec::new()).emit(self.view, output::print_bytes) {
+            Ok(misfit) => misfit,
+            Err(error) => Some(error.downcast::<Error>()?),
+        };
+        Ok(flaws.max(Outcome::of_errors(errors)))
+    }
+}

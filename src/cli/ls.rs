@@ -1,0 +1,55 @@
+//! `assetfs ls`.
+
+use clap::Args;
+
+use super::args::Many;
+use super::output::{self, Outcome};
+use crate::base::text;
+use crate::tree::index::Record;
+
+/// List the assets
+#[derive(Args)]
+#[command(after_help = "Example:\n  assetfs ls AssetData_Binary.package -l --type Noun --match 'zelem*'")]
+pub struct Ls {
+    /// Show the size, the stored size and the compression too
+    #[arg(short, long)]
+    long: bool,
+    /// Print all that is known of each asset, as JSON
+    #[arg(long, conflicts_with = "long")]
+    json: bool,
+    #[command(flatten)]
+    many: Many,
+}
+
+impl Ls {
+    pub fn run(self) -> anyhow::Result<Outcome> {
+        let (assets, selection) = self.many.open()?;
+        let outcome = Outcome::of_errors(assets.flaws());
+        let mut chosen: Vec<_> =
+            selection.choose(assets.iter()).into_iter().map(|asset| (asset.path(), asset)).collect();
+        chosen.sort_by_cached_key(|(path, _)| path.to_ascii_lowercase());
+        if self.json {
+            let catalogs = assets.catalogs()?;
+            let rows = catalogs.rows();
+            let records: Vec<_> =
+                chosen.iter().map(|(_, asset)| Record::new(*asset, assets.directory(), &rows)).collect();
+            output::print_bytes(text::json(&records).as_bytes())?;
+            return Ok(outcome);
+        }
+        output::print(|out| {
+            chosen.iter().try_for_each(|(path, asset)| {
+                if self.long {
+                    write!(
+                        out,
+                        "{:>10} {:>10} {:<7} ",
+                        asset.size(),
+                        asset.stored_size(),
+                        asset.compression()
+                    )?;
+                }
+                writeln!(out, "{path}")
+            })
+        })?;
+        Ok(outcome)
+    }
+}

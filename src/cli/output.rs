@@ -1,0 +1,79 @@
+//! What all commands print, and how they end. Results go to stdout, and all else to stderr.
+
+use std::fmt::Display;
+use std::io::{self, BufWriter, Write};
+use std::process::ExitCode;
+
+use anstyle::{AnsiColor, Style};
+use anyhow::Context;
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::base::text;
+
+/// How a command that could run has ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Outcome {
+    Clean,
+    /// Bad entries, or differences.
+    Findings,
+    /// It has said itself why it could not do all of its work.
+    Failed,
+}
+
+impl Outcome {
+    /// Prints each of `errors`, and has findings if there is one.
+    pub fn of_errors(errors: impl IntoIterator<Item = impl Display>) -> Self {
+        if errors.into_iter().map(error).count() == 0 { Self::Clean } else { Self::Findings }
+    }
+}
+
+pub fn exit_code(result: anyhow::Result<Outcome>) -> ExitCode {
+    let closed_pipe = |cause: &io::Error| cause.kind() == io::ErrorKind::BrokenPipe;
+    let outcome = match result {
+        Ok(outcome) => outcome,
+        Err(cause) if cause.downcast_ref().is_some_and(closed_pipe) => Outcome::Clean,
+        Err(cause) => {
+            error(format_args!("{cause:#}"));
+            Outcome::Failed
+        }
+    };
+    ExitCode::from(outcome as u8)
+}
+
+/// Prints results. Styles are dropped unless stdout is a terminal.
+pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow::Result<()> {
+    let mut out = BufWriter::with_capacity(1 << 16, anstream::stdout().lock());
+    write(&mut out).and_then(|()| out.flush()).context("cannot write to standard output")
+}
+
+/// Prints results that must not be touched.
+pub fn print_bytes(bytes: &[u8]) -> anyhow::Result<()> {
+    let mut out = io::stdout().lock();
+    out.write_all(bytes).and_then(|()| out.flush()).context("cannot write to standard output")
+}
+
+pub fn error(message: impl Display) {
+    tell(AnsiColor::Red.on_default().bold(), "error: ", message);
+}
+
+pub fn warning(message: impl Display) {
+    tell(AnsiColor::Yellow.on_default().bold(), "warning: ", message);
+}
+
+pub fn note(message: impl Display) {
+    tell(Style::new(), "", message);
+}
+
+fn tell(style: Style, label: &str, message: impl Display) {
+    let message = message.to_string();
+    let lines: Vec<_> = message.lines().map(text::printable).collect();
+    let text = format!("{style}{label}{style:#}{}\n", lines.join("\n"));
+    // With stderr gone there is nobody left to tell.
+    let _ = anstream::stderr().write_all(text.as_bytes());
+}
+
+/// A bar over `len` entries, which shows only on a terminal and clears itself when it is dropped.
+pub fn progress(len: usize) -> ProgressBar {
+    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len}").expect("the template is valid");
+    ProgressBar::new(len as u64).with_style(style)
+}

@@ -1,0 +1,88 @@
+//! `assetfs refs`.
+
+use std::collections::BTreeSet;
+use std::io::{self, Write};
+
+use clap::Args;
+
+use super::args::One;
+use super::output::{self, Outcome};
+use crate::assets::{Asset, Reference, View};
+use crate::base::text::printable;
+use crate::ops::refs;
+
+/// Show what an asset uses, or what uses it
+///
+/// Each line gives, between tabs: the asset that refers, its field, and the asset that it refers to. A
+/// reference that leads nowhere is shown as it is written, and has a fourth column, `missing`. With no ASSET,
+/// all assets of SOURCE are taken.
+#[derive(Args)]
+#[command(
+    after_help = "Example:\n  assetfs refs AssetData_Binary.package zelems_1.Level --recursive --dot | dot -Tsvg > level.svg"
+)]
+pub struct Refs {
+    /// Show what refers to the asset
+    #[arg(long)]
+    reverse: bool,
+    /// Follow the references of what is found, too
+    #[arg(long)]
+    recursive: bool,
+    /// Show only references to assets that do not exist, and exit with 1 if there are any
+    #[arg(long, conflicts_with = "reverse")]
+    missing: bool,
+    /// Print a graph for Graphviz
+    #[arg(long)]
+    dot: bool,
+    #[command(flatten)]
+    one: One,
+}
+
+type Row<'a> = (Asset<'a>, Reference<'a>);
+
+impl Refs {
+    pub fn run(self) -> anyhow::Result<Outcome> {
+        let assets = self.one.open()?;
+        let start = match self.one.asset {
+            Some(_) => vec![self.one.asset(&assets)?],
+            None => self.one.own(&assets).collect(),
+        };
+        let mut found = match start[..] {
+            _ if self.reverse => refs::used_by(&assets, &start, self.recursive),
+            [only] => only.require(View::Json).map(|()| refs::uses(&start, self.recursive))?,
+            _ => refs::uses(&start, self.recursive),
+        };
+        found.references.retain(|(_, reference)| !self.missing || reference.target.is_none());
+        output::print(
+            |out| if self.dot { dot(out, &found.references) } else { table(out, &found.references) },
+        )?;
+        let outcome = Outcome::of_errors(assets.flaws().iter().chain(&found.errors));
+        Ok(if self.missing && !found.references.is_empty() { Outcome::Findings } else { outcome })
+    }
+}
+
+fn table(out: &mut dyn Write, rows: &[Row<'_>]) -> io::Result<()> {
+    rows.iter().try_for_each(|(from, Reference { field, name, target })| match target {
+        Some(target) => writeln!(out, "{}\t{field}\t{}", from.short_path(), target.short_path()),
+        None => writeln!(out, "{}\t{field}\t{}\tmissing", from.short_path(), printable(name)),
+    })
+}
+
+/// Each pair of assets has one arrow, however many fields join them.
+fn dot(out: &mut dyn Write, rows: &[Row<'_>]) -> io::Result<()> {
+    let id = |name: &str| format!("\"{}\"", printable(name).replace('\\', "\\\\").replace('"', "\\\""));
+    let (mut edges, mut missing) = (BTreeSet::new(), BTreeSet::new());
+    for (from, reference) in rows {
+        let to = reference.target.map_or_else(|| id(&reference.name), |target| id(&target.short_path()));
+        missing.extend(reference.target.is_none().then(|| to.clone()));
+        edges.insert((id(&from.short_path()), to));
+    }
+    writeln!(
+        out,
+        "digraph assets {{\n  rankdir=LR;\n  node [shape=box, style=rounded, fontname=\"sans-serif\"];"
+    )?;
+    missing
+        .iter()
+        .try_for_each(|node| writeln!(out, "  {node} [color=red, fontcolor=red, style=dashed];"))?;
+    edges.iter().try_for_each(|(from, to)| writeln!(out, "  {from} -> {to};"))?;
+    writeln!(out, "}}")
+}

@@ -1,0 +1,67 @@
+//! `assetfs schema`.
+
+use std::path::PathBuf;
+
+use anyhow::{bail, ensure};
+use clap::{Args, ValueEnum, ValueHint};
+
+use super::args::Reading;
+use super::output::{self, Outcome};
+use crate::assets::Assets;
+use crate::schema::Named;
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Form {
+    /// A page to read
+    Md,
+    /// For validators and editors
+    JsonSchema,
+    /// A catalog file to edit and pass to --catalog
+    Toml,
+}
+
+/// Describe a struct or an enum, or all of them
+#[derive(Args)]
+#[command(after_help = "Example:\n  assetfs schema Phase --as toml > my-formats/phase.toml")]
+pub struct Schema {
+    /// The struct, enum or type to describe
+    #[arg(value_name = "STRUCT")]
+    name: Option<String>,
+    /// The form of the description
+    #[arg(long = "as", value_name = "FORM", default_value = "md")]
+    form: Form,
+    /// With --as json-schema, suggest the asset names of this package for reference fields
+    #[arg(long, value_name = "PACKAGE")]
+    base: Option<PathBuf>,
+    /// Lay the TOML files of this folder over the built-in formats
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    catalog: Option<PathBuf>,
+}
+
+impl Schema {
+    pub fn run(self) -> anyhow::Result<Outcome> {
+        ensure!(self.base.is_none() || self.form == Form::JsonSchema, "--base goes with --as json-schema");
+        let assets = Reading { catalog: self.catalog, ..Reading::default() }.options().open(&self.base)?;
+        let registry = assets.registry();
+        let named = self.name.map(|name| registry.named(&name)).transpose().map_err(anyhow::Error::msg)?;
+        let text = match (self.form, named) {
+            (Form::Md, Some(named)) => registry.markdown(named),
+            (Form::Md, None) => registry.markdown_index(),
+            (Form::Toml, Some(named)) => registry.toml([named]),
+            (Form::Toml, None) => registry.toml(registry.names().map(|(_, named)| named)),
+            (Form::JsonSchema, Some(Named::Struct(id))) => {
+                registry.json_schema(&registry.admitted(id), &names(&assets))
+            }
+            (Form::JsonSchema, Some(Named::Enum(id))) => {
+                bail!("{} is an enum; only a struct has a JSON Schema", registry[id].name)
+            }
+            (Form::JsonSchema, None) => registry.json_schema(&[], &names(&assets)),
+        };
+        output::print_bytes(text.as_bytes())?;
+        Ok(Outcome::of_errors(assets.flaws()))
+    }
+}
+
+fn names(assets: &Assets) -> Vec<(&str, &str)> {
+    assets.iter().filter(|asset| asset.is_named()).map(|asset| (asset.name(), asset.type_name())).collect()
+}

@@ -1,0 +1,164 @@
+//! What the tests share. They run the real program in a scratch directory, as a user would.
+#![allow(dead_code)] // Each test program uses a part.
+
+pub mod dbpf;
+pub mod unity;
+
+use std::collections::BTreeMap;
+use std::ffi::OsStr;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use sha2::{Digest, Sha256};
+use tempfile::TempDir;
+
+pub const PROGRAM: &str = env!("CARGO_BIN_EXE_assetfs");
+
+/// A path in the outside test data. Tests that call this are ignored without `cfg(shared)`.
+pub fn shared(path: &str) -> PathBuf {
+    Path::new(env!("ASSETFS_SHARED")).join(path)
+}
+
+/// A path in the project.
+pub fn project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+pub fn sha256(bytes: &[u8]) -> String {
+    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// The bytes of every file under `dir`, by relative path.
+pub fn files(dir: &Path) -> BTreeMap<String, Vec<u8>> {
+    let entries = walkdir::WalkDir::new(dir).into_iter().map(Result::unwrap);
+    let read = |path: &Path| {
+        let bytes = fs::read(path).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
+        (path.strip_prefix(dir).unwrap().to_string_lossy().into_owned(), bytes)
+    };
+    entries.filter(|entry| entry.file_type().is_file()).map(|entry| read(entry.path())).collect()
+}
+
+/// How a program ended.
+#[derive(Debug)]
+pub struct Run {
+    pub code: i32,
+    pub bytes: Vec<u8>,
+    pub out: String,
+    pub err: String,
+}
+
+impl Run {
+    pub fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"));
+        let [out, err] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes).into_owned());
+        Self { code: output.status.code().unwrap_or(-1), bytes: output.stdout, out, err }
+    }
+
+    #[track_caller]
+    pub fn exits(self, code: i32) -> Self {
+        assert_eq!(self.code, code, "stdout: {}\nstderr: {}", self.out, self.err);
+        self
+    }
+
+    /// Its stdout, if it succeeded.
+    #[track_caller]
+    pub fn ok(self) -> String {
+        self.exits(0).out
+    }
+
+    #[track_caller]
+    pub fn says(self, message: &str) -> Self {
+        assert!(self.err.contains(message), "stderr lacks {message:?}: {}", self.err);
+        self
+    }
+
+    #[track_caller]
+    pub fn json(&self) -> serde_json::Value {
+        serde_json::from_str(&self.out).unwrap_or_else(|error| panic!("{error}: {self:?}"))
+    }
+}
+
+/// A directory that goes away with the test.
+pub struct Scratch(TempDir);
+
+impl Scratch {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    /// One that holds `demo.package`.
+    pub fn with_demo() -> Self {
+        let scratch = Self::new();
+        scratch.run("demo --save demo.package").ok();
+        scratch
+    }
+
+    pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    /// Writes a file, and the folders above it.
+    pub fn write(&self, name: impl AsRef<Path>, bytes: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.path(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, bytes).unwrap();
+        path
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
+    }
+
+    /// A command that runs here, with `assetfs` on its PATH.
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        let others = std::env::var_os("PATH").unwrap_or_default();
+        let ours = Path::new(PROGRAM).parent().unwrap().to_owned();
+        let path = std::env::join_paths([ours].into_iter().chain(std::env::split_paths(&others))).unwrap();
+        let mut command = Command::new(program);
+        command.current_dir(self.0.path()).env("PATH", path).env("SHARED", shared("")).env("PROJECT", project(""));
+        command
+    }
+
+    /// Runs `assetfs` with arguments that are split at spaces.
+    pub fn run(&self, arguments: &str) -> Run {
+        Run::of(self.command(PROGRAM).args(arguments.split(' ')))
+    }
+
+    /// Runs a bash script, which can use `$SHARED` and `$PROJECT`, and stops at the first failure.
+    pub fn shell(&self, script: &str) -> Run {
+        Run::of(self.command("bash").args(["-euo", "pipefail", "-c", script]))
+    }
+}
+
+/// A synthetic package in the shape of the game's, from a generator that shares no code with assetfs.
+pub struct StandIn {
+    pub package: PathBuf,
+    /// What `json/` must hold, as compact JSON.
+    pub expected: PathBuf,
+    /// What `data/` must hold.
+    pub loose: PathBuf,
+}
+
+impl StandIn {
+    /// It is made once and then kept under `target/`. `ASSETFS_FULL_SIZE=1` gives it the game's size, which it
+    /// always has with the real names.
+    pub fn new(build: u32, real_names: bool) -> Self {
+        let full = real_names || std::env::var_os("ASSETFS_FULL_SIZE").is_some();
+        let dir = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("stand-in-{build}-{real_names}-{full}"));
+        let lock = fs::File::create(dir.with_extension("lock")).unwrap();
+        lock.lock().unwrap();
+        let made = Self { package: dir.join("game.package"), expected: dir.join("json"), loose: dir.join("data") };
+        if !dir.join("done").exists() {
+            let _ = fs::remove_dir_all(&dir);
+            fs::create_dir_all(&dir).unwrap();
+            let mut command = Command::new("python3");
+            command.arg(shared("tools/mkpackage.py")).arg(&made.package).args(["--build", &build.to_string()]);
+            command.arg("--expect").arg(&made.expected).arg("--loose").arg(&made.loose);
+            command.args(real_names.then_some("--real-names"));
+            Run::of(command.args(if full { &[][..] } else { &["--entries", "600"] })).ok();
+            fs::write(dir.join("done"), "").unwrap();
+        }
+        made
+    }
+}
