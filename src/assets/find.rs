@@ -1,5 +1,6 @@
 //! Finds an asset by name, as the game does: in any letter case, and by the hash of the name.
 
+use super::naming::Lists;
 use super::{Asset, Assets, Child, Directory, Error, ErrorKind, FolderId, catalog, types};
 use crate::base::{hash, text};
 use crate::schema::NAME_CATALOG;
@@ -76,6 +77,21 @@ impl Assets {
         spelled.filter(|child| matches!(child, Child::Folder(_)))
     }
 
+    /// The type id of an asset that is named `Name.{extension}`, whether or not there is one.
+    pub(crate) fn type_id(&self, extension: &str) -> u32 {
+        let shown = || match self.directory.get(Directory::ROOT, extension)? {
+            Child::Folder(top) => match *self.directory.children(top).first()? {
+                Child::Folder(group) => self.first_in(&self.directory, group),
+                Child::File(_) => None,
+            },
+            Child::File(_) => None,
+        };
+        shown().map_or_else(
+            || types::id(&self.registry, &Lists::default(), extension),
+            |first| first.key().type_id,
+        )
+    }
+
     fn first_in(&self, directory: &Directory, folder: FolderId) -> Option<Asset<'_>> {
         match *directory.children(folder).first()? {
             Child::File(index) => Some(self.at(index as usize)),
@@ -84,7 +100,7 @@ impl Assets {
     }
 
     /// The entries of one type and instance, in any group.
-    pub(super) fn with_id(&self, type_id: u32, instance: u64) -> impl Iterator<Item = Asset<'_>> + Clone {
+    pub(crate) fn with_id(&self, type_id: u32, instance: u64) -> impl Iterator<Item = Asset<'_>> + Clone {
         let id = |&index: &u32| {
             let key = self.entries[index as usize].key;
             (key.type_id, key.instance)

@@ -28,7 +28,7 @@ pub use options::Options;
 pub(crate) use read::{Bytes, clamp};
 pub(crate) use refs::{Direction, Graph, Reference};
 pub(crate) use select::Selection;
-pub(crate) use source::Source;
+pub(crate) use source::{LooseName, Source};
 pub use view::View;
 pub(crate) use view::Views;
 

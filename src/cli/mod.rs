@@ -8,6 +8,7 @@ mod demo;
 mod extract;
 mod ls;
 mod output;
+mod pack;
 mod refs;
 mod schema;
 
@@ -39,6 +40,7 @@ enum Command {
     Extract(extract::Extract),
     Refs(refs::Refs),
     Schema(schema::Schema),
+    Pack(pack::Pack),
     Completions(completions::Completions),
 }
 
@@ -55,6 +57,7 @@ fn run(command: Command) -> anyhow::Result<Outcome> {
         Command::Extract(command) => command.run(),
         Command::Refs(command) => command.run(),
         Command::Schema(command) => command.run(),
+        Command::Pack(command) => command.run(),
         Command::Completions(command) => command.run(),
     }
 }

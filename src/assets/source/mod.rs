@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use discover::{Discovery, Found};
+pub use loose::LooseName;
 
 use super::{View, Views};
 use crate::base::input::ReadError;

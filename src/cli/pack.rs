@@ -1,0 +1,73 @@
+//! `assetfs pack`.
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use bytesize::ByteSize;
+use clap::{Args, ValueHint};
+
+use super::args::Reading;
+use super::output::{self, Outcome};
+use crate::base::text::count;
+use crate::ops::pack::{self, Base, Output, Packed, Request};
+
+/// Make a package of edited JSON, XML or decoded assets
+#[derive(Args)]
+#[command(
+    after_help = "Example:\n  assetfs pack edits -o mod.package --base AssetData_Binary.package --only-changed"
+)]
+#[command(mut_arg("build", |build| build.help("Write the layouts of this game build, and read the base with them")))]
+pub struct Pack {
+    /// A folder of Name.Type.json, Name.Type.xml or Name.Type files, or one that extract wrote
+    #[arg(value_name = "DIR", value_hint = ValueHint::DirPath)]
+    folder: PathBuf,
+    /// The package to write
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+    /// The package that the assets came from; all that you did not change keeps its bytes
+    #[arg(long, value_name = "PACKAGE")]
+    base: Option<PathBuf>,
+    /// Write only what differs from the base, and not a whole package that can replace it
+    #[arg(long, requires = "base")]
+    only_changed: bool,
+    /// Replace OUT if it exists, even if it is the base
+    #[arg(long)]
+    force: bool,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+impl Pack {
+    pub fn run(self) -> anyhow::Result<Outcome> {
+        let started = Instant::now();
+        let output = Output::new(&self.output, self.force)?;
+        let base = Base::open(&self.reading.options(), self.base.as_deref())?;
+        let request =
+            Request { folder: &self.folder, build: self.reading.build, only_changed: self.only_changed };
+        let bar = output::progress(0);
+        let advance = |files: usize| {
+            bar.set_length(files as u64);
+            bar.inc(1);
+        };
+        let Packed { notes, bodies, edited, added, unchanged, zero_filled } =
+            pack::pack(&base, &request, advance)?;
+        bar.finish_and_clear();
+
+        notes.warnings.iter().for_each(output::warning);
+        if Outcome::of_errors(&notes.mistakes) == Outcome::Findings {
+            let mistakes = count(notes.mistakes.len(), "mistake", "mistakes");
+            output::note(format_args!("Nothing was written, because of {mistakes}."));
+            return Ok(Outcome::Findings);
+        }
+        if zero_filled {
+            output::warning("without --base, the bytes that no field covers are zero");
+        }
+        let (size, time) = (ByteSize(output.write(&bodies)?), started.elapsed().as_secs_f32());
+        output::note(format_args!(
+            "Wrote {} ({size}) to {} in {time:.2} s: {edited} edited, {added} new, {unchanged} as in the base.",
+            count(bodies.len(), "entry", "entries"),
+            self.output.display()
+        ));
+        Ok(Outcome::Clean)
+    }
+}

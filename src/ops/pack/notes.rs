@@ -1,0 +1,56 @@
+//! What `pack` has to say about its input.
+
+use std::fmt::{self, Display};
+use std::path::Path;
+
+use crate::assets::Error;
+use crate::base::text::printable;
+use crate::render::read::Remark;
+
+/// `file:line: field: message`, with the parts that apply.
+pub struct Note(String);
+
+impl Note {
+    pub(super) fn new(file: &Path, message: impl Display) -> Self {
+        Self(format!("{}: {message}", file.display()))
+    }
+
+    pub(super) fn at(file: &Path, Remark { line, path, message }: Remark) -> Self {
+        let gap = if path.is_empty() { "" } else { ": " };
+        Self(format!("{}:{line}: {path}{gap}{message}", file.display()))
+    }
+}
+
+impl From<&Error> for Note {
+    fn from(error: &Error) -> Self {
+        Self(error.to_string())
+    }
+}
+
+impl Display for Note {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&printable(&self.0))
+    }
+}
+
+#[derive(Default)]
+pub struct Notes {
+    /// Any one of them keeps the package from being written.
+    pub mistakes: Vec<Note>,
+    pub warnings: Vec<Note>,
+}
+
+impl Notes {
+    pub(super) fn mistake(&mut self, file: &Path, message: impl Display) {
+        self.mistakes.push(Note::new(file, message));
+    }
+
+    pub(super) fn warn(&mut self, file: &Path, message: impl Display) {
+        self.warnings.push(Note::new(file, message));
+    }
+
+    pub(super) fn append(&mut self, mut other: Self) {
+        self.mistakes.append(&mut other.mistakes);
+        self.warnings.append(&mut other.warnings);
+    }
+}

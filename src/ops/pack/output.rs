@@ -1,0 +1,55 @@
+//! Puts a package on disk, whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter};
+use std::path::{Path, PathBuf};
+
+use crate::assets::Error;
+use crate::dbpf::{self, Body};
+
+const EXISTS: &str = "the file exists; --force replaces it";
+
+/// A place that a package may be written to.
+pub struct Output<'a> {
+    path: &'a Path,
+    /// Where `path` leads, so that a link stays a link.
+    real: PathBuf,
+    force: bool,
+}
+
+impl<'a> Output<'a> {
+    /// Fails at once where [`Output::write`] would refuse, before any work is done for it.
+    pub fn new(path: &'a Path, force: bool) -> Result<Self, Error> {
+        let real = fs::canonicalize(path).or_else(|_| std::path::absolute(path));
+        let real = real.map_err(|error| Error::io(error, path))?;
+        let refusal = match fs::symlink_metadata(&real) {
+            Ok(found) if found.is_dir() => "this is a folder; give the package a name",
+            Ok(found) if !found.is_file() => "this is not a regular file",
+            Ok(_) if !force => EXISTS,
+            Err(_) if !real.parent().is_some_and(Path::is_dir) => "its folder does not exist",
+            _ => return Ok(Self { path, real, force }),
+        };
+        Err(Error::io(refusal, path))
+    }
+
+    /// Writes beside the output and then renames. Returns the size of the package.
+    pub fn write(&self, bodies: &[Body<'_>]) -> Result<u64, Error> {
+        let write = || -> io::Result<u64> {
+            let folder = self.real.parent().unwrap_or(&self.real);
+            // Made like any other file, because a temporary one would be readable by its owner alone.
+            let draft = tempfile::Builder::new()
+                .prefix(".assetfs-")
+                .make_in(folder, |path| File::create_new(path))?;
+            let mut out = BufWriter::with_capacity(1 << 18, draft.as_file());
+            dbpf::write(&mut out, bodies)?;
+            out.into_inner()?.sync_all()?;
+            let file =
+                if self.force { draft.persist(&self.real) } else { draft.persist_noclobber(&self.real) };
+            Ok(file?.metadata()?.len())
+        };
+        write().map_err(|error| match error.kind() {
+            io::ErrorKind::AlreadyExists => Error::io(EXISTS, self.path),
+            _ => Error::io(error, self.path),
+        })
+    }
+}
