@@ -49,6 +49,9 @@ mod tree;
 
 mod ops;
 
+#[cfg(feature = "fuse")]
+mod fs;
+
 /// The program. This is no part of the library's API.
 #[doc(hidden)]
 pub mod cli;

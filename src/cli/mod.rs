@@ -6,11 +6,17 @@ mod cat;
 mod completions;
 mod demo;
 mod extract;
+#[cfg(feature = "fuse")]
+mod fstab;
 mod ls;
+#[cfg(feature = "fuse")]
+mod mount;
 mod output;
 mod pack;
 mod refs;
 mod schema;
+#[cfg(feature = "fuse")]
+mod unmount;
 
 use std::process::ExitCode;
 
@@ -34,6 +40,10 @@ Example:
 
 #[derive(Subcommand)]
 enum Command {
+    #[cfg(feature = "fuse")]
+    Mount(mount::Mount),
+    #[cfg(feature = "fuse")]
+    Unmount(unmount::Unmount),
     Demo(demo::Demo),
     Ls(ls::Ls),
     Cat(cat::Cat),
@@ -46,11 +56,19 @@ enum Command {
 
 /// The `assetfs` program.
 pub fn main() -> ExitCode {
-    output::exit_code(run(Cli::parse().command))
+    #[cfg(feature = "fuse")]
+    let command = fstab::parse(std::env::args_os().collect());
+    #[cfg(not(feature = "fuse"))]
+    let command = Ok(Cli::parse().command);
+    output::exit_code(command.and_then(run))
 }
 
 fn run(command: Command) -> anyhow::Result<Outcome> {
     match command {
+        #[cfg(feature = "fuse")]
+        Command::Mount(command) => command.run(),
+        #[cfg(feature = "fuse")]
+        Command::Unmount(command) => command.run(),
         Command::Demo(command) => command.run(),
         Command::Ls(command) => command.run(),
         Command::Cat(command) => command.run(),

@@ -2,6 +2,8 @@
 #![allow(dead_code)] // Each test program uses a part.
 
 pub mod dbpf;
+#[cfg(feature = "fuse")]
+pub mod mount;
 pub mod unity;
 
 use std::collections::BTreeMap;

@@ -1,0 +1,66 @@
+//! The command line as `mount` and fstab spell it: `assetfs SOURCE MOUNTPOINT -o view=xml,flat`.
+//!
+//! Each option becomes the flag of the same name, so that one parser checks both and they cannot drift apart.
+
+use std::ffi::{OsStr, OsString};
+use std::path::Path;
+
+use anyhow::bail;
+use clap::{Args, CommandFactory, Parser};
+
+use super::mount::Flags;
+use super::{Cli, Command};
+use crate::base::text::did_you_mean;
+use crate::fs::options;
+
+/// What `mount` passes on that is meant for itself, or that changes nothing here: the mount is always
+/// read-only, and holds no program or device.
+const IGNORED: &str = "defaults rw ro dev nodev suid nosuid exec noexec atime noatime relatime strictatime \
+    nodiratime lazytime sync async auto noauto user nouser users owner group nofail _netdev comment \
+    default_permissions";
+
+/// Parses the program's arguments. Like clap, it ends the process if they ask for help or are wrong.
+pub fn parse(mut args: Vec<OsString>) -> anyhow::Result<Command> {
+    if lacks_command(&args) {
+        args.insert(1, "mount".into());
+    }
+    let command = Cli::parse_from(&args).command;
+    let lists = match &command {
+        Command::Mount(mount) => &mount.flags.options[..],
+        Command::Demo(demo) => &demo.flags.options[..],
+        _ => &[],
+    };
+    if lists.is_empty() {
+        return Ok(command);
+    }
+    // They go first, so that a flag wins over an option.
+    args.splice(2..2, flags(lists)?);
+    Ok(Cli::parse_from(args).command)
+}
+
+/// Whether these are `SOURCE MOUNTPOINT -o …`, and not a command, nor a misspelt one.
+fn lacks_command(args: &[OsString]) -> bool {
+    let [_, first, _, rest @ ..] = args else { return false };
+    let is_path = || first.to_string_lossy().contains(['/', '.']) || Path::new(first).exists();
+    rest.iter().any(|arg| arg.as_encoded_bytes().starts_with(b"-o"))
+        && is_path()
+        && Cli::command().find_subcommand(first).is_none()
+}
+
+fn flags(lists: &[OsString]) -> anyhow::Result<Vec<OsString>> {
+    let command = Flags::augment_args(clap::Command::new("mount"));
+    let known: Vec<_> = command.get_arguments().filter_map(clap::Arg::get_long).collect();
+    let mut flags = Vec::new();
+    for (name, value) in lists.iter().flat_map(|list| options::split(list)) {
+        let long = name.replace('_', "-");
+        if known.contains(&long.as_str()) {
+            let mut flag = OsString::from(format!("--{long}"));
+            flag.extend(value.iter().flat_map(|value| [OsStr::new("="), value]));
+            flags.push(flag);
+        } else if !(long.to_lowercase().starts_with("x-") || IGNORED.split(' ').any(|word| word == name)) {
+            let hint = did_you_mean(&name, known.iter().map(|long| long.replace('-', "_")));
+            bail!("-o: there is no option `{name}`{hint}");
+        }
+    }
+    Ok(flags)
+}

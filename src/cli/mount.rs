@@ -1,0 +1,143 @@
+//! `assetfs mount`.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use bytesize::ByteSize;
+use clap::{Args, ValueHint};
+
+use super::args::{self, Reading, SOURCES_HELP};
+use super::output::{self, Outcome};
+use crate::assets::{Assets, Error, Options, View};
+use crate::fs::daemon::{self, Side};
+use crate::fs::log::{self, Log};
+use crate::fs::{Access, Place, Session, guarded};
+use crate::tree::{Shape, Tree};
+
+/// Mount packages as a read-only tree of JSON, XML, text and bytes
+#[derive(Args)]
+#[command(after_help = "Example:\n  assetfs mount AssetData_Binary.package mnt")]
+pub struct Mount {
+    #[arg(required = true, value_name = "SOURCE", help = SOURCES_HELP)]
+    sources: Vec<PathBuf>,
+    /// An empty directory, which is made if need be
+    #[arg(value_hint = ValueHint::DirPath)]
+    mountpoint: PathBuf,
+    #[command(flatten)]
+    pub flags: Flags,
+}
+
+impl Mount {
+    pub fn run(self) -> anyhow::Result<Outcome> {
+        self.flags.mount(&self.sources, &self.mountpoint, |options| options.open(&self.sources))
+    }
+}
+
+/// How to mount. Each long flag is also an option of `-o`.
+#[derive(Args)]
+#[command(args_override_self = true)]
+pub struct Flags {
+    /// Stay in front, and log to stderr
+    #[arg(short, long)]
+    foreground: bool,
+    /// These flags as mount options: view=xml,flat,cache_size=16M (\, is a comma in a path)
+    #[arg(short, value_name = "OPTS")]
+    pub options: Vec<OsString>,
+    /// Mount this view alone, at the root
+    #[arg(long, value_name = "V", value_parser = args::view())]
+    view: Option<View>,
+    /// Leave out the group level and spell types in lower case, as the community's servers expect
+    #[arg(long)]
+    flat: bool,
+    /// Fail with EIO where an entry does not fit its format, and do not render a part of it
+    #[arg(long)]
+    strict: bool,
+    /// Memory for parsed trees and renderings; K, M and G are powers of 1024
+    #[arg(long, value_name = "SIZE", default_value = "64M", value_parser = size)]
+    cache_size: usize,
+    /// Append messages to this file, and not to syslog
+    #[arg(long, value_name = "FILE")]
+    log: Option<PathBuf>,
+    /// Let other users see the mount
+    #[arg(long)]
+    allow_other: bool,
+    /// The user who owns the files [default: you]
+    #[arg(long, value_name = "ID")]
+    uid: Option<u32>,
+    /// The group that owns the files [default: yours]
+    #[arg(long, value_name = "ID")]
+    gid: Option<u32>,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+impl Flags {
+    /// Mounts what `open` makes of `sources`. Unless in the foreground, this returns twice: in the command when
+    /// the mount is ready, and in the daemon when it has ended.
+    pub fn mount(
+        &self,
+        sources: &[PathBuf],
+        mountpoint: &Path,
+        open: impl FnOnce(&Options) -> Result<Assets, Error>,
+    ) -> anyhow::Result<Outcome> {
+        let place = Place::new(mountpoint);
+        if place.clear_dead_mount()? {
+            output::note(format_args!("Cleared the dead mount on {place}."));
+        }
+        place.check(sources.iter().chain(&self.log))?;
+        let starting = match (!self.foreground).then(daemon::fork).transpose()? {
+            Some(Side::Ready) => return Ok(Outcome::Clean),
+            Some(Side::Failed) => return Ok(Outcome::Failed),
+            Some(Side::Daemon(starting)) => Some(starting),
+            None => None,
+        };
+
+        daemon::raise_file_limit();
+        let assets = open(self.reading.options().cache_size(self.cache_size).opener(guarded::open))?;
+        let log = self.log()?;
+        if !matches!(log, Log::Stderr) {
+            assets.flaws().iter().for_each(output::warning);
+        }
+        log.install().context("cannot start the log")?;
+        let tree = Tree::new(assets, Shape { view: self.view, flat: self.flat, strict: self.strict });
+        let session = Session::mount(tree, place, Access::new(self.uid, self.gid, self.allow_other))?;
+        if let Some(starting) = starting {
+            starting.detach().context("cannot detach the daemon")?;
+        }
+        log::capture_panics();
+        session.serve().inspect_err(|error| tracing::error!("{error:#}"))?;
+        Ok(Outcome::Clean)
+    }
+
+    fn log(&self) -> anyhow::Result<Log> {
+        match &self.log {
+            Some(path) => Log::at(path).with_context(|| format!("cannot open the log {}", path.display())),
+            None if self.foreground => Ok(Log::Stderr),
+            None => Ok(Log::syslog()),
+        }
+    }
+}
+
+/// Parses a size in which `1M`, `1MB` and `1MiB` are all 2^20 bytes.
+fn size(text: &str) -> Result<usize, &'static str> {
+    let text = text.to_ascii_lowercase();
+    let bare = text.strip_suffix("ib").or(text.strip_suffix('b')).unwrap_or(&text);
+    let binary = if bare.ends_with(['k', 'm', 'g', 't']) { format!("{bare}ib") } else { text };
+    let bytes = binary.parse::<ByteSize>().ok().and_then(|size| size.as_u64().try_into().ok());
+    bytes.ok_or("write a size such as 512K, 64M or 1GiB")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::size;
+
+    #[test]
+    fn sizes_are_powers_of_1024() {
+        let sizes = ["0", "100B", "512k", "1M", "1MB", "64MiB", "1.5G"].map(|text| size(text).unwrap());
+        assert_eq!(sizes, [0, 100, 512 << 10, 1 << 20, 1 << 20, 64 << 20, 3 << 29]);
+        for wrong in ["", "M", "-1M", "1X", "lots"] {
+            assert!(size(wrong).is_err(), "{wrong}");
+        }
+    }
+}

@@ -1,0 +1,229 @@
+//! Answers the kernel's requests from the tree.
+//!
+//! Nothing but `status.json` ever changes, so the kernel may keep all that it learns, and a warm mount gets
+//! almost no requests. What is not answered here gets `fuser`'s ENOSYS, after which the kernel stops asking.
+
+use std::ffi::OsStr;
+use std::io;
+use std::ops::ControlFlow;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::{Duration, UNIX_EPOCH};
+
+use foldhash::HashSet;
+use fuser::{
+    Errno, FileAttr, FileHandle, FileType, Filesystem, FopenFlags, Generation, INodeNo, InitFlags,
+    KernelConfig, LockOwner, OpenFlags, ReplyAttr, ReplyData, ReplyDirectory, ReplyEntry, ReplyOpen,
+    ReplyStatfs, Request,
+};
+use parking_lot::RwLock;
+
+use super::Access;
+use super::snapshots::Snapshots;
+use crate::assets::clamp;
+use crate::tree::{Node, NodeKind, Report, Tree};
+
+const FOREVER: Duration = Duration::from_secs(365 * 24 * 60 * 60);
+const BLOCK: u32 = 4096;
+const NAME_MAX: u32 = 255;
+const STATUS: Node = Node::Report(Report::Status);
+
+pub struct Adapter {
+    tree: Tree,
+    access: Access,
+    snapshots: Snapshots,
+    /// Files whose size could not be found for a panic. The kernel was told a wrong one, so they stay failed.
+    unsized_files: RwLock<HashSet<INodeNo>>,
+    /// Whether the kernel can open files without asking.
+    opens_alone: bool,
+}
+
+/// Turns a panic into EIO, so that it fails one request and not the mount. The panic hook has logged it.
+fn shielded<T>(serve: impl FnOnce() -> Result<T, Errno>) -> Result<T, Errno> {
+    catch_unwind(AssertUnwindSafe(serve)).unwrap_or(Err(Errno::EIO))
+}
+
+fn file_type(node: Node) -> FileType {
+    match node.kind() {
+        NodeKind::Directory => FileType::Directory,
+        NodeKind::File => FileType::RegularFile,
+        NodeKind::Symlink => FileType::Symlink,
+    }
+}
+
+impl Adapter {
+    pub fn new(tree: Tree, access: Access) -> Self {
+        let (snapshots, unsized_files) = Default::default();
+        Self { tree, access, snapshots, unsized_files, opens_alone: false }
+    }
+
+    fn node(&self, inode: INodeNo) -> Result<Node, Errno> {
+        self.tree.node(inode.0).ok_or(Errno::ESTALE)
+    }
+
+    fn inode(&self, node: Node) -> INodeNo {
+        INodeNo(self.tree.inode(node))
+    }
+
+    fn size(&self, node: Node) -> u64 {
+        shielded(|| Ok(self.tree.size(node))).unwrap_or_else(|_| {
+            self.unsized_files.write().insert(self.inode(node));
+            1 // With 0, the kernel would serve an empty file without asking.
+        })
+    }
+
+    fn attr(&self, node: Node, size: u64) -> FileAttr {
+        let time = UNIX_EPOCH + Duration::from_secs(self.tree.modified(node).try_into().unwrap_or(0));
+        FileAttr {
+            ino: self.inode(node),
+            size,
+            blocks: size.div_ceil(512),
+            atime: time,
+            mtime: time,
+            ctime: time,
+            crtime: time,
+            kind: file_type(node),
+            // Copies keep these modes, and should be editable. The mount itself refuses writes.
+            perm: match node.kind() {
+                NodeKind::Directory => 0o755,
+                NodeKind::File => 0o644,
+                NodeKind::Symlink => 0o777,
+            },
+            // For a directory, 1 tells `find` and its like that subdirectories are not counted.
+            nlink: 1,
+            uid: self.access.uid,
+            gid: self.access.gid,
+            rdev: 0,
+            blksize: BLOCK,
+            flags: 0,
+        }
+    }
+
+    /// What `name` is, and how long that holds.
+    fn entry(&self, parent: INodeNo, name: &OsStr) -> Result<(Duration, FileAttr), Errno> {
+        let parent = self.node(parent)?;
+        Ok(match name.to_str().and_then(|name| self.tree.lookup(parent, name)) {
+            // Inode 0 says that there is no such name, in a way that the kernel remembers.
+            None => (FOREVER, FileAttr { ino: INodeNo(0), ..self.attr(parent, 0) }),
+            Some(STATUS) => {
+                let status = self.tree.status_json();
+                let attr = self.attr(STATUS, status.len() as u64);
+                (Duration::ZERO, FileAttr { ino: self.snapshots.keep(status), ..attr })
+            }
+            Some(node) => (FOREVER, self.attr(node, self.size(node))),
+        })
+    }
+
+    fn attributes(&self, inode: INodeNo) -> Result<(Duration, FileAttr), Errno> {
+        match self.snapshots.get(inode) {
+            // `stat` always ends up here, and so shows one inode number for all snapshots, as `cp` demands.
+            Some(status) => Ok((Duration::ZERO, self.attr(STATUS, status.len() as u64))),
+            None => self.node(inode).map(|node| (FOREVER, self.attr(node, self.size(node)))),
+        }
+    }
+
+    /// The offset of an entry is where the listing goes on after it. `.` and `..` take the first two.
+    fn list(&self, inode: INodeNo, offset: usize, reply: &mut ReplyDirectory) -> Result<(), Errno> {
+        let directory = self.node(inode)?;
+        let mut add = |at: usize, node, name: &str| {
+            let full = reply.add(self.inode(node), at as u64 + 1, file_type(node), name);
+            if full { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        };
+        let dots = [(directory, "."), (self.tree.parent(directory), "..")];
+        let mut unlisted = dots.into_iter().enumerate().skip(offset);
+        if unlisted.try_for_each(|(at, (node, name))| add(at, node, name)).is_continue() {
+            let mut joined = String::with_capacity(NAME_MAX as usize);
+            self.tree.list(directory, offset.saturating_sub(dots.len()), |at, node, name| {
+                joined.clear();
+                joined.extend([name.0, name.1]);
+                add(dots.len() + at, node, &joined)
+            });
+        }
+        Ok(())
+    }
+}
+
+impl Filesystem for Adapter {
+    fn init(&mut self, _: &Request, config: &mut KernelConfig) -> io::Result<()> {
+        for wish in [InitFlags::FUSE_PARALLEL_DIROPS, InitFlags::FUSE_CACHE_SYMLINKS] {
+            let _ = config.add_capabilities(wish); // A kernel without it is only slower.
+        }
+        self.opens_alone = config.capabilities().contains(InitFlags::FUSE_NO_OPEN_SUPPORT);
+        Ok(())
+    }
+
+    fn lookup(&self, _: &Request, parent: INodeNo, name: &OsStr, reply: ReplyEntry) {
+        match shielded(|| self.entry(parent, name)) {
+            Ok((ttl, attr)) => reply.entry(&ttl, &attr, Generation(0)),
+            Err(errno) => reply.error(errno),
+        }
+    }
+
+    fn forget(&self, _: &Request, inode: INodeNo, _lookups: u64) {
+        self.snapshots.forget(inode);
+    }
+
+    fn getattr(&self, _: &Request, inode: INodeNo, _: Option<FileHandle>, reply: ReplyAttr) {
+        match shielded(|| self.attributes(inode)) {
+            Ok((ttl, attr)) => reply.attr(&ttl, &attr),
+            Err(errno) => reply.error(errno),
+        }
+    }
+
+    fn readlink(&self, _: &Request, inode: INodeNo, reply: ReplyData) {
+        match shielded(|| self.tree.link_target(self.node(inode)?).ok_or(Errno::EINVAL)) {
+            Ok(target) => reply.data(target.as_bytes()),
+            Err(errno) => reply.error(errno),
+        }
+    }
+
+    fn open(&self, _: &Request, _: INodeNo, _: OpenFlags, _: bool, reply: ReplyOpen) {
+        if self.opens_alone {
+            reply.error(Errno::ENOSYS);
+        } else {
+            reply.opened(FileHandle(0), FopenFlags::FOPEN_KEEP_CACHE);
+        }
+    }
+
+    fn read(
+        &self,
+        _: &Request,
+        inode: INodeNo,
+        _: FileHandle,
+        offset: u64,
+        len: u32,
+        _: OpenFlags,
+        _: Option<LockOwner>,
+        reply: ReplyData,
+    ) {
+        if let Some(status) = self.snapshots.get(inode) {
+            let range = clamp(offset, len.into(), status.len() as u64);
+            return reply.data(&status[range.start as usize..range.end as usize]);
+        }
+        if self.unsized_files.read().contains(&inode) {
+            return reply.error(Errno::EIO);
+        }
+        match shielded(|| self.tree.read(self.node(inode)?, offset, len.into()).or(Err(Errno::EIO))) {
+            Ok(bytes) => reply.data(&bytes),
+            Err(errno) => reply.error(errno),
+        }
+    }
+
+    fn opendir(&self, _: &Request, _: INodeNo, _: OpenFlags, reply: ReplyOpen) {
+        reply.opened(FileHandle(0), FopenFlags::FOPEN_CACHE_DIR | FopenFlags::FOPEN_KEEP_CACHE);
+    }
+
+    fn readdir(&self, _: &Request, inode: INodeNo, _: FileHandle, offset: u64, mut reply: ReplyDirectory) {
+        match shielded(|| self.list(inode, offset as usize, &mut reply)) {
+            Ok(()) => reply.ok(),
+            Err(errno) => reply.error(errno),
+        }
+    }
+
+    /// The entries and their decompressed bytes: the size of the renderings is not known without making them.
+    fn statfs(&self, _: &Request, _: INodeNo, reply: ReplyStatfs) {
+        let assets = self.tree.assets().iter();
+        let files = assets.len() as u64;
+        let blocks = assets.map(|asset| asset.size().div_ceil(BLOCK.into())).fold(0, u64::saturating_add);
+        reply.statfs(blocks, 0, 0, files, 0, BLOCK, NAME_MAX, BLOCK);
+    }
+}

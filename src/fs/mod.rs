@@ -1,0 +1,14 @@
+//! The mount: a thin `fuser` adapter over the tree, and the daemon around it. All Unix-only code is here.
+
+mod adapter;
+pub mod daemon;
+pub mod guarded;
+pub mod log;
+pub mod options;
+mod place;
+mod session;
+mod snapshots;
+mod table;
+
+pub use place::Place;
+pub use session::{Access, Session};
