@@ -5,6 +5,7 @@ mod args;
 mod cat;
 mod completions;
 mod demo;
+mod diff;
 mod extract;
 #[cfg(feature = "fuse")]
 mod fstab;
@@ -48,6 +49,7 @@ enum Command {
     Ls(ls::Ls),
     Cat(cat::Cat),
     Extract(extract::Extract),
+    Diff(diff::Diff),
     Refs(refs::Refs),
     Schema(schema::Schema),
     Pack(pack::Pack),
@@ -73,6 +75,7 @@ fn run(command: Command) -> anyhow::Result<Outcome> {
         Command::Ls(command) => command.run(),
         Command::Cat(command) => command.run(),
         Command::Extract(command) => command.run(),
+        Command::Diff(command) => command.run(),
         Command::Refs(command) => command.run(),
         Command::Schema(command) => command.run(),
         Command::Pack(command) => command.run(),
