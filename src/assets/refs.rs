@@ -7,7 +7,7 @@ use crate::base::input::u32_at;
 use crate::base::{hash, text};
 use crate::parser::{self, Site};
 use crate::render;
-use crate::schema::Ty;
+use crate::schema::{NAME_CATALOG, Ty};
 use crate::value::{Document, Kind};
 
 /// A field that names an asset.
@@ -61,9 +61,12 @@ impl Assets {
             (Ty::Asset, ..) => Some(self.resolve(&name)),
             (_, "", _) => None,
             // Most keys name models, sounds and scripts, which other packages hold.
-            _ => Some(self.resolve(&name))
-                .filter(|found| found.is_some() || self.registry.format_named(extension).is_some()),
+            _ => Some(self.resolve(&name)).filter(|found| found.is_some() || self.is_asset_type(extension)),
         }
+    }
+
+    fn is_asset_type(&self, extension: &str) -> bool {
+        self.registry.format_named(extension).is_some_and(|format| format.name != NAME_CATALOG)
     }
 
     fn follow_hashes(&self, site: Site<'_, '_>) -> Option<Asset<'_>> {

@@ -10,6 +10,7 @@ mod extract;
 #[cfg(feature = "fuse")]
 mod fstab;
 mod ls;
+mod man_pages;
 #[cfg(feature = "fuse")]
 mod mount;
 mod output;
@@ -54,6 +55,7 @@ enum Command {
     Schema(schema::Schema),
     Pack(pack::Pack),
     Completions(completions::Completions),
+    ManPages(man_pages::ManPages),
 }
 
 /// The `assetfs` program.
@@ -80,5 +82,6 @@ fn run(command: Command) -> anyhow::Result<Outcome> {
         Command::Schema(command) => command.run(),
         Command::Pack(command) => command.run(),
         Command::Completions(command) => command.run(),
+        Command::ManPages(command) => command.run(),
     }
 }

@@ -6,7 +6,8 @@ pub const ZLIB: u16 = 0x5A42;
 pub const DELETED: u16 = 0xFFE0;
 
 pub fn hash(name: &str) -> u32 {
-    name.bytes().fold(0x811C_9DC5, |hash, byte| hash.wrapping_mul(0x0100_0193) ^ u32::from(byte.to_ascii_lowercase()))
+    name.bytes()
+        .fold(0x811C_9DC5, |hash, byte| hash.wrapping_mul(0x0100_0193) ^ u32::from(byte.to_ascii_lowercase()))
 }
 
 /// Little-endian `words`, then `blob`.
@@ -17,7 +18,10 @@ pub fn words(words: &[u32], blob: &[u8]) -> Vec<u8> {
 /// A `Phase` with one gambit, whose ability is this key. With `Zap` it has 77 bytes.
 pub fn phase(ability: &str) -> Vec<u8> {
     let (near, instance) = (hash("Near"), hash(ability.split('.').next().unwrap()));
-    words(&[1, 1, 1, 1, near, 0, 0, 1, 0, 0, instance, 0, 0, 1, 0, 0, 1], format!("Near\0{ability}\0").as_bytes())
+    words(
+        &[1, 1, 1, 1, near, 0, 0, 1, 0, 0, instance, 0, 0, 1, 0, 0, 1],
+        format!("Near\0{ability}\0").as_bytes(),
+    )
 }
 
 #[derive(Clone)]
@@ -60,7 +64,8 @@ impl Entry {
     }
 
     pub fn refpack(self) -> Self {
-        let stored = refpack::easy_compress::<refpack::format::SimEA>(&self.stored, refpack::CompressionOptions::Fast);
+        let stored =
+            refpack::easy_compress::<refpack::format::SimEA>(&self.stored, refpack::CompressionOptions::Fast);
         Self { stored: stored.unwrap(), mark: REFPACK, ..self }
     }
 
@@ -85,7 +90,14 @@ pub fn package(entries: &[Entry]) -> Vec<u8> {
         bytes.extend(stored);
     }
     let magic = u32::from_le_bytes(*b"DBPF");
-    let header = [(0, magic), (4, 3), (36, entries.len() as u32), (44, 4 * index.len() as u32), (60, 3), (64, bytes.len() as u32)];
+    let header = [
+        (0, magic),
+        (4, 3),
+        (36, entries.len() as u32),
+        (44, 4 * index.len() as u32),
+        (60, 3),
+        (64, bytes.len() as u32),
+    ];
     for (at, word) in header {
         bytes[at..at + 4].copy_from_slice(&word.to_le_bytes());
     }

@@ -53,7 +53,8 @@ pub struct Run {
 impl Run {
     pub fn of(command: &mut Command) -> Self {
         let output = command.output().unwrap_or_else(|error| panic!("cannot run {command:?}: {error}"));
-        let [out, err] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes).into_owned());
+        let [out, err] =
+            [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes).into_owned());
         Self { code: output.status.code().unwrap_or(-1), bytes: output.stdout, out, err }
     }
 
@@ -118,7 +119,11 @@ impl Scratch {
         let ours = Path::new(PROGRAM).parent().unwrap().to_owned();
         let path = std::env::join_paths([ours].into_iter().chain(std::env::split_paths(&others))).unwrap();
         let mut command = Command::new(program);
-        command.current_dir(self.0.path()).env("PATH", path).env("SHARED", shared("")).env("PROJECT", project(""));
+        command
+            .current_dir(self.0.path())
+            .env("PATH", path)
+            .env("SHARED", shared(""))
+            .env("PROJECT", project(""));
         command
     }
 
@@ -147,15 +152,20 @@ impl StandIn {
     /// always has with the real names.
     pub fn new(build: u32, real_names: bool) -> Self {
         let full = real_names || std::env::var_os("ASSETFS_FULL_SIZE").is_some();
-        let dir = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("stand-in-{build}-{real_names}-{full}"));
+        let dir =
+            Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("stand-in-{build}-{real_names}-{full}"));
         let lock = fs::File::create(dir.with_extension("lock")).unwrap();
         lock.lock().unwrap();
-        let made = Self { package: dir.join("game.package"), expected: dir.join("json"), loose: dir.join("data") };
+        let made =
+            Self { package: dir.join("game.package"), expected: dir.join("json"), loose: dir.join("data") };
         if !dir.join("done").exists() {
             let _ = fs::remove_dir_all(&dir);
             fs::create_dir_all(&dir).unwrap();
             let mut command = Command::new("python3");
-            command.arg(shared("tools/mkpackage.py")).arg(&made.package).args(["--build", &build.to_string()]);
+            command
+                .arg(shared("tools/mkpackage.py"))
+                .arg(&made.package)
+                .args(["--build", &build.to_string()]);
             command.arg("--expect").arg(&made.expected).arg("--loose").arg(&made.loose);
             command.args(real_names.then_some("--real-names"));
             Run::of(command.args(if full { &[][..] } else { &["--entries", "600"] })).ok();

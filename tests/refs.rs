@@ -1,0 +1,148 @@
+//! `assetfs refs`.
+
+mod support;
+
+use std::collections::{BTreeSet, HashMap};
+use std::fs;
+
+use serde_json::Value;
+use support::dbpf::{Entry, hash, package, phase, words};
+use support::{Scratch, StandIn, files, shared};
+
+/// Phases whose abilities name each other: A → B → C → A, and Lost → Nowhere.
+fn ring() -> Scratch {
+    let scratch = Scratch::new();
+    let links = [
+        ("A", "b.PHASE"),
+        ("B", "folder/C.Phase"),
+        ("C", "A.Phase"),
+        ("Lost", "Nowhere.Phase"),
+        ("Model", "x.bmdl"),
+    ];
+    let mut entries =
+        links.map(|(name, ability)| Entry::new(&format!("{name}.Phase"), phase(ability))).to_vec();
+    entries.push(Entry::catalog(&["A.Phase", "B.Phase", "Lost.Phase", "Model.Phase"]));
+    scratch.write("a.package", package(&entries));
+    scratch
+}
+
+fn pairs(scratch: &Scratch, arguments: &str) -> String {
+    let out = scratch.run(&format!("refs {arguments}")).out.replace(&format!("0x{:08X}", hash("C")), "C");
+    out.replace("\tgambit[0].ability\t", ">").replace(".Phase", "").replace('\n', " ")
+}
+
+#[test]
+fn references_are_resolved_as_the_game_does_and_cycles_end() {
+    let scratch = ring();
+    assert_eq!(pairs(&scratch, "a.package A.Phase"), "A>B ");
+    assert_eq!(pairs(&scratch, "a.package A.Phase --recursive"), "A>B B>C C>A ");
+    assert_eq!(pairs(&scratch, "a.package A.Phase --reverse"), "C>A ");
+    assert_eq!(pairs(&scratch, "a.package A.Phase --reverse --recursive"), "C>A B>C A>B ");
+    assert_eq!(pairs(&scratch, "a.package --missing"), "Lost>Nowhere\tmissing ");
+    scratch.run("refs a.package --missing").exits(1);
+    scratch.run("refs a.package A.Phase --missing --recursive").exits(0);
+}
+
+#[test]
+fn a_mod_is_read_together_with_its_base() {
+    let scratch = ring();
+    scratch.write("New.Phase", phase("A.Phase"));
+    assert_eq!(pairs(&scratch, "New.Phase"), "New>A\tmissing ");
+    assert_eq!(pairs(&scratch, "New.Phase --base a.package"), "New>A ");
+}
+
+#[test]
+fn a_key_of_hashes_alone_is_followed() {
+    let scratch = ring();
+    scratch.write(
+        "New.Phase",
+        words(&[1, 1, 1, 1, 0, 0, 0, 0, 0, 0, hash("B"), hash("Phase"), 0, 0, 0, 0, 1], b""),
+    );
+    assert_eq!(pairs(&scratch, "New.Phase --base a.package"), "New>B ");
+}
+
+#[test]
+fn graphviz_reads_the_graph() {
+    let svg = ring().shell("assetfs refs a.package --dot | dot -Tsvg").ok();
+    assert_eq!(svg.matches(r#"class="edge""#).count(), 4);
+}
+
+/// The references in the generator's JSON, found with its tables and none of ours.
+struct Oracle {
+    /// By struct and field: the kind of value, and the struct that it holds.
+    fields: HashMap<(String, String), (String, String)>,
+    /// The path of each asset, by its lower-case type and the hash of its name.
+    assets: HashMap<(String, u32), String>,
+    found: BTreeSet<String>,
+}
+
+fn id(name: &str) -> Option<(String, u32)> {
+    let (stem, extension) = name.rsplit(['/', '!']).next()?.rsplit_once('.')?;
+    let literal = stem.strip_prefix("0x").and_then(|digits| u32::from_str_radix(digits, 16).ok());
+    Some((extension.to_lowercase(), literal.unwrap_or_else(|| hash(stem))))
+}
+
+impl Oracle {
+    fn walk(&mut self, from: &str, path: &str, (kind, target): (&str, &str), value: &Value) {
+        match value {
+            Value::String(name) if kind == "asset" || kind == "key" => {
+                match id(name).and_then(|id| self.assets.get(&id)) {
+                    Some(to) => self.found.extend([format!("{from}\t{path}\t{to}")]),
+                    None if kind == "asset" && name != "[null]" && !name.is_empty() => {
+                        self.found.extend([format!("{from}\t{path}\t{name}\tmissing")]);
+                    }
+                    None => {}
+                }
+            }
+            Value::Array(items) => {
+                let element = if target == "asset" { ("asset", "") } else { ("struct", target) };
+                for (index, item) in items.iter().enumerate() {
+                    self.walk(from, &format!("{path}[{index}]"), element, item);
+                }
+            }
+            Value::Object(members) => {
+                for (name, member) in members {
+                    if let Some((kind, inner)) = self.fields.get(&(target.into(), name.clone())).cloned() {
+                        self.walk(
+                            from,
+                            format!("{path}.{name}").trim_start_matches('.'),
+                            (&kind, &inner),
+                            member,
+                        );
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+#[test]
+#[cfg_attr(not(shared), ignore = "needs ../shared")]
+fn refs_agrees_with_the_generator() {
+    let stand_in = StandIn::new(127, false);
+    let table = fs::read_to_string(shared("formats/fields.tsv")).unwrap();
+    let rows: Vec<Vec<_>> = table.lines().map(|line| line.split('\t').collect()).collect();
+    let [owner, field, kind, target] = ["struct", "field", "type", "target"]
+        .map(|name| rows[0].iter().position(|cell| *cell == name).unwrap());
+    let fields = rows
+        .iter()
+        .map(|row| ((row[owner].into(), row[field].into()), (row[kind].into(), row[target].into())));
+    let short = |path: &str| path.split_once('/').unwrap().1.replace("0x00000000/", "");
+    let assets = files(&stand_in.loose).into_keys().map(|path| (id(&path).unwrap(), short(&path)));
+    let mut oracle = Oracle { fields: fields.collect(), assets: assets.collect(), found: BTreeSet::new() };
+    for (path, json) in files(&stand_in.expected) {
+        let root = ("struct", path.split('/').next().unwrap());
+        oracle.walk(
+            &short(path.trim_end_matches(".json")),
+            "",
+            root,
+            &serde_json::from_slice(&json).unwrap(),
+        );
+    }
+
+    let ours = Scratch::new().run(&format!("refs {}", stand_in.package.display())).ok();
+    let ours: BTreeSet<_> = ours.lines().map(String::from).collect();
+    assert!(ours.len() > 1000);
+    assert_eq!(ours.symmetric_difference(&oracle.found).take(10).collect::<Vec<_>>(), [""; 0]);
+}

@@ -1,0 +1,222 @@
+//! Names, stacked sources, loose assets and folders, through `ls` and `cat`.
+
+mod support;
+
+use support::Scratch;
+use support::dbpf::{CATALOG_TYPE, Entry, hash, named, package, phase};
+
+/// The paths that `ls` prints, without the name catalog's.
+fn ls(scratch: &Scratch, sources: &str) -> Vec<String> {
+    let out = scratch.run(&format!("ls {sources}")).ok();
+    out.lines().filter(|line| !line.starts_with("bin/")).map(|line| line.replace("0x00000000", "0")).collect()
+}
+
+fn ability(scratch: &Scratch, arguments: &str) -> String {
+    scratch.run(&format!("cat {arguments}")).exits(0).json()["gambit"][0]["ability"].as_str().unwrap().into()
+}
+
+#[test]
+fn names_come_from_the_catalog_then_the_list_then_the_registry() {
+    let scratch = Scratch::new();
+    let entries = [
+        Entry::new("Sword.Phase", ""),
+        Entry::new("path.Phase", "").in_group(hash("cryos_1")),
+        Entry::new("Listed.Phase", "").in_group(hash("Crowd")),
+        Entry::new("Known.Phase", ""),
+        Entry::with_ids(hash("Phase.bin"), 7, 0xABC, ""),
+        Entry::with_ids(9, 0, 1 << 40, ""),
+        Entry::with_ids(0x2F7D_0004, 0, 1, ""),
+        Entry::new("Odd.ReservedItem", ""),
+        Entry::name_list("SWORD\nListed\nCrowd\nzero~\t0x0"),
+        Entry::catalog(&["_generated/Sword.phase", "cryos_1!path.Phase", "Odd.ReservedItem", "Absent.Noun"]),
+    ];
+    scratch.write("a.package", package(&entries));
+    scratch.write("lists/reg_file.txt", "LISTED\nKnown\nsporemaster\nnames");
+    scratch.write("lists/reg_type.txt", "Nine.bin\t0x9");
+    let expected = [
+        "Nine/0/0x0000010000000000.Nine",
+        "Phase/0/Known.Phase",
+        "Phase/0/Sword.Phase",
+        "Phase/0x00000007/0x00000ABC.Phase",
+        "Phase/Crowd/Listed.Phase",
+        "Phase/cryos_1/cryos_1!path.Phase",
+        "png/0/0x00000001.png",
+        "ReservedItem/0/Odd.ReservedItem",
+        "txt/sporemaster/names.txt",
+    ];
+    assert_eq!(ls(&scratch, "a.package --registry lists"), expected);
+}
+
+#[test]
+fn an_asset_answers_to_each_of_its_names() {
+    let scratch = Scratch::new();
+    let entries = [
+        Entry::new("Sword.Phase", phase("First")),
+        Entry::new("Sword.Phase", phase("Second")),
+        Entry::new("Hidden.Phase", phase("Unnamed")),
+        Entry::new("Twin.Phase", phase("InOne")).in_group(1),
+        Entry::new("Twin.Phase", phase("InTwo")).in_group(2),
+        Entry::catalog(&["_generated/Sword.Phase", "Twin.Phase"]),
+    ];
+    scratch.write("a.package", package(&entries));
+    let by_id = format!("0x0/0x{:08x}.0x30728CE7", hash("Sword"));
+    for (name, expected) in [
+        ("sword.phase", "First"),
+        ("_Generated/Sword.Phase", "First"),
+        ("Phase/0x00000000/Sword.Phase", "First"),
+        (&by_id, "First"),
+        ("Sword@2.Phase", "Second"),
+        ("Hidden.Phase", "Unnamed"),
+        ("0x00000002/Twin.Phase", "InTwo"),
+    ] {
+        assert_eq!(ability(&scratch, &format!("a.package {name}")), expected, "{name}");
+    }
+    scratch.run("cat a.package Twin.Phase").exits(2).says("0x00000001/Twin.Phase, 0x00000002/Twin.Phase");
+    scratch.run("cat a.package Swrod.Phase").exits(2).says("did you mean Sword.Phase");
+    scratch.run("cat a.package Sword.Noun").exits(2).says("no asset is named Sword.Noun");
+    scratch.run("cat a.package elsewhere/Sword.Phase").exits(2).says("no asset is named");
+    scratch.run("cat a.package Sword.Phase --type Noun").exits(2).says("is of type Phase, not Noun");
+    scratch.run("ls a.package --type Phaze").exits(2).says("there is no type Phaze; did you mean Phase?");
+}
+
+#[test]
+fn a_later_source_wins_by_key_and_takes_no_names_away() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "game",
+        named(&[("A.Phase", phase("Old")), ("B.Phase", phase("Old")), ("C.Phase", phase("Old"))]),
+    );
+    let changes =
+        [Entry::new("A.Phase", phase("New")), Entry::new("B.Phase", "").deleted(), Entry::new("D.Phase", "")];
+    scratch.write("mod", package(&[&changes[..], &[Entry::catalog(&["D.Phase"])]].concat()));
+    assert_eq!(ls(&scratch, "game mod"), ["Phase/0/A.Phase", "Phase/0/C.Phase", "Phase/0/D.Phase"]);
+    assert_eq!(ability(&scratch, "mod A.Phase --base game"), "New");
+    assert_eq!(ability(&scratch, "game A.Phase --base mod"), "Old");
+}
+
+#[test]
+fn loose_assets_are_read_by_their_names_or_by_type() {
+    let scratch = Scratch::new();
+    scratch.write("A.phase", phase("Plain"));
+    scratch.write("B.Phase.bin", Entry::new("B.Phase", phase("Packed")).refpack().stored);
+    scratch.write("C.Phase.bin", phase("Stored"));
+    scratch.write("dump", phase("Typed"));
+    let read =
+        ["A.phase", "B.Phase.bin", "C.Phase.bin", "dump --type phase"].map(|file| ability(&scratch, file));
+    assert_eq!(read, ["Plain", "Packed", "Stored", "Typed"]);
+    assert!(scratch.shell("cat dump | assetfs cat /dev/stdin --type Phase").ok().contains("Typed"));
+    scratch.run("cat dump").exits(2).says("give its type with --type");
+    scratch.run("cat dump --type Phaze").exits(2).says("did you mean Phase?");
+}
+
+#[test]
+fn a_loose_asset_replaces_its_namesake_in_any_group() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "game",
+        package(&[Entry::new("A.Phase", phase("Old")).in_group(5), Entry::catalog(&["A.Phase"])]),
+    );
+    scratch.write("mod/a.phase", phase("New"));
+    assert_eq!(ls(&scratch, "game mod"), ["Phase/0x00000005/A.Phase"]);
+    assert_eq!(ability(&scratch, "mod --base game"), "New");
+}
+
+#[test]
+fn a_folder_stacks_in_path_order_and_survives_a_bad_member() {
+    let scratch = Scratch::new();
+    scratch.write("mods/1.package", named(&[("A.Phase", phase("One")), ("B.Phase", phase("One"))]));
+    scratch.write("mods/2/A.Phase", phase("Two"));
+    scratch.write("mods/2/B.Phase", phase("Two"));
+    scratch.write("mods/3", named(&[("B.Phase", phase("Three"))]));
+    assert_eq!([ability(&scratch, "mods A.Phase"), ability(&scratch, "mods B.Phase")], ["Two", "Three"]);
+    scratch.write("mods/4.package", "DBPF");
+    assert!(
+        scratch.run("ls mods").exits(1).says("mods/4.package: the file ends inside").out.contains("A.Phase")
+    );
+}
+
+#[test]
+fn extracted_data_and_raw_are_sources_with_the_same_paths_and_bytes() {
+    let scratch = Scratch::new();
+    let entries = [
+        Entry::new("A.Phase", phase("First")).refpack(),
+        Entry::new("A.Phase", phase("Second")),
+        Entry::new("x.Phase", phase("Grouped")).in_group(hash("level")),
+        Entry::with_ids(hash("Phase.bin"), 7, 8, ""),
+        Entry::with_ids(9, 9, 9, "no format"),
+        Entry::with_ids(CATALOG_TYPE, 0, 5, "no catalog"),
+        Entry::new("Odd.ReservedItem", "odd"),
+        Entry::catalog(&["A.Phase", "level!x.Phase", "Odd.ReservedItem"]),
+    ];
+    scratch.write("a.package", package(&entries));
+    scratch.run("extract a.package -o one --as data --as raw --as json").ok();
+    for (source, out) in [("one/data", "two"), ("one/raw", "three")] {
+        scratch.run(&format!("extract {source} -o {out} --as data --as json")).ok();
+        scratch.shell(&format!("diff -r one/data {out}/data; diff -r one/json {out}/json")).ok();
+    }
+}
+
+#[test]
+fn a_catalog_under_another_name_is_found() {
+    let scratch = Scratch::new();
+    for instance in [hash("catalog_7"), 5] {
+        let catalog = Entry { instance: instance.into(), ..Entry::catalog(&["A.Phase"]) };
+        scratch.write("a.package", package(&[Entry::new("A.Phase", ""), catalog]));
+        assert_eq!(ls(&scratch, "a.package"), ["Phase/0/A.Phase"]);
+    }
+}
+
+#[test]
+fn a_file_that_is_no_package_is_told_what_it_seems_to_be() {
+    let scratch = Scratch::new();
+    let files: [(&[u8], _); 5] = [
+        (b"PK\x03\x04", "a ZIP archive"),
+        (b"", "is empty"),
+        (b" {}", "JSON"),
+        (b"<a/>", "XML"),
+        (b"\0\x01", "starts with 00 01"),
+    ];
+    for (bytes, what) in files {
+        scratch.write("game.package", bytes);
+        scratch.run("ls game.package").exits(2).says("game.package: not a package: it ").says(what);
+    }
+    scratch.run("ls absent").exits(2).says("absent: No such file");
+}
+
+#[test]
+fn ls_tells_what_the_catalog_records() {
+    let scratch = Scratch::new();
+    scratch.write("a.package", named(&[("dir/A.phase", phase("Zap"))]));
+    let expected = serde_json::json!([{
+        "path": "Phase/0x00000000/A.Phase", "name": "dir/A.phase",
+        "type_id": "0x30728CE7", "group_id": "0x00000000", "instance_id": format!("0x{:08X}", hash("a")),
+        "stored_size": 77, "size": 77, "compression": "none", "source": "a.package",
+        "compile_time": 1_300_000_000, "data_crc": "0x00000DEF", "type_crc": "0x00000ABC",
+        "source_file": null, "version": 1, "tags": [],
+    }]);
+    assert_eq!(scratch.run("ls a.package --json --type phase").json(), expected);
+}
+
+#[test]
+#[cfg_attr(not(shared), ignore = "needs ../shared")]
+fn a_lone_asset_of_either_build_gets_its_own_layout() {
+    for build in [103, 127] {
+        let stand_in = support::StandIn::new(build, false);
+        let (data, json) = (support::files(&stand_in.loose), &stand_in.expected);
+        let doubled = ["LootPrefix/", "LootSuffix/", "CharacterAnimation/", "ChainLevels/"];
+        let paths: Vec<_> =
+            data.keys().filter(|path| doubled.iter().any(|start| path.starts_with(start))).collect();
+        assert!(paths.len() > 20);
+        let scratch = Scratch::new();
+        for path in paths {
+            let assets = assetfs::Assets::open(stand_in.loose.join(path)).unwrap();
+            let file = format!("{path}.json");
+            scratch.write(
+                format!("ours/{file}"),
+                assets.iter().next().unwrap().read(assetfs::View::Json).unwrap(),
+            );
+            scratch.write(format!("theirs/{file}"), std::fs::read(json.join(file)).unwrap());
+        }
+        scratch.shell("python3 $SHARED/tools/compare_json.py theirs ours").ok();
+    }
+}
