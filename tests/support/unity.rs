@@ -75,7 +75,7 @@ impl Node {
     }
 }
 
-/// An object, with a type of its own.
+/// An object. Those of one class and tree share a type.
 #[derive(Clone)]
 pub struct Object {
     pub path_id: i64,
@@ -146,29 +146,39 @@ pub fn objects() -> Vec<Object> {
     vec![texture, script, transform]
 }
 
+fn type_record(version: u32, with_tree: bool, object: &Object) -> Vec<u8> {
+    let mut out = object.class_id.to_le_bytes().to_vec();
+    out.extend([0, 0xFF, 0xFF]);
+    out.extend(vec![0xAB; if object.class_id == 114 { 32 } else { 16 }]);
+    if with_tree {
+        let (mut nodes, mut strings) = (Vec::new(), Vec::new());
+        object.tree.write(0, version, &mut nodes, &mut strings);
+        out.extend([nodes.len() as u32, strings.len() as u32].into_iter().flat_map(u32::to_le_bytes));
+        out.extend(nodes.concat());
+        out.extend(strings);
+        out.extend(vec![0; if version >= 21 { 4 } else { 0 }]);
+    }
+    out
+}
+
 /// A serialized file. The object table is the end of its metadata, but for [`metadata_tail`].
 pub fn serialized(version: u32, with_trees: bool, objects: &[Object]) -> Vec<u8> {
     let header_len = if version >= 22 { 48 } else { 20 };
     let mut out = vec![0; header_len];
     out.extend(b"2020.3.40f1\0\x13\0\0\0");
     out.push(with_trees.into());
-    out.extend((objects.len() as u32).to_le_bytes());
+    let (mut types, mut type_indexes) = (Vec::new(), Vec::new());
     for object in objects {
-        out.extend(object.class_id.to_le_bytes());
-        out.extend([0, 0xFF, 0xFF]);
-        out.extend(vec![0xAB; if object.class_id == 114 { 32 } else { 16 }]);
-        if with_trees {
-            let (mut nodes, mut strings) = (Vec::new(), Vec::new());
-            object.tree.write(0, version, &mut nodes, &mut strings);
-            out.extend([nodes.len() as u32, strings.len() as u32].into_iter().flat_map(u32::to_le_bytes));
-            out.extend(nodes.concat());
-            out.extend(strings);
-            out.extend(vec![0; if version >= 21 { 4 } else { 0 }]);
-        }
+        let own = type_record(version, with_trees, object);
+        let index = types.iter().position(|other| *other == own).unwrap_or(types.len());
+        types.extend((index == types.len()).then_some(own));
+        type_indexes.push(index as u32);
     }
+    out.extend((types.len() as u32).to_le_bytes());
+    out.extend(types.concat());
     out.extend((objects.len() as u32).to_le_bytes());
     let mut data = Vec::new();
-    for (index, object) in (0_u32..).zip(objects) {
+    for (index, object) in type_indexes.into_iter().zip(objects) {
         pad(&mut out, 4);
         pad(&mut data, 8);
         out.extend(object.path_id.to_le_bytes());
