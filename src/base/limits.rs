@@ -27,3 +27,9 @@ pub fn output(size: usize) -> usize {
 pub fn claimed(size: u64) -> u64 {
     size.saturating_mul(16).saturating_add(1 << 20)
 }
+
+/// Decompressed bytes of the name catalogs and name lists of a package of `size` bytes, which are all in
+/// memory while it is opened.
+pub fn tables(size: u64) -> u64 {
+    size.saturating_mul(64).saturating_add(1 << 20)
+}

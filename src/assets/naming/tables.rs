@@ -6,7 +6,8 @@ use foldhash::HashMap;
 
 use crate::assets::source::{Content, Entry, Given, Listed};
 use crate::assets::{Error, ErrorKind, Source, catalog};
-use crate::base::hash;
+use crate::base::input::ReadError;
+use crate::base::{hash, limits};
 use crate::schema::{self, NAME_CATALOG, Registry};
 use crate::value::Document;
 
@@ -23,6 +24,17 @@ pub fn catalog_number(instance: u64) -> Option<u32> {
         (0..1000).map(|n| (id(n).into(), n)).collect()
     });
     NUMBERS.get(&instance).copied()
+}
+
+/// Reads tables of `source` until they pass their limit together.
+fn reader(source: &Source) -> impl FnMut(&Entry) -> Result<Vec<u8>, ReadError> {
+    let limit = source.container.package().map_or(u64::MAX, |package| limits::tables(package.input().size()));
+    let mut room = limit;
+    move |entry| {
+        let full = || ReadError::Damaged(format!("its tables of names pass the limit of {limit} bytes"));
+        let left = room.checked_sub(entry.size).ok_or_else(full)?;
+        source.container.data(entry.slot as usize).inspect(|_| room = left)
+    }
 }
 
 #[derive(Default)]
@@ -47,9 +59,12 @@ impl Tables {
             let source = &sources[listed[0].entry.source as usize];
             let mut lost = |table: &str, why: &dyn std::fmt::Display| {
                 let why = format!("names are missing, because {table} cannot be read whole: {why}");
-                flaws.push(Error::new(ErrorKind::Source, why).in_file(&source.path));
+                let flaw = Error::new(ErrorKind::Source, why).in_file(&source.path);
+                if flaws.last().is_none_or(|last| last.to_string() != flaw.to_string()) {
+                    flaws.push(flaw);
+                }
             };
-            let data = |entry: &Entry| source.container.data(entry.slot as usize);
+            let mut data = reader(source);
             let mut others = Vec::new();
             let mut has_catalog = false;
             for Listed { entry, given, .. } in listed.iter_mut().filter(|listed| !listed.deleted) {
