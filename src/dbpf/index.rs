@@ -131,7 +131,9 @@ impl Form {
         let shared_len = 4 * u64::from(flags.count_ones());
         let short = 12 - shared_len + if header.wide { 20 } else { 16 };
         let (count, room) = (u64::from(header.count), header.index_size.saturating_sub(4 + shared_len));
-        let always_trailer = !(count * short..count * (short + 4)).contains(&room);
+        // Any other size of a DBBF index is more likely a wrong count than a mix of both kinds of record.
+        let mixed = !header.wide && (count * short..count * (short + 4)).contains(&room);
+        let always_trailer = room != count * short && !mixed;
         Ok(Some(Self { shared, wide: header.wide, always_trailer }))
     }
 
