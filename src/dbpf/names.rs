@@ -2,11 +2,14 @@
 
 use crate::base::{hash, text};
 
+/// What pads a list, and the byte-order mark of one that was appended to another.
+const PADDING: [char; 2] = ['\0', '\u{FEFF}'];
+
 /// Calls `found` with the id and name of each line, in order. For one id, the last line is meant to win.
 pub fn read(bytes: &[u8], mut found: impl FnMut(u32, &str)) {
     for line in text::decode_file(bytes).split(['\n', '\r']) {
         let line = line.split_once("//").map_or(line, |(line, _comment)| line);
-        let line = line.trim_matches(|c: char| c.is_whitespace() || c == '\0');
+        let line = line.trim_matches(|c: char| c.is_whitespace() || PADDING.contains(&c));
         if line.is_empty() || line.starts_with('#') {
             continue;
         }
