@@ -1,8 +1,11 @@
 //! Finds an asset by name, as the game does: in any letter case, and by the hash of the name.
 
+use std::collections::BTreeSet;
+
 use super::naming::Lists;
 use super::{Asset, Assets, Child, Directory, Error, ErrorKind, FolderId, catalog, types};
 use crate::base::{hash, text};
+use crate::dbpf::Key;
 use crate::schema::NAME_CATALOG;
 
 impl Assets {
@@ -10,11 +13,7 @@ impl Assets {
     /// part, and so does a full name as the package records it.
     pub fn get(&self, name: &str) -> Result<Asset<'_>, Error> {
         let (front, file) = name.rsplit_once('/').unwrap_or(("", name));
-        let in_folder = |folder| match self.lookup(&self.directory, folder, file)? {
-            Child::File(index) => Some(self.at(index as usize)),
-            Child::Folder(_) => None,
-        };
-        let mut found: Vec<_> = self.directory.folders().filter_map(in_folder).collect();
+        let mut found = self.in_any_folder(file);
         if !front.is_empty() {
             let group = front.rsplit('/').next().unwrap_or(front);
             let in_group = |asset: &Asset<'_>| {
@@ -51,22 +50,44 @@ impl Assets {
             .or_else(|| self.folder_by_id(directory, folder, name))
     }
 
-    /// A hex id finds any entry. A name finds only those that have none, so that it never finds another's.
+    /// What [`Self::lookup`] finds in each folder, in one pass, because all folders may hold one id.
+    fn in_any_folder(&self, name: &str) -> Vec<Asset<'_>> {
+        let directory = &self.directory;
+        let by_name = directory.folders().filter_map(|folder| self.file(directory.get(folder, name)?));
+        let mut found: Vec<_> =
+            by_name.chain(self.files_by_id(directory, directory.folders(), name)).collect();
+        found.sort_by_key(|asset| directory.parent(asset.child()));
+        found.dedup_by_key(|asset| directory.parent(asset.child()));
+        found
+    }
+
     fn file_by_id(&self, directory: &Directory, folder: FolderId, name: &str) -> Option<Child> {
-        let (stem, extension) = name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty())?;
-        let literal = hash::literal(stem.as_bytes()).is_some();
-        let same_stem = |asset: Asset<'_>| catalog::split(asset.name()).0.eq_ignore_ascii_case(stem);
-        let instance = catalog::ids(stem).1;
-        // A name list may give a type any name, so the folder's own entries say which id it has.
-        let own = self
-            .first_in(directory, folder)
-            .filter(|first| first.type_name().eq_ignore_ascii_case(extension));
-        let type_ids = types::candidates(extension).into_iter().chain(own.map(|first| first.key().type_id));
-        let mut found = type_ids.flat_map(|type_id| self.with_id(type_id, instance));
-        let fits = |&asset: &Asset<'_>| {
-            directory.parent(asset.child()) == folder && (literal || !asset.is_named() || same_stem(asset))
-        };
-        found.find(fits).map(Asset::child)
+        let mut files = self.files_by_id(directory, [folder], name).map(Asset::child);
+        files.find(|&file| directory.parent(file) == folder)
+    }
+
+    /// A hex id finds any entry. A name finds only those that have none, so that it never finds another's.
+    fn files_by_id(
+        &self,
+        directory: &Directory,
+        folders: impl IntoIterator<Item = FolderId>,
+        name: &str,
+    ) -> impl Iterator<Item = Asset<'_>> {
+        let parts = name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty());
+        let found = parts.map(|(stem, extension)| {
+            // A name list may give a type any name, so the folders' own entries say which ids it has.
+            let own: BTreeSet<u32> = (folders.into_iter())
+                .filter_map(|folder| self.first_in(directory, folder))
+                .filter(|first| first.type_name().eq_ignore_ascii_case(extension))
+                .map(|first| first.key().type_id)
+                .collect();
+            let (literal, instance) = (hash::literal(stem.as_bytes()).is_some(), catalog::ids(stem).1);
+            let same_stem = move |asset: Asset<'_>| catalog::split(asset.name()).0.eq_ignore_ascii_case(stem);
+            (types::candidates(extension).into_iter().chain(own))
+                .flat_map(move |type_id| self.with_id(type_id, instance))
+                .filter(move |&asset| literal || !asset.is_named() || same_stem(asset))
+        });
+        found.into_iter().flatten()
     }
 
     /// Finds a type or a group that is shown as an id.
@@ -93,7 +114,11 @@ impl Assets {
     }
 
     fn first_in(&self, directory: &Directory, folder: FolderId) -> Option<Asset<'_>> {
-        match *directory.children(folder).first()? {
+        self.file(*directory.children(folder).first()?)
+    }
+
+    fn file(&self, child: Child) -> Option<Asset<'_>> {
+        match child {
             Child::File(index) => Some(self.at(index as usize)),
             Child::Folder(_) => None,
         }
@@ -125,8 +150,15 @@ impl Assets {
             _ => (stem, extension),
         };
         let (prefix, instance) = catalog::ids(stem);
-        let mut found = types::candidates(extension).into_iter().flat_map(|id| self.with_id(id, instance));
-        let in_group = found.clone().find(|asset| asset.key().group == prefix.unwrap_or(0));
-        in_group.or_else(|| found.next())
+        let (type_ids, group) = (types::candidates(extension), prefix.unwrap_or(0));
+        let first = type_ids.into_iter().find_map(|type_id| self.with_id(type_id, instance).next())?;
+        if first.key().group == group {
+            return Some(first);
+        }
+        let by_key = self.by_key.get_or_init(|| {
+            self.entries.iter().enumerate().rev().map(|(index, entry)| (entry.key, index)).collect()
+        });
+        let in_group = type_ids.into_iter().find_map(|type_id| by_key.get(&Key { type_id, group, instance }));
+        Some(in_group.map_or(first, |&index| self.at(index)))
     }
 }

@@ -20,6 +20,8 @@ use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
+use foldhash::HashMap;
+
 pub use asset::Asset;
 pub(crate) use directory::{Child, Directory, FolderId};
 pub use error::{Error, ErrorKind};
@@ -33,6 +35,7 @@ pub use view::View;
 pub(crate) use view::Views;
 
 use crate::base::cache::Cache;
+use crate::dbpf::Key;
 use crate::schema::Registry;
 use source::Entry;
 
@@ -41,7 +44,7 @@ use source::Entry;
 /// Opening reads the indexes and the names. An entry is decompressed and parsed when it is asked for.
 /// `Assets` is `Sync`, so threads can share one.
 pub struct Assets {
-    registry: Registry,
+    registry: Arc<Registry>,
     sources: Vec<Source>,
     /// What no later source hides, in the order of the sources and their indexes.
     entries: Vec<Entry>,
@@ -51,6 +54,8 @@ pub struct Assets {
     catalogs: Vec<Entry>,
     /// Indexes of `entries`, sorted by type and instance.
     by_id: OnceLock<Vec<u32>>,
+    /// The first entry with each key.
+    by_key: OnceLock<HashMap<Key, usize>>,
     layouts: layout::Layouts,
     flaws: Vec<Error>,
     cache: Arc<Cache>,

@@ -85,12 +85,26 @@ impl Options {
     /// Opens `sources` and stacks them, so that a later one wins. The files are mapped into memory: do not
     /// overwrite one while it is open.
     pub fn open(&self, sources: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Assets, Error> {
-        self.assemble(|discovery| sources.into_iter().try_for_each(|path| discovery.add(path.as_ref())))
+        self.assemble(self.load_catalog()?.into(), |discovery| {
+            sources.into_iter().try_for_each(|path| discovery.add(path.as_ref()))
+        })
     }
 
     /// Opens a package or bundle that is in memory. Messages call it `name`.
     pub fn open_bytes(&self, name: &str, bytes: Vec<u8>) -> Result<Assets, Error> {
-        self.assemble(|discovery| discovery.add_archive(Path::new(name), Box::new(Memory(bytes))))
+        self.open_archives(self.load_catalog()?.into(), [(name, bytes)])
+    }
+
+    /// Stacks archives that are in memory, under formats that are loaded already.
+    pub(crate) fn open_archives<'a>(
+        &self,
+        registry: Arc<Registry>,
+        archives: impl IntoIterator<Item = (&'a str, Vec<u8>)>,
+    ) -> Result<Assets, Error> {
+        self.assemble(registry, |discovery| {
+            let add = |(name, bytes)| discovery.add_archive(Path::new(name), Box::new(Memory(bytes)));
+            archives.into_iter().try_for_each(add)
+        })
     }
 
     /// The formats that these options stand for.
@@ -100,9 +114,9 @@ impl Options {
 
     fn assemble(
         &self,
+        registry: Arc<Registry>,
         discover: impl FnOnce(&mut Discovery<'_>) -> Result<(), Error>,
     ) -> Result<Assets, Error> {
-        let registry = self.load_catalog()?;
         let lists = naming::Lists::read(&self.registries)?;
         let cache = Arc::new(Cache::new(self.cache_size));
         let mut discovery =
@@ -115,7 +129,19 @@ impl Options {
         let (entries, directory) = naming::name(&registry, &tables, &lists, listed);
         let layouts = layout::Layouts::new(&registry, &entries, self.build);
         let catalogs = tables.into_catalogs();
-        let (by_id, work) = (OnceLock::new(), Work::default());
-        Ok(Assets { registry, sources, entries, directory, catalogs, by_id, layouts, flaws, cache, work })
+        let (by_id, by_key, work) = (OnceLock::new(), OnceLock::new(), Work::default());
+        Ok(Assets {
+            registry,
+            sources,
+            entries,
+            directory,
+            catalogs,
+            by_id,
+            by_key,
+            layouts,
+            flaws,
+            cache,
+            work,
+        })
     }
 }
