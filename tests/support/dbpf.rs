@@ -1,6 +1,8 @@
 //! Builds small packages and assets, with none of the crate's code.
+#![allow(dead_code)] // Each user needs a part.
 
 pub const CATALOG_TYPE: u32 = 0x2699_C284;
+pub const DIRECTORY_TYPE: u32 = 0xE86B_1EEF;
 pub const REFPACK: u16 = 0xFFFF;
 pub const ZLIB: u16 = 0x5A42;
 pub const DELETED: u16 = 0xFFE0;
@@ -69,6 +71,11 @@ impl Entry {
         Self { stored: stored.unwrap(), mark: REFPACK, ..self }
     }
 
+    /// Marks it as RefPack, whatever it holds.
+    pub fn marked(self, size: u32) -> Self {
+        Self { size, mark: REFPACK, ..self }
+    }
+
     pub fn zlib(self) -> Self {
         let mut stored = Vec::new();
         let mut encoder = flate2::read::ZlibEncoder::new(&self.stored[..], flate2::Compression::default());
@@ -81,27 +88,97 @@ impl Entry {
     }
 }
 
-/// A DBPF 3.0 file: the header, the bodies, and an index of 4 bytes plus 32 for each entry.
-pub fn package(entries: &[Entry]) -> Vec<u8> {
-    let (mut bytes, mut index) = (vec![0; 96], vec![0]);
-    for Entry { type_id, group, instance, stored, size, mark } in entries {
-        index.extend([*type_id, *group, (instance >> 32) as u32, *instance as u32, bytes.len() as u32]);
-        index.extend([stored.len() as u32 | 1 << 31, *size, u32::from(*mark) | 1 << 16]);
-        bytes.extend(stored);
+/// A form of the header and the index.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Form {
+    /// DBPF 1.1, with index 7.2 if its keys are long. RefPack entries get a length word and a row in the
+    /// directory, which is the last entry.
+    Old { long_keys: bool },
+    /// DBPF 2.0 or 3.0. The flags say which words of the first entry's key all entries share.
+    New { major: u32, flags: u32 },
+    /// DBPF 2.0 whose records lack their trailer, and so cannot be compressed.
+    Bare,
+    /// DBBF, whose trailers no bit announces.
+    Wide { flags: u32 },
+}
+
+impl Form {
+    /// Every form, and every combination of flags in one of them.
+    pub fn all() -> Vec<Self> {
+        let old = [false, true].map(|long_keys| Self::Old { long_keys });
+        let new = (0..8).map(|flags| Self::New { major: 2 + (flags + 1) % 2, flags });
+        old.into_iter()
+            .chain(new)
+            .chain([Self::Bare, Self::Wide { flags: 0 }, Self::Wide { flags: 4 }])
+            .collect()
     }
-    let magic = u32::from_le_bytes(*b"DBPF");
-    let header = [
-        (0, magic),
-        (4, 3),
-        (36, entries.len() as u32),
-        (44, 4 * index.len() as u32),
-        (60, 3),
-        (64, bytes.len() as u32),
-    ];
-    for (at, word) in header {
+
+    /// The header, the bodies and the index.
+    pub fn package(self, entries: &[Entry]) -> Vec<u8> {
+        let (magic, major, flags) = match self {
+            Self::Old { long_keys } => return old_package(entries, long_keys),
+            Self::New { major, flags } => (b"DBPF", major, flags),
+            Self::Bare => (b"DBPF", 2, 0),
+            Self::Wide { flags } => (b"DBBF", 2, flags),
+        };
+        let wide = magic == b"DBBF";
+        let key_words = |entry: &Entry, shared: bool| {
+            let all = [entry.type_id, entry.group, (entry.instance >> 32) as u32];
+            (0..3).filter(move |bit| (flags >> bit & 1 == 1) == shared).map(move |bit| all[bit])
+        };
+        let (mut bytes, mut index) = (vec![0; if wide { 120 } else { 96 }], vec![flags]);
+        index.extend(entries.iter().take(1).flat_map(|first| key_words(first, true)));
+        for entry in entries {
+            index.extend(key_words(entry, false).chain([entry.instance as u32, bytes.len() as u32]));
+            index.extend(wide.then_some(0));
+            let announced = u32::from(matches!(self, Self::New { .. })) << 31;
+            index.extend([entry.stored.len() as u32 | announced, entry.size]);
+            index.extend((self != Self::Bare).then_some(u32::from(entry.mark) | 1 << 16));
+            bytes.extend(&entry.stored);
+        }
+        let [size_at, minor_at, offset_at] = if wide { [40, 52, 56] } else { [44, 60, 64] };
+        let place = [(size_at, 4 * index.len() as u32), (minor_at, 3), (offset_at, bytes.len() as u32)];
+        patch(&mut bytes, &[(0, u32::from_le_bytes(*magic)), (4, major), (36, entries.len() as u32)]);
+        patch(&mut bytes, &place);
+        [bytes, words(&index, &[])].concat()
+    }
+}
+
+fn old_package(entries: &[Entry], long_keys: bool) -> Vec<u8> {
+    let key = |entry: &Entry| {
+        let high = long_keys.then_some((entry.instance >> 32) as u32);
+        [entry.type_id, entry.group, entry.instance as u32].into_iter().chain(high)
+    };
+    let compressed = entries.iter().filter(|entry| entry.mark == REFPACK);
+    let rows: Vec<_> = compressed.flat_map(|entry| key(entry).chain([entry.size])).collect();
+    let directory = Entry::with_ids(DIRECTORY_TYPE, DIRECTORY_TYPE, 0x286B_1F03, words(&rows, &[]));
+    let (mut bytes, mut index) = (vec![0; 96], Vec::new());
+    for entry in entries.iter().chain([&directory]) {
+        let prefix = (entry.mark == REFPACK && entry.stored.starts_with(&[0x10, 0xFB]))
+            .then_some(entry.stored.len() as u32 + 4);
+        let body = words(prefix.as_slice(), &entry.stored);
+        index.extend(key(entry).chain([bytes.len() as u32, body.len() as u32]));
+        bytes.extend(body);
+    }
+    let place = [(40, bytes.len() as u32), (44, 4 * index.len() as u32), (60, 1 + u32::from(long_keys))];
+    patch(
+        &mut bytes,
+        &[(0, u32::from_le_bytes(*b"DBPF")), (4, 1), (8, 1), (32, 7), (36, entries.len() as u32 + 1)],
+    );
+    patch(&mut bytes, &place);
+    [bytes, words(&index, &[])].concat()
+}
+
+/// Overwrites little-endian words, each given with its offset.
+pub fn patch(bytes: &mut [u8], words: &[(usize, u32)]) {
+    for &(at, word) in words {
         bytes[at..at + 4].copy_from_slice(&word.to_le_bytes());
     }
-    [bytes, words(&index, &[])].concat()
+}
+
+/// A DBPF 3.0 file: the header, the bodies, and an index of 4 bytes plus 32 for each entry.
+pub fn package(entries: &[Entry]) -> Vec<u8> {
+    Form::New { major: 3, flags: 0 }.package(entries)
 }
 
 /// A package of these assets, and a catalog that names them.
