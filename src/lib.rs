@@ -52,6 +52,10 @@ mod ops;
 #[cfg(feature = "fuse")]
 mod fs;
 
+#[cfg(any(test, fuzzing))]
+#[doc(hidden)]
+pub mod damage;
+
 /// The program. This is no part of the library's API.
 #[doc(hidden)]
 pub mod cli;

@@ -183,3 +183,6 @@ impl Package {
         if data.len() as u64 == size { Ok(data) } else { Err(mismatch(data.len() as u64)) }
     }
 }
+
+#[cfg(test)]
+pub mod tests;

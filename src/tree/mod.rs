@@ -102,3 +102,6 @@ impl Tree {
         self.pages.get_or_init(|| self.assets.registry().pages())
     }
 }
+
+#[cfg(test)]
+mod tests;

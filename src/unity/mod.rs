@@ -13,7 +13,7 @@ mod layout;
 mod names;
 mod serialized;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 mod tree;
 
 use std::borrow::Cow;

@@ -7,7 +7,7 @@ use super::*;
 use crate::base::input::Memory;
 
 #[path = "../../tests/support/unity.rs"]
-mod support;
+pub mod support;
 
 fn open(bytes: Vec<u8>) -> Result<Bundle, OpenError> {
     Bundle::open(Box::new(Memory(bytes)), "loose", Cache::new(1 << 20).into())

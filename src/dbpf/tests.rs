@@ -1,0 +1,160 @@
+use self::support::{Entry, Form, patch};
+use super::*;
+use crate::base::input::Memory;
+
+#[path = "../../tests/support/dbpf.rs"]
+pub mod support;
+
+const OLD: Form = Form::Old { long_keys: false };
+
+fn open(bytes: &[u8]) -> Result<Package, OpenError> {
+    Package::open(Box::new(Memory(bytes.to_vec())))
+}
+
+/// Three entries whose keys differ in every word that `form` lets them.
+fn entries(form: Form) -> Vec<Entry> {
+    let flags = match form {
+        Form::New { flags, .. } | Form::Wide { flags } => flags,
+        _ => 0,
+    };
+    let entry = |n: u32| {
+        let word = |bit: u32| 100 * bit + if flags & bit == 0 { n } else { 0 };
+        let high = if form == OLD { 0 } else { word(4) };
+        let entry = Entry::with_ids(word(1), word(2), u64::from(high) << 32 | u64::from(n), body(n as usize));
+        match (form, n) {
+            (Form::Bare, _) | (_, 0) | (Form::Old { .. }, 2) => entry,
+            (_, 1) => entry.refpack(),
+            _ => entry.zlib(),
+        }
+    };
+    (0..3).map(entry).collect()
+}
+
+fn body(n: usize) -> Vec<u8> {
+    format!("body {n} ").repeat(9).into()
+}
+
+fn bodies(package: &Package) -> Vec<Option<Vec<u8>>> {
+    package.records.iter().take(3).map(|record| package.data(record).ok()).collect()
+}
+
+#[test]
+fn every_form_gives_its_keys_and_bodies() {
+    for form in Form::all() {
+        let entries = entries(form);
+        let package = open(&form.package(&entries)).unwrap();
+        assert_eq!(package.flaws, [], "{form:?}");
+        assert_eq!(bodies(&package), [0, 1, 2].map(|n| Some(body(n))), "{form:?}");
+        for (record, &Entry { type_id, group, instance, .. }) in package.records.iter().zip(&entries) {
+            assert_eq!(record.key, Key { type_id, group, instance }, "{form:?}");
+        }
+    }
+}
+
+#[test]
+fn an_index_that_is_cut_short_gives_its_whole_records_and_counts_the_rest() {
+    for form in Form::all() {
+        let bytes = form.package(&entries(form));
+        let header = open(&bytes).unwrap().header;
+        let mut counts = Vec::new();
+        for len in header.index_offset as usize..bytes.len() {
+            let Ok(package) = open(&bytes[..len]) else { continue };
+            let (kept, count) = (package.records.len(), header.count);
+            assert_eq!(package.flaws, [Flaw::Missing { missing: count - kept as u32, count }], "{form:?}");
+            assert_eq!(bodies(&package), (0..kept).map(|n| Some(body(n))).collect::<Vec<_>>(), "{form:?}");
+            counts.push(kept as u32);
+        }
+        counts.dedup();
+        assert_eq!(counts, (1..header.count).collect::<Vec<_>>(), "{form:?}");
+    }
+}
+
+#[test]
+fn a_damaged_body_or_place_harms_no_other_entry() {
+    for form in Form::all() {
+        let bytes = form.package(&entries(form));
+        let Record { offset, stored_size, .. } = open(&bytes).unwrap().records[1];
+        let offset_word = (offset as u32).to_le_bytes();
+        let place = memchr::memmem::rfind(&bytes, &offset_word).unwrap();
+        for at in (offset as usize..).take(stored_size as usize).chain(place..place + 7) {
+            let mut bytes = bytes.clone();
+            bytes[at] ^= 0xFF;
+            let bodies = bodies(&open(&bytes).unwrap());
+            assert_eq!([&bodies[0], &bodies[2]], [&Some(body(0)), &Some(body(2))], "{form:?}, byte {at}");
+        }
+    }
+}
+
+/// Only the count tells that records have no trailer, so that form cannot do without it.
+fn counted_forms() -> impl Iterator<Item = Form> {
+    Form::all().into_iter().filter(|&form| form != Form::Bare)
+}
+
+#[test]
+fn a_count_that_is_too_low_loses_nothing_silently() {
+    for form in counted_forms() {
+        let mut bytes = form.package(&entries(form));
+        for count in 0..3 {
+            patch(&mut bytes, &[(36, count)]);
+            let package = open(&bytes).unwrap();
+            assert!(matches!(package.flaws[..], [Flaw::Uncounted { .. }]), "{form:?}, {count}");
+            let expected: Vec<_> = (0..count as usize).map(|n| Some(body(n))).collect();
+            assert_eq!(bodies(&package), expected, "{form:?}, {count}");
+        }
+    }
+}
+
+#[test]
+fn a_count_that_is_too_high_invents_no_entry() {
+    for form in counted_forms() {
+        let many: Vec<_> = entries(form).into_iter().cycle().take(30).collect();
+        let mut bytes = form.package(&many);
+        let sound = open(&bytes).unwrap();
+        for missing in 1..20 {
+            let count = sound.header.count + missing;
+            patch(&mut bytes, &[(36, count)]);
+            let package = open(&bytes).unwrap();
+            assert_eq!(package.flaws, [Flaw::Missing { missing, count }], "{form:?}");
+            assert_eq!(format!("{:?}", package.records), format!("{:?}", sound.records), "{form:?}");
+        }
+    }
+}
+
+#[test]
+fn in_an_old_package_the_directory_and_the_bytes_must_agree() {
+    let packed = Entry::with_ids(1, 2, 3, body(0)).refpack();
+    let lookalike = [&[0; 4], &packed.stored[..]].concat();
+    let entries = [packed, Entry::with_ids(1, 2, 3, body(1)), Entry::with_ids(1, 2, 4, lookalike.clone())];
+    assert_eq!(bodies(&open(&OLD.package(&entries)).unwrap()), [body(0), body(1), lookalike].map(Some));
+}
+
+#[test]
+fn a_damaged_directory_is_reported_and_the_bytes_decide() {
+    let mut bytes = OLD.package(&entries(OLD));
+    let size_of_directory = bytes.len() - 4;
+    patch(&mut bytes, &[(size_of_directory, 15)]);
+    let package = open(&bytes).unwrap();
+    assert_eq!(package.flaws, [Flaw::Directory("it ends inside a row".into())]);
+    assert_eq!(bodies(&package)[1], Some(body(1)));
+}
+
+#[test]
+fn a_header_alone_is_an_empty_package() {
+    let package = open(&Header::write(0, 0, 0)).unwrap();
+    assert_eq!((package.records.len(), package.flaws), (0, vec![]));
+}
+
+#[test]
+fn what_is_unknown_is_named() {
+    let refusal = |at, word| {
+        let mut bytes = support::package(&[Entry::with_ids(1, 2, 3, "")]);
+        patch(&mut bytes, &[(at, word)]);
+        open(&bytes).err().unwrap().to_string()
+    };
+    assert!(refusal(4, 9).starts_with("the header gives version 9.0"));
+    assert_eq!(refusal(96, 8), "the index at offset 0x60 starts with unknown flags 0x8");
+    let package =
+        open(&support::package(&[Entry { mark: 0xFFFE, ..Entry::with_ids(1, 2, 3, "a") }])).unwrap();
+    let error = package.data(&package.records[0]).unwrap_err();
+    assert_eq!(error.to_string(), "stored at offset 0x60: unknown compression 0xfffe");
+}
