@@ -4,9 +4,11 @@
 //! payloads of NaNs. So each struct starts as a copy of its counterpart in the base, where it has one, and
 //! only the values that differ are written over it.
 
+use std::borrow::Cow;
+
 use super::KeyName;
 use crate::base::input::{bytes_at, u32_at};
-use crate::base::limits;
+use crate::base::{limits, text};
 use crate::schema::{KEY_POINTER, Registry, StructId, Ty};
 use crate::value::align::{self, Origin, same_leaf};
 use crate::value::{Document, Kind, Node, Path, Step};
@@ -146,6 +148,8 @@ impl<'a> Encoder<'a> {
             (Some(old), _) if old.bytes() == bytes || same_leaf(old, new) => {}
             // What lay behind the old text stays, as far as the new one leaves room.
             (Some(old), Ty::Chars(size)) => {
+                let encoded = stored(new, Some(old));
+                let bytes = if encoded.len() < *size { &encoded } else { bytes };
                 self.out[at..][..old.bytes().len().max(bytes.len() + 1).min(*size)].fill(0);
                 self.write(at, bytes);
             }
@@ -200,14 +204,13 @@ impl<'a> Encoder<'a> {
         Ok(written(true)? != written(false)?)
     }
 
-    /// A string that reads as before keeps its encoding.
     fn string(&mut self, pointer: usize, new: Option<Node<'_>>, old: Option<Node<'_>>) -> Walk {
         let new = new.filter(|new| new.kind() == Kind::Text);
         self.point(pointer, new.is_some());
         if let Some(new) = new {
-            let bytes = old.filter(|&old| same_leaf(old, new)).map_or(new.bytes(), Node::bytes);
+            let bytes = stored(new, old);
             let at = self.append(bytes.len() + 1, None)?;
-            self.write(at, bytes);
+            self.write(at, &bytes);
         }
         Ok(())
     }
@@ -221,7 +224,7 @@ impl<'a> Encoder<'a> {
             // Each hash follows its own part of the string.
             (Kind::Text, _) => {
                 let before = key_words(old);
-                for (index, word) in KeyName::new(new.bytes()).words().into_iter().enumerate() {
+                for (index, word) in KeyName::new(&stored(new, old)).words().into_iter().enumerate() {
                     if before.is_none_or(|before| before[index] != word) {
                         self.write(at + 4 * index, &word.to_le_bytes());
                     }
@@ -236,14 +239,25 @@ impl<'a> Encoder<'a> {
         let [(new_text, old_text), (new_id, old_id)] =
             [0, 1].map(|part| (new.children().nth(part), old.and_then(|old| old.children().nth(part))));
         // The words follow an edited id only where the base shows that they are its hashes.
-        let stored = [0, 4, 8].map(|word| u32_at(&self.out, at + LOCSTR_WORDS + word));
+        let words = [0, 4, 8].map(|word| u32_at(&self.out, at + LOCSTR_WORDS + word));
         let edited = !old_id.zip(new_id).is_some_and(|(old, new)| same_leaf(old, new));
-        if edited && key_words(old_id) == Some(stored) {
+        if edited && key_words(old_id) == Some(words) {
             let words = key_words(new_id).unwrap_or_default().map(u32::to_le_bytes);
             self.write(at + LOCSTR_WORDS, words.as_flattened());
         }
         self.string(at, new_text, old_text)?;
         self.string(at + 4, new_id, old_id)
+    }
+}
+
+/// The bytes of the string `new`. It keeps those of `old` if it reads alike, and stays UTF-8 if `old` was.
+fn stored<'a>(new: Node<'a>, old: Option<Node<'a>>) -> Cow<'a, [u8]> {
+    match old {
+        Some(old) if same_leaf(old, new) => old.bytes().into(),
+        Some(old) if !old.bytes().is_ascii() && str::from_utf8(old.bytes()).is_ok() => {
+            text::decode(new.bytes()).into_owned().into_bytes().into()
+        }
+        _ => new.bytes().into(),
     }
 }
 

@@ -51,6 +51,15 @@ fn an_edit_leaves_its_neighbours_their_bytes() {
 }
 
 #[test]
+fn an_edited_string_keeps_its_encoding() {
+    let layout = layout(12, &[(0, "s", "cstr"), (4, "c", "chars<8>")]);
+    let asset = |text: &[u8]| [&[1, 0, 0, 0], text, &vec![0; 8 - text.len()], text, &[0]].concat();
+    let edited = |old| edit(&layout, Some(asset(old)), r#"{"s": "é!", "c": "é!"}"#).data;
+    assert_eq!(edited("é".as_bytes()), asset("é!".as_bytes()));
+    assert_eq!([edited(b"\xe9"), edited(b"e")], [asset(b"\xe9!"), asset(b"\xe9!")]);
+}
+
+#[test]
 fn each_hash_of_a_key_follows_its_part_of_the_string() {
     let layout = layout(16, &[(0, "k", "key")]);
     let edited = |json| edit(&layout, Some(bytes(&[5, 6, 7, 0x300], b"old\0")), json).data;
