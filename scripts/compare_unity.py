@@ -94,7 +94,7 @@ def same_leaf(expected: Any, found: Any) -> bool:
 def objects(bundle: Path) -> Iterator[tuple[str, str, int, Any]]:
     """The class, serialized file, path id and value of each object that has a type tree."""
     for item in UnityPy.load(str(bundle)).objects:
-        node = item.serialized_type.node
+        node = item.serialized_type.node if item.serialized_type else None
         if node is not None:
             value = spell(item.read_typetree(), node) if item.byte_size else None
             yield node.m_Type, Path(item.assets_file.name).name, item.path_id, value
