@@ -3,9 +3,11 @@
 
 mod args;
 mod cat;
+mod check;
 mod completions;
 mod demo;
 mod diff;
+mod explain;
 mod extract;
 #[cfg(feature = "fuse")]
 mod fstab;
@@ -50,6 +52,8 @@ enum Command {
     Ls(ls::Ls),
     Cat(cat::Cat),
     Extract(extract::Extract),
+    Check(check::Check),
+    Explain(explain::Explain),
     Diff(diff::Diff),
     Refs(refs::Refs),
     Schema(schema::Schema),
@@ -77,6 +81,8 @@ fn run(command: Command) -> anyhow::Result<Outcome> {
         Command::Ls(command) => command.run(),
         Command::Cat(command) => command.run(),
         Command::Extract(command) => command.run(),
+        Command::Check(command) => command.run(),
+        Command::Explain(command) => command.run(),
         Command::Diff(command) => command.run(),
         Command::Refs(command) => command.run(),
         Command::Schema(command) => command.run(),

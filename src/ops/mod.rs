@@ -1,8 +1,11 @@
 //! What the commands do. Each returns its results and prints nothing.
 
+pub mod check;
 pub mod demo;
 pub mod diff;
+pub mod explain;
 mod extent;
+mod gaps;
 pub mod extract;
 pub mod pack;
 pub mod refs;

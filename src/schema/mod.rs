@@ -10,7 +10,7 @@ mod ty;
 mod validate;
 
 use std::fmt;
-use std::ops::Index;
+use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -211,6 +211,13 @@ impl Index<StructId> for Registry {
     #[inline]
     fn index(&self, id: StructId) -> &Struct {
         &self.structs[id.0]
+    }
+}
+
+/// For trying out another layout. The parser trusts a struct, so see that it still [fits](Registry::fits).
+impl IndexMut<StructId> for Registry {
+    fn index_mut(&mut self, id: StructId) -> &mut Struct {
+        &mut self.structs[id.0]
     }
 }
 

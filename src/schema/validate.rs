@@ -107,6 +107,13 @@ fn names<'a>(registry: &'a Registry, def: &'a Struct) -> Vec<(&'a Field, String)
     mistakes
 }
 
+impl Registry {
+    /// Whether the fields of a struct lie inside it and apart.
+    pub fn fits(&self, id: StructId) -> bool {
+        misfits(self, &self[id]).is_empty()
+    }
+}
+
 fn misfits<'a>(registry: &Registry, def: &'a Struct) -> Vec<(&'a Field, String)> {
     let size = def.min_size.unwrap_or(def.size);
     let mut owned: Vec<_> =

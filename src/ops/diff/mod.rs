@@ -1,7 +1,6 @@
 //! Compares two sets of assets, on all cores. `docs/comparing.md` says what counts as a difference.
 
 mod change;
-mod gaps;
 mod pairs;
 mod walk;
 
@@ -9,8 +8,8 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 pub use self::change::Change;
-use self::gaps::Gaps;
 pub use self::pairs::{Pair, pairs};
+use super::gaps::Gaps;
 use crate::assets::{Asset, Error, View, clamp};
 use crate::schema::Registry;
 use crate::value::{Document, Problem};

@@ -4,9 +4,9 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use super::change::{Change, Hidden, SHORT_HEX, spell};
-use super::gaps::Gaps;
 use crate::base::input::u32_at;
 use crate::ops::extent::unity_extent;
+use crate::ops::gaps::Gaps;
 use crate::schema::{KEY_POINTER, StructId, Ty};
 use crate::value::align::{self, Origin};
 use crate::value::{Document, Kind, Node, Path, Step};

@@ -78,7 +78,7 @@ impl Registry {
     }
 
     /// `roots` and every struct that they reach, each once, in the order in which they are met.
-    fn reached(&self, roots: &[StructId]) -> Vec<StructId> {
+    pub fn reached(&self, roots: &[StructId]) -> Vec<StructId> {
         let mut reached = roots.to_vec();
         let mut seen: foldhash::HashSet<_> = roots.iter().copied().collect();
         let mut done = 0;

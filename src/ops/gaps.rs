@@ -6,10 +6,10 @@ use foldhash::HashMap;
 
 use crate::schema::{Registry, Struct, StructId};
 
-pub struct Gap<'a> {
+struct Gap<'a> {
     /// The field before it, by which it is found in another build's layout. Empty at the start of the struct.
-    pub after: &'a str,
-    pub range: Range<usize>,
+    after: &'a str,
+    range: Range<usize>,
 }
 
 pub struct Gaps<'a> {
@@ -20,6 +20,10 @@ pub struct Gaps<'a> {
 impl<'a> Gaps<'a> {
     pub fn new(registry: &'a Registry) -> Self {
         Self { registry, by_struct: registry.structs().map(|(id, def)| (id, find(registry, def))).collect() }
+    }
+
+    pub fn of(&self, id: StructId) -> impl Iterator<Item = Range<usize>> {
+        self.by_struct[&id].iter().map(|gap| gap.range.clone())
     }
 
     /// The gaps of two layouts that stand for each other.

@@ -1,0 +1,58 @@
+//! An asset as the search for a remedy sees it.
+
+use super::exam::{Exam, State};
+use crate::parser::{decode, survey};
+use crate::schema::{Registry, StructId};
+use crate::value::Value;
+
+/// What a parse costs apart from its bytes.
+const OVERHEAD: usize = 1 << 10;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Health {
+    Failed,
+    Doubtful,
+    Sound,
+}
+
+#[derive(Clone, Copy)]
+pub struct Patient {
+    /// Its place among the exams.
+    pub exam: usize,
+    pub layout: StructId,
+    /// The work of parsing it once, in bytes.
+    pub cost: usize,
+    pub health: Health,
+}
+
+impl Patient {
+    /// Only an asset that can be read, is not empty and has a layout is one.
+    pub fn new(index: usize, exam: &Exam<'_>) -> Option<Self> {
+        let health = match &exam.state {
+            State::Exact(signs) if signs.is_empty() => Health::Sound,
+            State::Exact(_) => Health::Doubtful,
+            State::Failed(error) if error.fault().is_some() => Health::Failed,
+            _ => return None,
+        };
+        Some(Self {
+            exam: index,
+            layout: exam.pick?.layout,
+            cost: exam.asset.size() as usize + OVERHEAD,
+            health,
+        })
+    }
+}
+
+/// How an asset fares, and how many of its bools are true.
+pub fn examine(registry: &Registry, layout: StructId, data: Vec<u8>) -> (Health, usize) {
+    let document = decode(registry, layout, data);
+    if document.fault().is_some() {
+        return (Health::Failed, 0);
+    }
+    let (mut health, mut trues) = (Health::Sound, 0);
+    survey(registry, layout, &document, |site| {
+        health = if site.doubt().is_some() { Health::Doubtful } else { health };
+        trues += usize::from(site.node.value() == Value::Bool(true));
+    });
+    (health, trues)
+}

@@ -1,0 +1,239 @@
+//! Finds the row that is to blame.
+//!
+//! A wrong row seldom stops the parser. It puts the cursor out of step, and the parser stops later, often in
+//! another struct. So this goes by experiment: it tries small changes to each struct that a troubled asset
+//! passes through, and keeps one under which troubled assets become sound and no asset gets worse.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use foldhash::HashSet;
+use rayon::prelude::*;
+
+use super::exam::Exam;
+use super::patient::{Health, Patient, examine};
+use super::remedy::{Remedy, remedies, rivals};
+use crate::parser::{Reason, decode, survey};
+use crate::schema::{Registry, StructId};
+use crate::value::Value;
+
+/// The bytes that the whole search may parse. Work is counted and not timed, so that a report is repeatable.
+const BUDGET: usize = 1 << 28;
+
+/// Troubled assets of one layout that may lead to no remedy, before that layout is given up.
+const PROBES: usize = 3;
+
+/// Troubled assets by which remedies are ranked, and as many sound ones.
+const SAMPLE: usize = 16;
+
+/// A change to the catalog, and the exams whose trouble it ends, smallest asset first.
+pub struct Cure {
+    pub structure: String,
+    pub field: Option<String>,
+    pub advice: String,
+    pub exams: Vec<usize>,
+}
+
+#[derive(Clone)]
+struct Search<'a> {
+    exams: &'a [Exam<'a>],
+    /// With the remedies so far, because two wrong rows may meet in one asset.
+    registry: Registry,
+    /// Smallest first.
+    patients: Vec<Patient>,
+    budget: usize,
+}
+
+pub fn cures(registry: &Registry, exams: &[Exam<'_>]) -> Vec<Cure> {
+    let mut patients: Vec<_> =
+        exams.iter().enumerate().filter_map(|(index, exam)| Patient::new(index, exam)).collect();
+    let mut troubled: BTreeMap<StructId, usize> = BTreeMap::new();
+    for patient in patients.iter().filter(|patient| patient.health != Health::Sound) {
+        *troubled.entry(patient.layout).or_default() += 1;
+    }
+    if troubled.is_empty() {
+        return Vec::new();
+    }
+    let mut layouts = Vec::from_iter(troubled);
+    layouts.sort_by_key(|&(_, count)| Reverse(count));
+    patients.sort_by_key(|patient| patient.cost);
+
+    let mut search = Search { exams, registry: registry.clone(), patients, budget: BUDGET };
+    let mut cures = Vec::new();
+    for (layout, _) in layouts {
+        cures.extend(rivals(registry, layout).find_map(|rival| search.cure_as(layout, rival)));
+        let mut misses = 0;
+        while misses < PROBES {
+            let troubled =
+                search.those(|patient| patient.layout == layout && patient.health != Health::Sound);
+            let Some(&probe) = spread(&troubled, PROBES).nth(misses) else { break };
+            match search.cure(probe) {
+                Some(cure) => cures.push(cure),
+                None => misses += 1,
+            }
+        }
+    }
+    cures
+}
+
+/// At most `count` of `all`, evenly spaced.
+fn spread<T>(all: &[T], count: usize) -> impl Iterator<Item = &T> {
+    all.iter().step_by((all.len() / count).max(1)).take(count)
+}
+
+/// What a remedy does for some patients, if it harms none.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Score {
+    cured: usize,
+    /// A bool is sound on any byte of padding, but is true only in its own place.
+    trues: usize,
+}
+
+impl Search<'_> {
+    fn those(&self, wanted: impl Fn(&Patient) -> bool) -> Vec<Patient> {
+        self.patients.iter().copied().filter(wanted).collect()
+    }
+
+    fn data(&self, patient: Patient) -> Option<Vec<u8>> {
+        self.exams[patient.exam].asset.data().ok()
+    }
+
+    /// A wrong row can lose its layout the vote. This takes the assets of `layout` to be of `rival`, and keeps
+    /// to that if one remedy then makes them all sound.
+    fn cure_as(&mut self, layout: StructId, rival: StructId) -> Option<Cure> {
+        let troubled = self.those(|patient| patient.layout == layout && patient.health != Health::Sound);
+        let voted = |patient: &&Patient| {
+            self.exams[patient.exam].pick.is_some_and(|pick| pick.reason != Reason::Given)
+        };
+        troubled.first().filter(voted)?;
+        let mut trial = self.clone();
+        for patient in trial.patients.iter_mut().filter(|patient| patient.layout == layout) {
+            let (health, _) = examine(&self.registry, rival, self.data(*patient)?);
+            (patient.layout, patient.health) = (rival, health);
+        }
+        let unsound = |patient: &Patient| patient.layout == rival && patient.health != Health::Sound;
+        let cure = trial.cure(trial.patients.iter().copied().find(unsound)?);
+        self.budget = trial.budget;
+        let mut cure = cure.filter(|_| !trial.patients.iter().any(unsound))?;
+        let healed = self.patients.iter().zip(&trial.patients).filter(|(was, is)| was.health != is.health);
+        cure.exams = healed.filter(|(_, is)| is.health == Health::Sound).map(|(_, is)| is.exam).collect();
+        *self = trial;
+        Some(cure)
+    }
+
+    /// Finds and applies the best remedy among those that make `probe` sound.
+    fn cure(&mut self, probe: Patient) -> Option<Cure> {
+        let suspects = self.suspects(probe)?;
+        let mut remedies: Vec<_> = suspects.into_iter().flat_map(|id| remedies(&self.registry, id)).collect();
+        remedies.sort_by_key(|remedy| remedy.edit.rank());
+        let remedies = self.helpful(remedies, &[probe]);
+
+        let kin = |sound| self.those(|it| it.layout == probe.layout && (it.health == Health::Sound) == sound);
+        let (sound, troubled) = (kin(true), kin(false));
+        // The larger half would cost most and add little.
+        let smaller = |all: &[Patient]| all.len().div_ceil(2).max(SAMPLE).min(all.len());
+        let sample = [&sound, &troubled].map(|all| spread(&all[..smaller(all)], SAMPLE));
+        let sample: Vec<_> = sample.into_iter().flatten().copied().chain([probe]).collect();
+        let remedies = self.helpful(remedies, &sample);
+
+        let (remedy, registry, healths) = self.best(remedies)?;
+        let def = &self.registry[remedy.target];
+        let (structure, (field, advice)) = (def.name.clone(), remedy.advice(def));
+        let mut exams = Vec::new();
+        for (patient, health) in self.patients.iter_mut().zip(healths) {
+            exams.extend((health == Health::Sound && patient.health != health).then_some(patient.exam));
+            patient.health = health;
+        }
+        self.registry = registry;
+        Some(Cure { structure, field, advice, exams })
+    }
+
+    /// The structs that the parser meets in `probe`, or is about to when it stops.
+    fn suspects(&mut self, probe: Patient) -> Option<Vec<StructId>> {
+        self.budget = self.budget.checked_sub(probe.cost)?;
+        let registry = &self.registry;
+        let document = decode(registry, probe.layout, self.data(probe)?);
+        let mut suspects = vec![probe.layout];
+        let mut add = |id| suspects.extend((!suspects.contains(&id)).then_some(id));
+        survey(registry, probe.layout, &document, |site| {
+            if site.node.value() == Value::Struct {
+                site.ty.target().into_iter().for_each(&mut add);
+            }
+        });
+        if let Some(fault) = document.fault() {
+            let last = fault.path.rsplit('.').next();
+            let owner = registry.structs().find(|(_, def)| def.name == fault.structure)?.1;
+            let stopped = owner.fields.iter().filter(|field| Some(&*field.name) == last);
+            stopped.filter_map(|field| field.ty.target()).for_each(add);
+        }
+        Some(suspects)
+    }
+
+    /// Those of `remedies` that cure some of `patients` and harm none, best first. It tries as many as half
+    /// of the budget pays for.
+    fn helpful(&mut self, mut remedies: Vec<Remedy>, patients: &[Patient]) -> Vec<Remedy> {
+        let cost: usize = patients.iter().map(|patient| patient.cost).sum();
+        remedies.truncate(self.budget / 2 / cost);
+        if remedies.is_empty() {
+            return remedies;
+        }
+        self.budget -= remedies.len() * cost;
+        let data: Vec<_> = patients.iter().filter_map(|&it| Some((it, self.data(it)?))).collect();
+        let score = |registry: &Registry| {
+            data.iter().try_fold(Score::default(), |score, (patient, data)| {
+                let (health, trues) = examine(registry, patient.layout, data.clone());
+                let cured = score.cured + usize::from(health == Health::Sound);
+                (health >= patient.health).then_some(Score { cured, trues: score.trues + trues })
+            })
+        };
+        let sound = patients.iter().filter(|patient| patient.health == Health::Sound).count();
+        let attempt = |registry: &mut Registry, remedy: Remedy| {
+            let score = remedy.apply(registry).then(|| score(registry)).flatten();
+            remedy.undo(registry, &self.registry[remedy.target]);
+            Some((remedy, score.filter(|score| score.cured > sound)?))
+        };
+        let attempts = remedies.into_par_iter().with_min_len(64).map_init(|| self.registry.clone(), attempt);
+        let mut scored: Vec<_> = attempts.flatten_iter().collect();
+        scored
+            .sort_by_key(|(remedy, score)| (Reverse(score.cured), remedy.edit.rank(), Reverse(score.trues)));
+        scored.into_iter().map(|(remedy, _)| remedy).collect()
+    }
+
+    /// Tries `remedies` in turn on every patient. An asset that one of them harms or leaves troubled weeds out
+    /// the others, so that few are tried. Returns the winner, its registry, and everyone's health under it.
+    fn best(&mut self, mut remedies: Vec<Remedy>) -> Option<(Remedy, Registry, Vec<Health>)> {
+        let (mut best, mut most) = (None, 0);
+        while !remedies.is_empty() {
+            let (remedy, mut registry) = (remedies.remove(0), self.registry.clone());
+            let reaches = |&id: &StructId| registry.reached(&[id]).contains(&remedy.target);
+            let roots = registry.formats().iter().flat_map(|format| &format.layouts).copied();
+            let roots: HashSet<_> = roots.filter(reaches).collect();
+            let affected = |patient: &Patient| roots.contains(&patient.layout);
+            // This may overdraw the budget, or a large source could never afford one trial.
+            let cost: usize = self.those(affected).iter().map(|patient| patient.cost).sum();
+            self.budget = self.budget.saturating_sub(cost);
+            assert!(remedy.apply(&mut registry), "it fitted before");
+            let health = |patient: &Patient| match affected(patient).then(|| self.data(*patient)).flatten() {
+                Some(data) => examine(&registry, patient.layout, data).0,
+                None => patient.health,
+            };
+            let healths: Vec<_> = self.patients.par_iter().map(health).collect();
+
+            let outcomes = || self.patients.iter().copied().zip(healths.iter().copied());
+            let harmed = outcomes().find(|(patient, health)| *health < patient.health);
+            let cured =
+                outcomes().filter(|&(it, health)| health == Health::Sound && it.health != health).count();
+            let missed = outcomes().filter(|(patient, health)| *health != Health::Sound && affected(patient));
+            let witnesses: Vec<_> = match harmed {
+                // A rival must leave this one sound: to that end it counts as not yet cured.
+                Some((patient, _)) => vec![Patient { health: Health::Failed, ..patient }],
+                None => missed.map(|(patient, _)| patient).take(SAMPLE).collect(),
+            };
+            if harmed.is_none() && cured > most {
+                (best, most) = (Some((remedy, registry, healths)), cured);
+            }
+            remedies = if witnesses.is_empty() { Vec::new() } else { self.helpful(remedies, &witnesses) };
+        }
+        best
+    }
+}

@@ -1,0 +1,214 @@
+//! `assetfs check`, and the guide to mending a format.
+
+mod support;
+
+use serde_json::{Value, json};
+use support::dbpf::{Entry, named, package, phase, words};
+use support::{Run, Scratch, StandIn};
+
+/// Writes the table of `name` to `formats/`, with each of `edits` made once.
+fn spoil(scratch: &Scratch, name: &str, edits: &[(&str, &str)]) {
+    let mut table = scratch.run(&format!("schema {name} --as toml")).ok();
+    for (right, wrong) in edits {
+        assert!(table.contains(right), "{name} lacks {right}");
+        table = table.replacen(right, wrong, 1);
+    }
+    scratch.write(format!("formats/{name}.toml"), table);
+}
+
+/// The struct and the remedy of each finding.
+fn blamed(run: &Run) -> Vec<[String; 2]> {
+    let text = |value: &Value| value.as_str().unwrap_or("").to_owned();
+    let report = run.json();
+    report["findings"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| [text(&it["struct"]), text(&it["remedy"])])
+        .collect()
+}
+
+fn check(bytes: Vec<u8>, options: &str) -> Run {
+    let scratch = Scratch::new();
+    scratch.write("game", bytes);
+    scratch.run(format!("check game {options}").trim_end())
+}
+
+#[test]
+fn one_wrong_row_is_one_finding_that_names_its_struct() {
+    let ability = r#"{ offset = 0x018, name = "ability", type = "key" },"#;
+    let props = r#"{ offset = 0x028, name = "abilityProps", type = "cAssetPropertyList" },"#;
+    let (rows, exchanged) = (format!("{ability}\n  {props}"), format!("{props}\n  {ability}"));
+    for (name, edits, remedy) in [
+        ("cAssetProperty", &[("size = 188", "size = 184")][..], "set size = 188 (it is 184)"),
+        ("cGambitDefinition", &[(&*rows, &*exchanged)], "exchange the rows of abilityProps and ability"),
+        (
+            "Phase",
+            &[("size = 16", "size = 20"), ("0x00c", "0x010"), ("0x008", "0x00c"), ("0x000", "0x004")],
+            "add -4 to the size and to every offset from 0x004 on",
+        ),
+    ] {
+        let scratch = Scratch::with_demo();
+        spoil(&scratch, name, edits);
+        let run = scratch.run("check demo.package --catalog formats --json").exits(1);
+        assert_eq!(blamed(&run), [[name, remedy]]);
+    }
+}
+
+#[test]
+fn a_wrong_offset_is_blamed_although_the_parser_stops_elsewhere() {
+    let scratch = Scratch::new();
+    let catalog = |name: u32, flag: u32, count: u32| {
+        let table = format!(
+            "version = 1
+            [struct.Box]
+            extension = 'Box'
+            size = 16
+            fields = [
+              {{ offset = 0, name = 'items', type = 'array<Item>', count_offset = {count} }},
+              {{ offset = 12, name = 'label', type = 'cstr' }},
+            ]
+            [struct.Item]
+            size = 12
+            fields = [{{ offset = {name}, name = 'name', type = 'cstr' }}, {{ offset = {flag}, name = 'on', type = 'bool' }}]"
+        );
+        scratch.write("formats/box.toml", table);
+        scratch.run("check game --catalog formats --json")
+    };
+    let with = words(&[0x300, 0, 1, 0x300, 0x300, 0, 0x0700_0000], b"a\0b\0");
+    let without = words(&[0x300, 0, 1, 0, 0, 0x300, 0x0700_0001], b"");
+    scratch.write("game", named(&[("a.Box", with), ("b.Box", without)]));
+    assert!(blamed(&catalog(0, 8, 8).exits(0)).is_empty());
+
+    let run = catalog(4, 8, 8).exits(1);
+    assert_eq!(blamed(&run), [["Item", "give name offset = 0x000 (it has 0x004)"]]);
+    assert_eq!(run.json()["findings"][0]["failed"], 2);
+    assert_eq!(blamed(&catalog(0, 8, 4).exits(1)), [["Box", "give items count_offset = 0x8"]]);
+    assert_eq!(blamed(&catalog(0, 11, 8).exits(0)), [["Item", "give on offset = 0x008 (it has 0x00b)"]]);
+}
+
+#[test]
+fn two_wrong_rows_are_two_findings() {
+    let scratch = Scratch::with_demo();
+    spoil(&scratch, "cGambitDefinition", &[("size = 52", "size = 56")]);
+    spoil(&scratch, "CatalogEntry", &[("size = 40", "size = 44")]);
+    let found = blamed(&scratch.run("check demo.package --catalog formats --json").exits(1));
+    assert_eq!(
+        found,
+        [["cGambitDefinition", "set size = 52 (it is 56)"], ["CatalogEntry", "set size = 40 (it is 44)"]]
+    );
+}
+
+#[test]
+fn every_entry_counts_once_and_damage_is_grouped() {
+    let cut = |name, len| Entry::new(name, &phase("Secret")[..len]);
+    let broken = |name, size| Entry { size, ..Entry::new(name, [7; 50]).zlib() };
+    let bytes = package(&[
+        Entry::new("good.Phase", phase("Secret")).refpack(),
+        Entry::new("empty.Phase", []),
+        cut("cut.Phase", 75),
+        cut("cut2.Phase", 76),
+        Entry::new("fine.Other", [1, 2]),
+        broken("bad.Other", 60),
+        broken("bad2.Other", 70),
+    ]);
+    let run = check(bytes.clone(), "--json").exits(1);
+    let report = run.json();
+    assert_eq!(report["total"], json!({"entries": 7, "exact": 1, "empty": 1, "no_format": 1, "failed": 4}));
+    assert_eq!(report["sources"][0]["sha256"], support::sha256(&bytes));
+    let groups = report["findings"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| json!([it["struct"], it["field"], it["failed"]]));
+    assert_eq!(
+        Value::from_iter(groups),
+        json!([[null, null, 2], ["cGambitDefinition", "gambit[].ability", 2]])
+    );
+    assert!(!run.out.contains("Secret") && !run.out.contains("Near"));
+    assert!(check(bytes.clone(), "").exits(1).out.contains("failure: unreadable: 2 assets fail\n"));
+    assert_eq!(check(bytes, "--type Phase --sample 3 --json").exits(1).json()["total"]["entries"], 3);
+}
+
+#[test]
+fn doubts_warn_without_failing() {
+    for (at, byte, field, problem) in [
+        (0x0c, 2, "startNode", "a bool is neither 0 nor 1"),
+        (0x28, 0, "ability", "a key's hashes disagree with its string"),
+        (0x00, 0, "gambit", "an array's pointer and count disagree"),
+    ] {
+        let mut odd = phase("Zap");
+        odd[at] = byte;
+        let report = check(named(&[("a.Phase", odd)]), "--json").exits(0).json();
+        let [finding] = &report["findings"].as_array().unwrap()[..] else { panic!("{report}") };
+        assert_eq!([&finding["field"], &finding["example"]["problem"]], [field, problem]);
+        assert_eq!([&finding["doubtful"], &finding["failed"]], [1, 0]);
+    }
+}
+
+#[test]
+fn loose_assets_are_hashed_one_by_one() {
+    let scratch = Scratch::new();
+    scratch.write("mod/a.Phase", phase("a"));
+    scratch.write("mod/b.Phase", phase("b"));
+    let report = scratch.run("check mod --json").exits(0).json();
+    assert_eq!(report["sources"][1]["sha256"], support::sha256(&phase("b")));
+}
+
+#[test]
+#[cfg(feature = "unity")]
+fn unity_objects_are_checked_by_their_own_trees() {
+    use support::unity::{self, Bundle};
+    let mut objects = unity::objects();
+    objects[2].data.truncate(6);
+    let bundle = Bundle::new(7, unity::LZ4, 512, &[("CAB-a", &unity::serialized(22, true, &objects))]);
+    let report = check(bundle.bytes(), "--json").exits(1).json();
+    assert_eq!(report["total"], json!({"entries": 4, "exact": 2, "empty": 0, "no_format": 1, "failed": 1}));
+    assert_eq!(report["findings"][0]["field"], "m_Position.y");
+}
+
+#[test]
+#[cfg_attr(not(shared), ignore = "needs ../shared")]
+fn the_stand_ins_are_sound_and_show_their_build() {
+    for (build, layout) in [(103, "LootSuffix_v103"), (127, "LootSuffix")] {
+        let report =
+            check(std::fs::read(StandIn::new(build, false).package).unwrap(), "--json").exits(0).json();
+        assert_eq!(report["findings"], json!([]));
+        let row = report["types"].as_array().unwrap().iter().find(|row| row["type"] == "LootSuffix").unwrap();
+        assert_eq!(row["layout"], layout);
+    }
+}
+
+#[test]
+#[cfg_attr(not(shared), ignore = "needs ../shared")]
+fn a_layout_that_a_wrong_row_has_cost_the_vote_is_still_blamed() {
+    let scratch = Scratch::new();
+    std::fs::copy(StandIn::new(103, false).package, scratch.path("game")).unwrap();
+    spoil(&scratch, "LootSuffix_v103", &[("0x040,", "0x1c,"), ("0x01c,", "0x040,")]);
+    let run = scratch.run("check game --catalog formats --json --type LootSuffix").exits(1);
+    assert_eq!(run.json()["types"][0]["layout"], "LootSuffix");
+    assert_eq!(Vec::from_iter(blamed(&run).iter().map(|[name, _]| name)), ["LootSuffix_v103"]);
+}
+
+/// Runs each `$ command` of the guide. The lines shown must be printed in that order, as far as a `…`.
+#[test]
+fn the_guide_says_what_happens() {
+    let page = std::fs::read_to_string(support::project("docs/mending.md")).unwrap();
+    let scratch = Scratch::new();
+    let mut codes = Vec::new();
+    for block in page.split("```console").skip(1) {
+        for step in block.split("```").next().unwrap().split("\n$ ").skip(1) {
+            let mut lines = step.lines();
+            let run = scratch.shell(lines.next().unwrap());
+            let mut printed = run.out.lines();
+            for shown in lines.filter(|&line| line != "…") {
+                let alike = |line: &str| {
+                    shown.strip_suffix('…').map_or(line == shown, |start| line.starts_with(start))
+                };
+                assert!(printed.any(alike), "{shown:?} is not in:\n{}{}", run.out, run.err);
+            }
+            codes.push(run.code);
+        }
+    }
+    assert_eq!(codes, [0, 0, 0, 0, 1, 1, 0, 0, 0, 0]);
+}
