@@ -119,6 +119,7 @@ fn name_lists_as_editors_save_them() {
     let list = "First\ncafé au lait\t0x2\nLast\t0x3\n";
     let mut forms = saved(list);
     forms.push(("a space for the tab", list.replace('\t', " ").into()));
+    forms.push(("padded names", list.replace('\t', "\0\0\t").into()));
     forms.push(("two lists in one file", list.replace("Last", "\u{FEFF}Last").into()));
     let entries = [hash("First"), 2, 3].map(|id| Entry::with_ids(hash("lua"), 0, id.into(), ""));
     let expected =
@@ -132,6 +133,19 @@ fn name_lists_as_editors_save_them() {
         let own = Entry { size: bytes.len() as u32, stored: bytes, ..Entry::name_list("") };
         scratch.write("own.package", package(&[&entries[..], &[own]].concat()));
         assert_eq!(scratch.run("ls own.package --type lua").ok(), expected, "{form}");
+    }
+}
+
+#[test]
+fn a_name_list_of_another_form_is_refused_and_not_ignored() {
+    let scratch = Scratch::new();
+    scratch.write("a.package", package(&[entry("")]));
+    for line in ["one,0x1", "one;0x1", "\"one\",\"0x1\"", "0x1\tone"] {
+        scratch.write("reg_file.txt", format!("# Mine\nplain, really\n{line}\n"));
+        let run = scratch.run("ls a.package --registry reg_file.txt").exits(2);
+        run.says("reg_file.txt: no id in this name list can be read").says(&line.replace('\t', "\\t"));
+        scratch.write("reg_file.txt", format!("{line}\ntwo\t0x1\n"));
+        assert_eq!(scratch.run("ls a.package --registry .").ok(), "txt/0x00000000/two.txt\n");
     }
 }
 

@@ -7,12 +7,7 @@ const PADDING: [char; 2] = ['\0', '\u{FEFF}'];
 
 /// Calls `found` with the id and name of each line, in order. For one id, the last line is meant to win.
 pub fn read(bytes: &[u8], mut found: impl FnMut(u32, &str)) {
-    for line in text::decode_file(bytes).split(['\n', '\r']) {
-        let line = line.split_once("//").map_or(line, |(line, _comment)| line);
-        let line = line.trim_matches(|c: char| c.is_whitespace() || PADDING.contains(&c));
-        if line.is_empty() || line.starts_with('#') {
-            continue;
-        }
+    for line in lines(&text::decode_file(bytes)) {
         match split(line) {
             (name, Some(id)) => number(id).into_iter().for_each(|id| found(id, name)),
             // An alias stands for an id whose name is unknown, so its hash means nothing.
@@ -27,11 +22,37 @@ pub fn read(bytes: &[u8], mut found: impl FnMut(u32, &str)) {
     }
 }
 
+/// The first line that tries to give an id, if no line succeeds: the list then has another form, such as CSV.
+pub fn foreign_line(bytes: &[u8]) -> Option<String> {
+    let text = text::decode_file(bytes);
+    let mut first = None;
+    for line in lines(&text) {
+        let is_id = |cell: &str| hash::literal(cell.trim_matches([' ', '"']).as_bytes()).is_some();
+        match split(line).1.map(number) {
+            Some(Some(_)) => return None,
+            None if !line.contains([',', ';']) || !line.split([',', ';']).any(is_id) => {}
+            _ => first = first.or(Some(line)),
+        }
+    }
+    first.map(Into::into)
+}
+
+/// The lines that say something, without their comments.
+fn lines(text: &str) -> impl Iterator<Item = &str> {
+    let lines =
+        text.split(['\n', '\r']).map(|line| line.split_once("//").map_or(line, |(line, _comment)| line));
+    lines.map(trim).filter(|line| !line.is_empty() && !line.starts_with('#'))
+}
+
+fn trim(text: &str) -> &str {
+    text.trim_matches(|c: char| c.is_whitespace() || PADDING.contains(&c))
+}
+
 /// A tab comes before the id. Names may hold spaces, so a space does only before `0x…`.
 fn split(line: &str) -> (&str, Option<&str>) {
     let spaced = || line.rsplit_once(' ').filter(|(_, id)| hash::literal(id.as_bytes()).is_some());
     match line.split_once('\t').or_else(spaced) {
-        Some((name, id)) => (name.trim_end(), id.trim_start().split('\t').next().map(str::trim_end)),
+        Some((name, id)) => (trim(name), id.trim_start().split('\t').next().map(str::trim_end)),
         None => (line, None),
     }
 }

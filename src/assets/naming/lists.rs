@@ -48,6 +48,12 @@ impl Lists {
     /// A list names types if the name of its file says so.
     fn add_file(&mut self, path: &Path) -> Result<(), Error> {
         let bytes = fs::read(path).map_err(|error| Error::io(error, path))?;
+        if let Some(line) = names::foreign_line(&bytes) {
+            let why = format!(
+                "no id in this name list can be read: write a name, a tab and the id, not `{line:.80}`"
+            );
+            return Err(Error::new(ErrorKind::Source, why).in_file(path));
+        }
         if !path.file_name().is_some_and(|name| name.to_string_lossy().to_lowercase().contains("type")) {
             self.files.push(bytes);
             return Ok(());
