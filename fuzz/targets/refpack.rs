@@ -1,0 +1,4 @@
+//! A RefPack stream.
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| assetfs::damage::probe::refpack(bytes));
