@@ -124,6 +124,20 @@ fn only_changed_writes_a_mod_that_takes_no_names_away() {
 }
 
 #[test]
+fn one_edited_field_is_one_line_of_diff() {
+    let scratch = Scratch::with_demo();
+    scratch.edit("Glassfen_design.Markerset", "json", "Lookout", "Watchtower");
+    scratch.run("pack edits -o out.package --base demo.package").ok();
+    let diff = scratch.run("diff demo.package out.package").exits(1).out;
+    let [asset, change] = diff.lines().collect::<Vec<_>>()[..] else { panic!("{diff}") };
+    assert!(asset.ends_with("Glassfen_design.Markerset"), "{diff}");
+    assert!(
+        ["markers[3].markerName", "Lookout", "Watchtower"].iter().all(|part| change.contains(part)),
+        "{diff}"
+    );
+}
+
+#[test]
 fn twins_of_one_key_stay_together_and_a_deleted_key_can_return() {
     let [first, second] = ["One", "Two"].map(|ability| Entry::new("A.Phase", phase(ability)));
     let gone = Entry::new("Gone.Phase", []).deleted();

@@ -8,10 +8,13 @@ pub fn draft(text: &str) -> Result<Draft, SyntaxError> {
     // Python writes NaN and Infinity without quotes.
     let jiter = Jiter::new(text.as_bytes()).with_allow_inf_nan();
     let mut reader = Reader { text, jiter, draft: Draft::new(text.len()) };
-    let first = reader.jiter.peek()?;
-    reader.value(first)?;
-    reader.jiter.finish()?;
-    Ok(reader.draft)
+    match reader.document() {
+        Ok(()) => Ok(reader.draft),
+        Err(SyntaxError { at, .. }) if matches!(text.as_bytes().get(at..at + 2), Some(b"//" | b"/*")) => {
+            Err(SyntaxError { at, message: "JSON cannot hold comments".into() })
+        }
+        Err(error) => Err(error),
+    }
 }
 
 impl From<JiterError> for SyntaxError {
@@ -27,6 +30,12 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
+    fn document(&mut self) -> Result<(), SyntaxError> {
+        let first = self.jiter.peek()?;
+        self.value(first)?;
+        Ok(self.jiter.finish()?)
+    }
+
     fn value(&mut self, peek: Peek) -> Result<(), SyntaxError> {
         let at = self.jiter.current_index();
         match peek {

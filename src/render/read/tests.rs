@@ -141,6 +141,7 @@ fn files_that_are_refused_whole() {
         " \n",
         "{\n\"v\": \"a\",\n}",
         "{} {}",
+        "{\n// why\n}",
         "{\n\"$error\": {}}",
         "<t>\n<error offset='0'>why</error></t>",
         "<noun/>",
