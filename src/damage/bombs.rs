@@ -153,6 +153,22 @@ fn a_rendering_that_outgrows_its_entry() {
 
 #[cfg(feature = "unity")]
 #[test]
+fn tables_of_a_bundle_that_compress_to_nothing() {
+    use crate::unity::tests::support::{Bundle, CAB, LZMA, serialized};
+
+    // Zeros are a type of 23 bytes, and an object of 20.
+    for (count_at, what) in [(37, "types"), (41, "objects")] {
+        let mut file = serialized(17, false, &[]);
+        file.resize(2 << 20, 0);
+        let size = file.len() as u32;
+        patch(&mut file, &[(0, (size - 20).swap_bytes()), (4, size.swap_bytes()), (count_at, 80_000)]);
+        let bundle = Bundle::new(6, LZMA, 256 << 10, &[(CAB, &file)]).bytes();
+        refused(&bundle, &format!("it counts 80000 {what}, past the limit"));
+    }
+}
+
+#[cfg(feature = "unity")]
+#[test]
 fn bundles() {
     Meter::run(|meter| {
         for (name, bytes) in crate::unity::tests::support::bombs() {

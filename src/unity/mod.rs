@@ -100,12 +100,12 @@ pub struct Bundle {
 impl Bundle {
     /// Reads the directory and the object tables. `file_name` names a loose serialized file.
     pub fn open(input: Box<dyn Input>, file_name: &str, cache: Arc<Cache>) -> Result<Self, OpenError> {
-        let head = input.read_up_to(0, HEAD)?;
+        let (head, limit) = (input.read_up_to(0, HEAD)?, limits::objects(input.size()));
         if archive::signature(&head).is_none() {
             let description = format!("Unity serialized file {}", Header::read(&head)?.version);
             let file = File { name: file_name.into(), size: input.size(), offset: 0, marked: true };
             let mut bundle = Self::new(input, vec![file], description, Codec::None);
-            bundle.add_objects(0)?;
+            bundle.add_objects(0, limit)?;
             return Ok(bundle);
         }
 
@@ -115,7 +115,7 @@ impl Bundle {
         bundle.flaws.extend(flaw);
         for file in 0..bundle.files.len() {
             if bundle.is_serialized(file)
-                && let Err(error) = bundle.add_objects(file)
+                && let Err(error) = bundle.add_objects(file, limit)
             {
                 bundle.flaws.push(format!("{}: {error}", bundle.files[file].name));
             }
@@ -139,11 +139,11 @@ impl Bundle {
     }
 
     /// Adds all objects of a serialized file, or none.
-    fn add_objects(&mut self, file: usize) -> Result<(), OpenError> {
+    fn add_objects(&mut self, file: usize, limit: u64) -> Result<(), OpenError> {
         let File { name, size, .. } = &self.files[file];
         let header = Header::read(&self.head(file)?)?;
         header.check_supported()?;
-        let room = limits::ENTRIES - self.objects.len() as u64;
+        let room = limit.saturating_sub((self.objects.len() + self.types.len()) as u64);
         let table = header.table(&self.read(file, 0, header.metadata_end)?, file, *size, room)?;
 
         self.flaws.extend(table.flaws.iter().map(|flaw| format!("{name}: {flaw}")));

@@ -73,7 +73,7 @@ impl Header {
         }
     }
 
-    /// Reads at most `room` objects of file number `file`, which has `size` bytes and begins with `start`.
+    /// Reads at most `room` types and objects of file number `file`, which has `size` bytes and begins with `start`.
     pub fn table(&self, start: &[u8], file: usize, size: u64, room: u64) -> Result<Table, OpenError> {
         let mut metadata = Cursor::new("metadata", start);
         metadata.at = self.len;
@@ -81,10 +81,10 @@ impl Header {
         metadata.take(4, "the platform")?;
         let has_trees = metadata.array("the type tree flag")? != [0];
 
-        let count = metadata.le32("the type count")?;
+        let count = at_most(room, "types", metadata.le32("the type count")?)?;
         let mut types: Vec<_> =
             (0..count).map(|_| self.read_type(&mut metadata, has_trees)).collect::<Result<_, _>>()?;
-        let count = at_most(room, "objects", metadata.le32("the object count")?)?;
+        let count = at_most(room - types.len() as u64, "objects", metadata.le32("the object count")?)?;
         let mut objects: Vec<_> =
             (0..count).map(|_| self.read_object(&mut metadata, file)).collect::<Result<_, _>>()?;
         let readable = objects.iter().filter(|object| fits(object.offset, object.size, size));

@@ -226,7 +226,7 @@ fn bombs_are_refused() {
         "its 536870912 bytes pass the limit",
         "it counts 2147483647 blocks",
         "its files share their bytes",
-        "its metadata ends inside a type",
+        "it counts 2147483647 types",
         "its metadata ends inside a type tree's nodes",
         "its metadata ends inside a type tree's strings",
         "a field name that is too long",
