@@ -190,6 +190,14 @@ fn a_layout_that_a_wrong_row_has_cost_the_vote_is_still_blamed() {
     assert_eq!(Vec::from_iter(blamed(&run).iter().map(|[name, _]| name)), ["LootSuffix_v103"]);
 }
 
+#[test]
+fn the_wrong_build_is_one_finding() {
+    let run = Scratch::with_demo().run("check demo.package --build 103 --type CharacterAnimation --json");
+    let advice = "pass --build 127, to read them as CharacterAnimation";
+    assert_eq!(blamed(&run), [["CharacterAnimation_v103", advice]]);
+    assert_eq!(run.json()["types"][0]["reason"], "given");
+}
+
 /// Runs each `$ command` of the guide. The lines shown must be printed in that order, as far as a `…`.
 #[test]
 fn the_guide_says_what_happens() {

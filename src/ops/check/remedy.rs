@@ -43,6 +43,8 @@ impl Edit {
     /// Of two edits that do equally well, the one with the lower rank is the likelier.
     pub fn rank(self) -> u8 {
         match self {
+            // Few structs have such a size, and it easily fits by cutting a string.
+            Self::Resize { to } if !to.is_multiple_of(4) => 2,
             Self::Move { .. } | Self::CountOffset { .. } | Self::Resize { .. } => 0,
             Self::SwapOffsets(..) | Self::SwapRows(..) => 1,
             Self::Shift { .. } => 2,
@@ -98,7 +100,7 @@ pub fn remedies(registry: &Registry, target: StructId) -> Vec<Remedy> {
 
     let mut edits = Vec::new();
     for (field, row) in fields.iter().enumerate().filter(|&(field, _)| telling[field]) {
-        let step = if registry.size_of(&row.ty) % 4 == 0 { 4 } else { 1 };
+        let step = if registry.size_of(&row.ty).is_multiple_of(4) { 4 } else { 1 };
         let mut places: Vec<_> = (0..size).step_by(step).filter(|&to| to != row.offset).collect();
         places.retain(|&to| room(field, to, field));
         places.sort_by_key(|to| to.abs_diff(row.offset));

@@ -13,7 +13,7 @@ use rayon::prelude::*;
 use super::exam::Exam;
 use super::patient::{Health, Patient, examine};
 use super::remedy::{Remedy, remedies, rivals};
-use crate::parser::{Reason, decode, survey};
+use crate::parser::{decode, survey};
 use crate::schema::{Registry, StructId};
 use crate::value::Value;
 
@@ -98,21 +98,25 @@ impl Search<'_> {
         self.exams[patient.exam].asset.data().ok()
     }
 
-    /// A wrong row can lose its layout the vote. This takes the assets of `layout` to be of `rival`, and keeps
-    /// to that if one remedy then makes them all sound.
+    /// The layout may be the wrong one: a wrong row can lose the right one the vote. This takes the assets of
+    /// `layout` to be of `rival`, and keeps to that if they are all sound then, or after one remedy.
     fn cure_as(&mut self, layout: StructId, rival: StructId) -> Option<Cure> {
-        let troubled = self.those(|patient| patient.layout == layout && patient.health != Health::Sound);
-        let voted = |patient: &&Patient| {
-            self.exams[patient.exam].pick.is_some_and(|pick| pick.reason != Reason::Given)
-        };
-        troubled.first().filter(voted)?;
+        self.patients.iter().find(|patient| patient.layout == layout && patient.health != Health::Sound)?;
         let mut trial = self.clone();
         for patient in trial.patients.iter_mut().filter(|patient| patient.layout == layout) {
             let (health, _) = examine(&self.registry, rival, self.data(*patient)?);
             (patient.layout, patient.health) = (rival, health);
         }
         let unsound = |patient: &Patient| patient.layout == rival && patient.health != Health::Sound;
-        let cure = trial.cure(trial.patients.iter().copied().find(unsound)?);
+        let cure = match trial.patients.iter().copied().find(unsound) {
+            Some(probe) => trial.cure(probe),
+            None => self.registry[rival].build.map(|build| Cure {
+                structure: self.registry[layout].name.clone(),
+                field: None,
+                advice: format!("pass --build {build}, to read them as {}", self.registry[rival].name),
+                exams: Vec::new(),
+            }),
+        };
         self.budget = trial.budget;
         let mut cure = cure.filter(|_| !trial.patients.iter().any(unsound))?;
         let healed = self.patients.iter().zip(&trial.patients).filter(|(was, is)| was.health != is.health);

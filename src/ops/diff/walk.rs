@@ -81,24 +81,24 @@ impl<'a> Walk<'a> {
     fn unshown(&mut self, sides: [Side<'a>; 2]) {
         let within = |part: Range<usize>| sides.map(|side| side.at + part.start..side.at + part.end);
         let [old, new] = sides.map(|side| side.node);
+        let id = |locstr: Node<'a>| locstr.get("id").and_then(Node::text);
+        let null = |side: usize| u32_at(self.data[side], sides[side].at) == 0;
         match sides.map(|side| side.ty) {
             [Some(Ty::Key), Some(Ty::Key)] if new.kind() != Kind::Ids => {
                 self.bytes(Hidden::Hashes, within(0..KEY_POINTER));
             }
-            [Some(Ty::LocStr), Some(Ty::LocStr)] => {
-                if old.get("id").and_then(Node::text) == new.get("id").and_then(Node::text) {
-                    self.bytes(Hidden::Hashes, within(8..20));
-                }
+            [Some(Ty::LocStr), Some(Ty::LocStr)] if id(old) == id(new) => {
+                self.bytes(Hidden::Hashes, within(8..20))
             }
             [Some(&Ty::Chars(old_size)), Some(&Ty::Chars(new_size))] => {
                 let end = old.bytes().len().max(new.bytes().len());
                 let size = old_size.min(new_size);
                 self.bytes(Hidden::AfterNul, within(end.min(size)..size));
             }
-            [Some(Ty::Array { .. }), Some(Ty::Array { .. })] if old.is_leaf() == new.is_leaf() => {
-                if (u32_at(self.data[0], sides[0].at) == 0) != (u32_at(self.data[1], sides[1].at) == 0) {
-                    self.bytes(Hidden::Pointer, within(0..4));
-                }
+            [Some(Ty::Array { .. }), Some(Ty::Array { .. })]
+                if old.is_leaf() == new.is_leaf() && null(0) != null(1) =>
+            {
+                self.bytes(Hidden::Pointer, within(0..4))
             }
             _ if old.is_leaf() && new.is_leaf() => self.padding([old, new]),
             _ => {}
