@@ -26,9 +26,16 @@ fn names_come_from_the_catalog_then_the_list_then_the_registry() {
         Entry::with_ids(hash("Phase.bin"), 7, 0xABC, ""),
         Entry::with_ids(9, 0, 1 << 40, ""),
         Entry::with_ids(0x2F7D_0004, 0, 1, ""),
+        Entry::with_ids(0x2F7D_0004, 0, hash("icon").into(), ""),
         Entry::new("Odd.ReservedItem", ""),
         Entry::name_list("SWORD\nListed\nCrowd\nzero~\t0x0"),
-        Entry::catalog(&["_generated/Sword.phase", "cryos_1!path.Phase", "Odd.ReservedItem", "Absent.Noun"]),
+        Entry::catalog(&[
+            "_generated/Sword.phase",
+            "cryos_1!path.Phase",
+            "Odd.ReservedItem",
+            "Absent.Noun",
+            "icon.png",
+        ]),
     ];
     scratch.write("a.package", package(&entries));
     scratch.write("lists/reg_file.txt", "LISTED\nKnown\nsporemaster\nnames");
@@ -41,6 +48,7 @@ fn names_come_from_the_catalog_then_the_list_then_the_registry() {
         "Phase/Crowd/Listed.Phase",
         "Phase/cryos_1/cryos_1!path.Phase",
         "png/0/0x00000001.png",
+        "png/0/icon.png",
         "ReservedItem/0/Odd.ReservedItem",
         "txt/sporemaster/names.txt",
     ];

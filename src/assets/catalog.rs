@@ -1,6 +1,7 @@
 //! The name catalog, `catalog_131.bin`: the one format that the code knows by name.
 
 use std::borrow::Cow;
+use std::num::NonZeroU32;
 
 use super::{Assets, Error};
 use crate::base::{hash, text};
@@ -64,8 +65,9 @@ impl<'a> Row<'a> {
     }
 
     /// The compile time in Unix seconds, if that gives a date between 2000 and 2100.
-    pub fn date(self) -> Option<i64> {
-        self.number("compileTime").filter(|time| (946_684_800..4_102_444_800).contains(time))
+    pub fn date(self) -> Option<NonZeroU32> {
+        let time = self.number("compileTime").filter(|time| (946_684_800..4_102_444_800).contains(time))?;
+        NonZeroU32::new(time as u32)
     }
 
     pub fn source_file(self) -> Option<Cow<'a, str>> {

@@ -145,11 +145,13 @@ impl One {
     /// The asset that was named, or the only one that SOURCE holds.
     pub fn asset<'a>(&self, assets: &'a Assets) -> anyhow::Result<Asset<'a>> {
         let source = self.source.display();
-        let asset = match (&self.asset, &self.own(assets).collect::<Vec<_>>()[..]) {
-            (Some(name), _) => assets.get(name).with_context(|| source.to_string())?,
-            (None, [only]) => *only,
-            (None, []) => bail!("{source} holds no asset"),
-            (None, all) => bail!("{source} holds {} assets; name one, such as {}", all.len(), all[0].name()),
+        let asset = match &self.asset {
+            Some(name) => assets.get(name).with_context(|| source.to_string())?,
+            None => match &self.own(assets).collect::<Vec<_>>()[..] {
+                [only] => *only,
+                [] => bail!("{source} holds no asset"),
+                all => bail!("{source} holds {} assets; name one, such as {}", all.len(), all[0].name()),
+            },
         };
         if let Some(wanted) = &self.extension {
             let selection = Selection::new(std::slice::from_ref(wanted), &[], None)?;

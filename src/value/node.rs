@@ -106,8 +106,9 @@ impl<'a> Node<'a> {
     }
 
     /// The field `name` of a struct.
+    #[inline]
     pub fn get(self, name: &str) -> Option<Self> {
-        self.children().find(|field| self.kind() != Kind::List && field.name() == name)
+        self.children().find(|field| field.name() == name).filter(|_| self.kind() != Kind::List)
     }
 
     /// The string, if this is one: as UTF-8, or else as Windows-1252.

@@ -4,6 +4,7 @@ mod lists;
 mod tables;
 
 use std::borrow::Cow;
+use std::num::NonZeroU32;
 
 use foldhash::{HashMap, HashMapExt, HashSet};
 
@@ -21,9 +22,9 @@ use crate::schema::{self, NAME_CATALOG, Registry};
 /// A row of a name catalog, as far as it names something.
 #[derive(Clone, Copy)]
 struct Recorded<'a> {
-    row: Row<'a>,
-    index: u32,
     stem: &'a [u8],
+    index: u32,
+    date: Option<NonZeroU32>,
 }
 
 struct Namer<'a> {
@@ -34,6 +35,8 @@ struct Namer<'a> {
     /// The rows that share their type and instance with another, by their whole key.
     rivals: HashMap<Key, Recorded<'a>>,
     types: HashMap<u32, &'a [u8]>,
+    /// By each spelling that occurs.
+    type_ids: HashMap<&'a [u8], u32>,
     prefixes: HashMap<u32, &'a [u8]>,
     /// What the name lists call the groups and instances that occur.
     listed: HashMap<u32, String>,
@@ -49,16 +52,14 @@ pub fn name(
     let namer = Namer::new(registry, tables, lists, &listed);
     let mut directory = DirectoryBuilder::new(listed.len());
     let mut places: HashMap<(u32, u32), (FolderId, Cow<'_, str>)> = HashMap::new();
-    let mut entries = Vec::with_capacity(listed.len());
-    for Listed { mut entry, given, .. } in listed {
+    let name = |Listed { mut entry, given, .. }| {
         let Key { type_id, group, .. } = entry.key;
         let views = entry.content.views();
         let (given_group, given_stem, given_type) = match given.map(|given| *given) {
             Some(Given::Path { folders, stem, extension }) => {
                 let folder = directory.folder(folders.iter().flatten().map(|name| &**name));
                 directory.file(folder, &stem, &extension, views);
-                entries.push(Entry { named: true, ..entry });
-                continue;
+                return Entry { named: true, ..entry };
             }
             Some(Given::Loose { group, stem, extension }) => (group, Some(stem), Some(extension)),
             None => (None, None, None),
@@ -70,8 +71,11 @@ pub fn name(
         });
         let stem = namer.stem(&mut entry, given_stem);
         directory.file(*folder, &stem, extension, views);
-        entries.push(entry);
-    }
+        entry
+    };
+    // Collected like this, the entries take over the memory of the list.
+    let mut entries: Vec<_> = listed.into_iter().map(name).collect();
+    entries.shrink_to_fit();
     (entries, directory.finish())
 }
 
@@ -88,6 +92,7 @@ impl<'a> Namer<'a> {
             rows: HashMap::with_capacity(if tables.catalogs.is_empty() { 0 } else { listed.len() }),
             rivals: HashMap::new(),
             types: HashMap::new(),
+            type_ids: HashMap::new(),
             prefixes: HashMap::new(),
             listed: HashMap::new(),
         };
@@ -115,13 +120,17 @@ impl<'a> Namer<'a> {
         let name = memchr::memrchr2(b'/', b'\\', name).map_or(name, |slash| &name[slash + 1..]);
         let Some(dot) = memchr::memrchr(b'.', name) else { return };
         let (stem, extension) = (&name[..dot], &name[dot + 1..]);
-        let type_id = types::candidates(&text::decode(extension))[0];
+        let type_id = *self.type_ids.entry(extension).or_insert_with(|| {
+            // No list may change which entries a catalog names.
+            let type_id = types::id(self.registry, &Lists::default(), &text::decode(extension));
+            self.types.entry(type_id).or_insert(extension);
+            type_id
+        });
         let (prefix, instance) = catalog::ids_of_bytes(stem);
-        self.types.entry(type_id).or_insert(extension);
         if let Some((prefix, bang)) = prefix.zip(memchr::memrchr(b'!', stem)) {
             self.prefixes.entry(prefix).or_insert(&stem[..bang]);
         }
-        let recorded = Recorded { row, index, stem };
+        let recorded = Recorded { stem, index, date: row.date() };
         if let Some(earlier) = self.rows.insert((type_id, instance), recorded) {
             for rival in [earlier, recorded] {
                 let group = catalog::ids_of_bytes(rival.stem).0.unwrap_or(0);
@@ -152,9 +161,9 @@ impl<'a> Namer<'a> {
         let Key { type_id, instance, .. } = entry.key;
         let short = u32::try_from(instance).ok();
         let recorded = self.rivals.get(&entry.key).or_else(|| self.rows.get(&(type_id, instance)));
-        if let Some(Recorded { row, index, .. }) = recorded {
+        if let Some(Recorded { index, date, .. }) = recorded {
             entry.row = Some(*index);
-            entry.modified = row.date().unwrap_or(entry.modified);
+            entry.modified = date.map_or(entry.modified, |date| date.get().into());
         }
         let of_catalog = || {
             let number = (type_id == schema::type_id(NAME_CATALOG)).then(|| tables::catalog_number(instance));
