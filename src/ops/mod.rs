@@ -5,7 +5,7 @@ pub mod demo;
 pub mod diff;
 pub mod explain;
 mod extent;
-mod gaps;
 pub mod extract;
+mod gaps;
 pub mod pack;
 pub mod refs;
