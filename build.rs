@@ -8,6 +8,7 @@ use std::{env, fs, io};
 fn main() -> io::Result<()> {
     embed("catalog", "toml")?;
     embed("demo", "json")?;
+    find_root();
     find_test_data()
 }
 
@@ -35,6 +36,14 @@ fn collect(dir: &Path, files: &mut Vec<PathBuf>) -> io::Result<()> {
         if path.is_dir() { collect(&path, files)? } else { files.push(path) }
     }
     Ok(())
+}
+
+/// Tests that act as another user, or in a mount namespace, are ignored without `cfg(root)`.
+fn find_root() {
+    println!("cargo::rustc-check-cfg=cfg(root)");
+    if std::process::Command::new("id").arg("-u").output().is_ok_and(|id| id.stdout == b"0\n") {
+        println!("cargo::rustc-cfg=root");
+    }
 }
 
 /// Real archives cannot be part of the project. Tests that read them are ignored without `cfg(shared)`.

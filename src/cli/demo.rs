@@ -47,7 +47,7 @@ impl Demo {
         }
         #[cfg(feature = "fuse")]
         if let Some(mountpoint) = &self.mountpoint {
-            return self.flags.mount(&[], mountpoint, |options| options.open_bytes("demo", package));
+            return self.flags.mount(&[], mountpoint, |options| options.open_bytes("built-in demo", package));
         }
         Ok(Outcome::Clean)
     }

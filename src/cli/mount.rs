@@ -3,9 +3,9 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
+use anyhow::{Context, bail};
 use bytesize::ByteSize;
-use clap::{Args, ValueHint};
+use clap::Args;
 
 use super::args::{self, Reading, SOURCES_HELP};
 use super::output::{self, Outcome};
@@ -17,20 +17,26 @@ use crate::tree::{Shape, Tree};
 
 /// Mount packages as a read-only tree of JSON, XML, text and bytes
 #[derive(Args)]
-#[command(after_help = "Example:\n  assetfs mount AssetData_Binary.package mnt")]
+#[command(
+    override_usage = "assetfs mount [OPTIONS] <SOURCE>... <MOUNTPOINT>",
+    after_help = "Example:\n  assetfs mount AssetData_Binary.package mnt"
+)]
 pub struct Mount {
-    #[arg(required = true, value_name = "SOURCE", help = SOURCES_HELP)]
-    sources: Vec<PathBuf>,
-    /// An empty directory, which is made if need be
-    #[arg(value_hint = ValueHint::DirPath)]
-    mountpoint: PathBuf,
+    // One list, because clap allows no flag between a list and a last argument.
+    #[arg(required = true, value_name = "SOURCE", help = format!(
+        "{SOURCES_HELP}. Last comes the mount point: an empty directory, which is made if need be"
+    ))]
+    paths: Vec<PathBuf>,
     #[command(flatten)]
     pub flags: Flags,
 }
 
 impl Mount {
     pub fn run(self) -> anyhow::Result<Outcome> {
-        self.flags.mount(&self.sources, &self.mountpoint, |options| options.open(&self.sources))
+        let Some((mountpoint, sources @ [_, ..])) = self.paths.split_last() else {
+            bail!("give a source and a mount point, as in `assetfs mount AssetData_Binary.package mnt`");
+        };
+        self.flags.mount(sources, mountpoint, |options| options.open(sources))
     }
 }
 

@@ -7,7 +7,7 @@ use std::ffi::OsStr;
 use std::io;
 use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::time::{Duration, UNIX_EPOCH};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use foldhash::HashSet;
 use fuser::{
@@ -18,7 +18,7 @@ use fuser::{
 use parking_lot::RwLock;
 
 use super::Access;
-use super::snapshots::Snapshots;
+use super::snapshots::{Snapshot, Snapshots};
 use crate::assets::clamp;
 use crate::tree::{Node, NodeKind, Report, Tree};
 
@@ -98,6 +98,10 @@ impl Adapter {
         }
     }
 
+    fn status_attr(&self, status: &Snapshot) -> FileAttr {
+        FileAttr { mtime: status.taken, ..self.attr(STATUS, status.bytes.len() as u64) }
+    }
+
     /// What `name` is, and how long that holds.
     fn entry(&self, parent: INodeNo, name: &OsStr) -> Result<(Duration, FileAttr), Errno> {
         let parent = self.node(parent)?;
@@ -105,8 +109,8 @@ impl Adapter {
             // Inode 0 says that there is no such name, in a way that the kernel remembers.
             None => (FOREVER, FileAttr { ino: INodeNo(0), ..self.attr(parent, 0) }),
             Some(STATUS) => {
-                let status = self.tree.status_json();
-                let attr = self.attr(STATUS, status.len() as u64);
+                let status = Snapshot { bytes: self.tree.status_json(), taken: SystemTime::now() };
+                let attr = self.status_attr(&status);
                 (Duration::ZERO, FileAttr { ino: self.snapshots.keep(status), ..attr })
             }
             Some(node) => (FOREVER, self.attr(node, self.size(node))),
@@ -116,7 +120,7 @@ impl Adapter {
     fn attributes(&self, inode: INodeNo) -> Result<(Duration, FileAttr), Errno> {
         match self.snapshots.get(inode) {
             // `stat` always ends up here, and so shows one inode number for all snapshots, as `cp` demands.
-            Some(status) => Ok((Duration::ZERO, self.attr(STATUS, status.len() as u64))),
+            Some(status) => Ok((Duration::ZERO, self.status_attr(&status))),
             None => self.node(inode).map(|node| (FOREVER, self.attr(node, self.size(node)))),
         }
     }
@@ -196,8 +200,8 @@ impl Filesystem for Adapter {
         reply: ReplyData,
     ) {
         if let Some(status) = self.snapshots.get(inode) {
-            let range = clamp(offset, len.into(), status.len() as u64);
-            return reply.data(&status[range.start as usize..range.end as usize]);
+            let range = clamp(offset, len.into(), status.bytes.len() as u64);
+            return reply.data(&status.bytes[range.start as usize..range.end as usize]);
         }
         if self.unsized_files.read().contains(&inode) {
             return reply.error(Errno::EIO);

@@ -9,6 +9,8 @@ mod place;
 mod session;
 mod snapshots;
 mod table;
+#[cfg(test)]
+mod tests;
 
 pub use place::Place;
 pub use session::{Access, Session};

@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::SystemTime;
 
 use foldhash::HashMap;
 use fuser::INodeNo;
@@ -13,21 +14,26 @@ use parking_lot::Mutex;
 /// The tree's own inodes lie below this.
 const FIRST: u64 = 1 << 40;
 
+pub struct Snapshot {
+    pub bytes: Vec<u8>,
+    pub taken: SystemTime,
+}
+
 #[derive(Default)]
 pub struct Snapshots {
-    taken: AtomicU64,
-    held: Mutex<HashMap<INodeNo, Arc<[u8]>>>,
+    count: AtomicU64,
+    held: Mutex<HashMap<INodeNo, Arc<Snapshot>>>,
 }
 
 impl Snapshots {
-    /// Holds `bytes` until the kernel forgets their node.
-    pub fn keep(&self, bytes: Vec<u8>) -> INodeNo {
-        let node = INodeNo(FIRST + self.taken.fetch_add(1, Relaxed));
-        self.held.lock().insert(node, bytes.into());
+    /// Holds `snapshot` until the kernel forgets its node.
+    pub fn keep(&self, snapshot: Snapshot) -> INodeNo {
+        let node = INodeNo(FIRST + self.count.fetch_add(1, Relaxed));
+        self.held.lock().insert(node, snapshot.into());
         node
     }
 
-    pub fn get(&self, node: INodeNo) -> Option<Arc<[u8]>> {
+    pub fn get(&self, node: INodeNo) -> Option<Arc<Snapshot>> {
         if node.0 >= FIRST { self.held.lock().get(&node).cloned() } else { None }
     }
 

@@ -108,3 +108,11 @@ impl Drop for Mount<'_> {
         Run::of(self.scratch.command(PROGRAM).args(["unmount", "--lazy"]).arg(&self.root));
     }
 }
+
+/// Asserts that reading `path` fails with EIO, and that it does not pose as an empty file.
+#[track_caller]
+pub fn assert_unreadable(path: &Path) {
+    assert_ne!(fs::metadata(path).unwrap().len(), 0, "{}", path.display());
+    let read = fs::read(path).map(|bytes| bytes.len()).map_err(|error| error.raw_os_error());
+    assert_eq!(read, Err(Some(nix::errno::Errno::EIO as i32)), "{}", path.display());
+}

@@ -1,0 +1,55 @@
+//! No input is known to cause a panic, so this mounts a source that panics on demand.
+
+use std::borrow::Cow;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::{fs, thread};
+
+use nix::errno::Errno;
+
+use super::{Access, Place, Session};
+use crate::assets::Options;
+use crate::base::input::{Input, ReadError};
+use crate::ops::demo;
+use crate::tree::{Shape, Tree};
+
+static ARMED: AtomicBool = AtomicBool::new(false);
+
+/// A package whose first entry panics while [`ARMED`].
+struct Treacherous(Vec<u8>);
+
+impl Input for Treacherous {
+    fn size(&self) -> u64 {
+        self.0.len() as u64
+    }
+
+    fn fetch(&self, offset: u64, len: usize) -> Result<Cow<'_, [u8]>, ReadError> {
+        assert!(offset != 96 || !ARMED.load(Relaxed), "on purpose");
+        Ok(self.0[offset as usize..][..len].into())
+    }
+}
+
+#[test]
+fn a_panic_fails_one_file_and_not_the_mount() {
+    let dir = tempfile::tempdir().unwrap();
+    let (package, root) = (dir.path().join("demo.package"), dir.path().join("mnt"));
+    fs::write(&package, demo::package()).unwrap();
+    let assets = Options::new().opener(|path| Ok(Box::new(Treacherous(fs::read(path)?)))).open([package]);
+    let tree = Tree::new(assets.unwrap(), Shape { flat: true, ..Shape::default() });
+    let session = Session::mount(tree, Place::new(&root), Access::new(None, None, false)).unwrap();
+    let server = thread::spawn(|| session.serve());
+
+    let read = |path| fs::read(root.join(path)).map_err(|error| error.raw_os_error());
+    let (json, data) = ("json/condition/BadlyHurt.Condition.json", "data/condition/BadlyHurt.Condition");
+    ARMED.store(true, Relaxed);
+    let size = fs::metadata(root.join(json)).map(|metadata| metadata.len());
+    let (while_reading, other) = (read(data), read("json/noun/Warden.Noun.json"));
+    ARMED.store(false, Relaxed);
+    let after_a_wrong_size = read(json);
+    Place::new(&root).unmount(true).unwrap();
+    server.join().unwrap().unwrap();
+
+    assert_ne!(size.unwrap(), 0);
+    assert_eq!(while_reading, Err(Some(Errno::EIO as i32)));
+    assert_eq!(after_a_wrong_size, Err(Some(Errno::EIO as i32)));
+    assert!(other.unwrap().ends_with(b"}\n"));
+}

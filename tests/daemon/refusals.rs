@@ -1,0 +1,71 @@
+//! Each reason not to mount or unmount comes with its cure.
+
+use crate::{private_script, script};
+
+#[test]
+fn a_mount_point_must_be_an_empty_directory_that_hides_nothing() {
+    script(
+        "mkdir full empty; cp demo.package full/; ln -s full link
+        refused assetfs demo full --log log
+        refused assetfs demo demo.package --log log
+        refused assetfs mount link/demo.package full --log log
+        refused assetfs demo empty --log empty/log",
+    )
+    .says("full is not empty; choose an empty or new directory")
+    .says("demo.package is not a directory; the last argument is the mount point")
+    .says("full holds link/demo.package, which the mount would hide; choose another")
+    .says("empty holds empty/log");
+}
+
+#[test]
+fn a_mount_point_is_made_with_its_parents() {
+    script("assetfs demo a/b/mnt --log log; assetfs unmount a/b/mnt; test -d a/b/mnt");
+}
+
+#[test]
+fn a_live_mount_is_not_mounted_over() {
+    script(r#"start; ln -s mnt link; refused assetfs demo link --log log; test "$(mounts)" = 1"#)
+        .says("link is already mounted; run `assetfs unmount link` first");
+}
+
+#[test]
+fn unmount_needs_a_mount() {
+    script("refused assetfs unmount .").says(". is not mounted; `findmnt");
+}
+
+#[test]
+#[cfg_attr(not(root), ignore = "needs root")]
+fn unmount_leaves_other_filesystems_alone() {
+    private_script(
+        r#"mkdir mnt; mount -t tmpfs none mnt; refused assetfs unmount mnt; test "$(mounts)" = 1"#,
+    )
+    .says("mnt is a mount of tmpfs, not of assetfs");
+}
+
+#[test]
+#[cfg_attr(not(root), ignore = "needs root")]
+fn a_missing_or_closed_device_is_named() {
+    private_script(
+        "mount -t tmpfs none /dev
+        refused assetfs demo mnt --log log
+        touch /dev/fuse; chmod 0 /dev/fuse
+        refused setpriv --bounding-set -dac_override,-dac_read_search assetfs demo mnt --log log",
+    )
+    .says("there is no /dev/fuse; run `sudo modprobe fuse`")
+    .says("no permission to open /dev/fuse; its usual mode is 666");
+}
+
+#[test]
+#[cfg_attr(not(root), ignore = "needs root")]
+fn without_the_right_to_mount_it_needs_fusermount3() {
+    script(
+        r#"plain() { setpriv --bounding-set -sys_admin assetfs "$@"; }
+        refused plain demo mnt --log log
+        export FUSERMOUNT_PATH=$PWD/missing
+        refused plain demo mnt --log log
+        start; refused plain unmount mnt"#,
+    )
+    .says("`--cap-add SYS_ADMIN`")
+    .says("fusermount3 is missing; install the package fuse3")
+    .says("cannot unmount mnt without fusermount3; install the package fuse3");
+}
