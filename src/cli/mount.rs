@@ -100,6 +100,7 @@ impl Flags {
         };
 
         daemon::raise_file_limit();
+        daemon::bound_allocator();
         let assets = open(self.reading.options().cache_size(self.cache_size).opener(guarded::open))?;
         let log = self.log()?;
         if !matches!(log, Log::Stderr) {

@@ -6,7 +6,7 @@ use crate::{private_script, script};
 #[test]
 fn every_flag_is_an_option_and_a_flag_wins() {
     let run = script(
-        r#"mkdir formats; touch reg_file.txt
+        r#"cp -r "$PROJECT/catalog" formats; touch reg_file.txt
         assetfs demo.package mnt -o rw,dev,suid,nofail,x-systemd.automount,view=xml,flat,strict,uid=7,gid=8 \
             -o 'cache_size=2M,log=a\,b,build=127,catalog=formats,registry=reg_file.txt'
         test -s a,b; stat -c %u:%g mnt/noun/Warden.Noun.xml
