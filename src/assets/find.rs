@@ -54,10 +54,13 @@ impl Assets {
     fn in_any_folder(&self, name: &str) -> Vec<Asset<'_>> {
         let directory = &self.directory;
         let by_name = directory.folders().filter_map(|folder| self.file(directory.get(folder, name)?));
-        let mut found: Vec<_> =
-            by_name.chain(self.files_by_id(directory, directory.folders(), name)).collect();
-        found.sort_by_key(|asset| directory.parent(asset.child()));
-        found.dedup_by_key(|asset| directory.parent(asset.child()));
+        let mut found: Vec<_> = by_name.collect();
+        // An id has the same name in every group, so the index of ids is needed only on a miss.
+        if found.is_empty() {
+            found.extend(self.files_by_id(directory, directory.folders(), name));
+            found.sort_by_key(|asset| directory.parent(asset.child()));
+            found.dedup_by_key(|asset| directory.parent(asset.child()));
+        }
         found
     }
 
