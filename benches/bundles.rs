@@ -1,6 +1,5 @@
 //! Writes the Unity bundles that `scripts/bench` measures to a folder.
 
-#[allow(dead_code)]
 #[path = "../tests/support/unity.rs"]
 mod unity;
 

@@ -11,15 +11,17 @@ use crate::assets::{Asset, Reference, View};
 use crate::base::text::printable;
 use crate::ops::refs;
 
+const AFTER_HELP: &str = "\
+Each line gives, between tabs: the asset that refers, its field, and the asset that it refers to. A reference \
+that leads nowhere is shown as it is written, and has a fourth column, `missing`. With no ASSET, all assets of \
+SOURCE are taken.
+
+Example:
+  assetfs refs AssetData_Binary.package zelems_1.Level --recursive --dot | dot -Tsvg > level.svg";
+
 /// Show what an asset uses, or what uses it
-///
-/// Each line gives, between tabs: the asset that refers, its field, and the asset that it refers to. A
-/// reference that leads nowhere is shown as it is written, and has a fourth column, `missing`. With no ASSET,
-/// all assets of SOURCE are taken.
 #[derive(Args)]
-#[command(
-    after_help = "Example:\n  assetfs refs AssetData_Binary.package zelems_1.Level --recursive --dot | dot -Tsvg > level.svg"
-)]
+#[command(after_help = AFTER_HELP)]
 pub struct Refs {
     /// Show what refers to the asset
     #[arg(long)]
