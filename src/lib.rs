@@ -25,9 +25,8 @@
 //!
 //! # Features
 //!
-//! Both are on by default. `fuse` gives the program its `mount` command, and needs Unix. `unity` reads Unity
+//! Both are on by default. `fuse` gives the program its `mount` command, and needs Linux. `unity` reads Unity
 //! bundles and serialized files.
-#![allow(dead_code, unused_imports)]
 
 // Data flows one way: each module imports only from the groups above it.
 mod base;

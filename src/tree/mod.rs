@@ -15,7 +15,6 @@ use std::sync::{Arc, OnceLock};
 use foldhash::HashSet;
 use parking_lot::Mutex;
 
-pub use content::Unreadable;
 pub use node::{Node, NodeKind, Report, Section};
 
 use crate::assets::{Assets, Directory, Graph, View};

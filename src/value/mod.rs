@@ -89,15 +89,6 @@ impl Document {
     pub(crate) fn fault(&self) -> Option<&Fault> {
         self.fault.as_deref()
     }
-
-    pub(crate) fn labels(&self) -> &Arc<Labels> {
-        &self.labels
-    }
-
-    /// The number of values in the tree.
-    pub(crate) fn count(&self) -> usize {
-        self.cells.len()
-    }
 }
 
 impl std::fmt::Debug for Document {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
 
-use super::{Cell, Document, Kind, Label, LabelId};
+use super::{Cell, Document, Kind, Label};
 use crate::base::input::bytes_at;
 use crate::base::text;
 
@@ -124,10 +124,6 @@ impl<'a> Node<'a> {
     #[inline]
     pub(crate) fn label(self) -> &'a Label {
         &self.document.labels[self.cell.label]
-    }
-
-    pub(crate) fn label_id(self) -> LabelId {
-        self.cell.label
     }
 
     pub(crate) fn document(self) -> &'a Document {
