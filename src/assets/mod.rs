@@ -5,6 +5,7 @@ pub(crate) mod catalog;
 mod directory;
 mod error;
 mod find;
+mod formats;
 mod layout;
 mod naming;
 mod options;

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use super::formats::Formats;
 use super::source::{Discovery, Found};
 use super::{Assets, Error, Work, layout, naming, stack};
 use crate::base::cache::Cache;
@@ -85,63 +86,65 @@ impl Options {
     /// Opens `sources` and stacks them, so that a later one wins. The files are mapped into memory: do not
     /// overwrite one while it is open.
     pub fn open(&self, sources: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Assets, Error> {
-        self.assemble(self.load_catalog()?.into(), |discovery| {
+        self.assemble(self.formats()?, |discovery| {
             sources.into_iter().try_for_each(|path| discovery.add(path.as_ref()))
         })
     }
 
     /// Opens a package or bundle that is in memory. Messages call it `name`.
     pub fn open_bytes(&self, name: &str, bytes: Vec<u8>) -> Result<Assets, Error> {
-        self.open_archives(self.load_catalog()?.into(), [(name, bytes)])
+        self.assemble(self.formats()?, |discovery| {
+            discovery.add_archive(Path::new(name), Box::new(Memory(bytes)))
+        })
     }
 
-    /// Stacks archives that are in memory, under formats that are loaded already.
+    /// Stacks packages and bundles that are in memory, and reads them with a registry that is loaded already.
+    #[cfg(any(test, fuzzing))]
     pub(crate) fn open_archives<'a>(
         &self,
         registry: Arc<Registry>,
         archives: impl IntoIterator<Item = (&'a str, Vec<u8>)>,
     ) -> Result<Assets, Error> {
-        self.assemble(registry, |discovery| {
+        self.assemble(Formats::Loaded(registry), |discovery| {
             let add = |(name, bytes)| discovery.add_archive(Path::new(name), Box::new(Memory(bytes)));
             archives.into_iter().try_for_each(add)
         })
     }
 
-    /// The formats that these options stand for.
-    pub(crate) fn load_catalog(&self) -> Result<Registry, Error> {
-        Registry::load(self.catalog.as_deref()).map_err(Error::catalog)
+    fn formats(&self) -> Result<Formats, Error> {
+        let Some(dir) = &self.catalog else { return Ok(Formats::BuiltIn) };
+        Ok(Formats::Loaded(Registry::load(Some(dir)).map_err(Error::catalog)?.into()))
     }
 
     fn assemble(
         &self,
-        registry: Arc<Registry>,
+        formats: Formats,
         discover: impl FnOnce(&mut Discovery<'_>) -> Result<(), Error>,
     ) -> Result<Assets, Error> {
-        let lists = naming::Lists::read(&self.registries)?;
-        let cache = Arc::new(Cache::new(self.cache_size));
-        let mut discovery =
-            Discovery::new(&registry, &lists, self.opener, self.loose_type.as_deref(), &cache);
-        discover(&mut discovery)?;
-        let Found { sources, mut listed, mut flaws } = discovery.finish();
+        formats.load_during(|| {
+            let lists = naming::Lists::read(&self.registries)?;
+            let cache = Arc::new(Cache::new(self.cache_size));
+            let mut discovery =
+                Discovery::new(&formats, &lists, self.opener, self.loose_type.as_deref(), &cache);
+            discover(&mut discovery)?;
+            let Found { sources, mut listed, mut flaws } = discovery.finish();
 
-        let tables = naming::Tables::read(&registry, &sources, &mut listed, &mut flaws);
-        stack::resolve(&mut listed);
-        let (entries, directory) = naming::name(&registry, &tables, &lists, listed);
-        let layouts = layout::Layouts::new(&registry, &entries, self.build);
-        let catalogs = tables.into_catalogs();
-        let (by_id, by_key, work) = (OnceLock::new(), OnceLock::new(), Work::default());
-        Ok(Assets {
-            registry,
-            sources,
-            entries,
-            directory,
-            catalogs,
-            by_id,
-            by_key,
-            layouts,
-            flaws,
-            cache,
-            work,
+            let tables = naming::Tables::read(formats.for_names(), &sources, &mut listed, &mut flaws);
+            stack::resolve(&mut listed);
+            let (entries, directory) = naming::name(&formats, &tables, &lists, listed);
+            Ok(Assets {
+                registry: formats.all().clone(),
+                layouts: layout::Layouts::new(formats.all(), &entries, self.build),
+                catalogs: tables.into_catalogs(),
+                sources,
+                entries,
+                directory,
+                by_id: OnceLock::new(),
+                by_key: OnceLock::new(),
+                flaws,
+                cache,
+                work: Work::default(),
+            })
         })
     }
 }

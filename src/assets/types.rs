@@ -29,7 +29,7 @@ pub fn common_name(type_id: u32) -> Option<&'static str> {
     COMMON.iter().find(|(id, _)| *id == type_id).map(|(_, name)| *name)
 }
 
-fn common_id(extension: &str) -> Option<u32> {
+pub fn common_id(extension: &str) -> Option<u32> {
     COMMON.iter().find(|(_, name)| name.eq_ignore_ascii_case(extension)).map(|(id, _)| *id)
 }
 

@@ -41,14 +41,27 @@ impl Registry {
         Self::with_files(vec![Source { path: "mine.toml".into(), text: text.into() }])
     }
 
+    /// The built-in format of the name catalog, and no other.
+    pub fn name_catalog() -> Result<Self, CatalogError> {
+        Self::of(define(built_in(|path| path.ends_with("/name_catalog.toml")))?)
+    }
+
     fn with_files(files: Vec<Source>) -> Result<Self, CatalogError> {
-        let built_in = BUILT_IN.iter().map(|&(path, text)| Source { path: path.into(), text: text.into() });
-        let mut definitions = define(built_in)?;
+        let mut definitions = define(built_in(|_| true))?;
         definitions.extend(define(files)?);
+        Self::of(definitions)
+    }
+
+    fn of(definitions: Definitions) -> Result<Self, CatalogError> {
         let registry = resolve::registry(definitions)?;
         validate::registry(&registry)?;
         Ok(registry)
     }
+}
+
+fn built_in(wanted: fn(&str) -> bool) -> impl Iterator<Item = Source> {
+    let files = BUILT_IN.iter().filter(move |(path, _)| wanted(path));
+    files.map(|&(path, text)| Source { path: path.into(), text: text.into() })
 }
 
 fn read_dir(dir: &Path) -> Result<Vec<Source>, CatalogError> {

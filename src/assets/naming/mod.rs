@@ -1,59 +1,49 @@
 //! Finds a name for each type, group and instance. `docs/tree.md` gives the rules.
 
 mod lists;
+mod rows;
 mod tables;
 
 use std::borrow::Cow;
-use std::num::NonZeroU32;
 
 use foldhash::{HashMap, HashMapExt, HashSet};
 
 pub use lists::Lists;
 pub use tables::Tables;
 
-use super::catalog::{self, Row};
+use self::rows::{Recorded, Rows};
 use super::directory::{Directory, DirectoryBuilder, FolderId};
-use super::source::{Entry, Given, Listed};
+use super::formats::Formats;
+use super::source::{Content, Entry, Given, Listed};
 use super::types;
 use crate::base::{hash, text};
 use crate::dbpf::{Key, names};
 use crate::schema::{self, NAME_CATALOG, Registry};
 
-/// A row of a name catalog, as far as it names something.
-#[derive(Clone, Copy)]
-struct Recorded<'a> {
-    stem: &'a [u8],
-    index: u32,
-    date: Option<NonZeroU32>,
-}
-
 struct Namer<'a> {
     registry: &'a Registry,
     lists: &'a Lists,
-    /// By type and instance. What group the game gives `prefix!Name` is not known for sure.
-    rows: HashMap<(u32, u64), Recorded<'a>>,
-    /// The rows that share their type and instance with another, by their whole key.
-    rivals: HashMap<Key, Recorded<'a>>,
-    types: HashMap<u32, &'a [u8]>,
-    /// By each spelling that occurs.
-    type_ids: HashMap<&'a [u8], u32>,
-    prefixes: HashMap<u32, &'a [u8]>,
+    rows: Rows<'a>,
     /// What the name lists call the groups and instances that occur.
     listed: HashMap<u32, String>,
 }
 
 /// The entries, and the path of each.
 pub fn name(
-    registry: &Registry,
+    formats: &Formats,
     tables: &Tables,
     lists: &Lists,
     listed: Vec<Listed>,
 ) -> (Vec<Entry>, Directory) {
-    let namer = Namer::new(registry, tables, lists, &listed);
+    let namer = Namer::new(formats, tables, lists, &listed);
     let mut directory = DirectoryBuilder::new(listed.len());
     let mut places: HashMap<(u32, u32), (FolderId, Cow<'_, str>)> = HashMap::new();
     let name = |Listed { mut entry, given, .. }| {
         let Key { type_id, group, .. } = entry.key;
+        let has_format = || namer.registry.format(type_id).is_some_and(|format| format.name != NAME_CATALOG);
+        if entry.content == Content::Bytes && has_format() {
+            entry.content = Content::Asset;
+        }
         let views = entry.content.views();
         let (given_group, given_stem, given_type) = match given.map(|given| *given) {
             Some(Given::Path { folders, stem, extension }) => {
@@ -85,19 +75,9 @@ fn real(given: Option<String>) -> Option<Cow<'static, str>> {
 }
 
 impl<'a> Namer<'a> {
-    fn new(registry: &'a Registry, tables: &'a Tables, lists: &'a Lists, listed: &[Listed]) -> Self {
-        let mut namer = Self {
-            registry,
-            lists,
-            rows: HashMap::with_capacity(if tables.catalogs.is_empty() { 0 } else { listed.len() }),
-            rivals: HashMap::new(),
-            types: HashMap::new(),
-            type_ids: HashMap::new(),
-            prefixes: HashMap::new(),
-            listed: HashMap::new(),
-        };
-        let rows = tables.catalogs.iter().flat_map(|(_, document)| catalog::rows(document));
-        rows.zip(0..).for_each(|(row, index)| namer.add_row(row, index));
+    fn new(formats: &'a Formats, tables: &'a Tables, lists: &'a Lists, listed: &[Listed]) -> Self {
+        let rows = Rows::new(tables, listed.len());
+        let mut namer = Self { registry: formats.all(), lists, rows, listed: HashMap::new() };
 
         // The last line for an id wins, so the lists that count most come last.
         let texts: Vec<_> = lists.files.iter().chain(&tables.lists).collect();
@@ -115,33 +95,9 @@ impl<'a> Namer<'a> {
         namer
     }
 
-    fn add_row(&mut self, row: Row<'a>, index: u32) {
-        let Some(name) = row.name() else { return };
-        let name = memchr::memrchr2(b'/', b'\\', name).map_or(name, |slash| &name[slash + 1..]);
-        let Some(dot) = memchr::memrchr(b'.', name) else { return };
-        let (stem, extension) = (&name[..dot], &name[dot + 1..]);
-        let type_id = *self.type_ids.entry(extension).or_insert_with(|| {
-            // No list may change which entries a catalog names.
-            let type_id = types::id(self.registry, &Lists::default(), &text::decode(extension));
-            self.types.entry(type_id).or_insert(extension);
-            type_id
-        });
-        let (prefix, instance) = catalog::ids_of_bytes(stem);
-        if let Some((prefix, bang)) = prefix.zip(memchr::memrchr(b'!', stem)) {
-            self.prefixes.entry(prefix).or_insert(&stem[..bang]);
-        }
-        let recorded = Recorded { stem, index, date: row.date() };
-        if let Some(earlier) = self.rows.insert((type_id, instance), recorded) {
-            for rival in [earlier, recorded] {
-                let group = catalog::ids_of_bytes(rival.stem).0.unwrap_or(0);
-                self.rivals.insert(Key { type_id, group, instance }, rival);
-            }
-        }
-    }
-
     fn type_name(&self, id: u32, given: Option<String>) -> Cow<'a, str> {
         (self.registry.format(id).map(|format| Cow::from(&format.name)))
-            .or_else(|| self.types.get(&id).map(|name| text::decode(name)))
+            .or_else(|| self.rows.type_name(id))
             .or_else(|| real(given))
             .or_else(|| self.lists.type_name(id).or(types::common_name(id)).map(Cow::from))
             .unwrap_or_else(|| format!("0x{id:08X}").into())
@@ -149,7 +105,7 @@ impl<'a> Namer<'a> {
 
     fn group_name(&self, id: u32, given: Option<String>) -> Cow<'_, str> {
         let known = || {
-            (self.prefixes.get(&id).map(|name| text::decode(name)))
+            (self.rows.prefix(id))
                 .or_else(|| real(given).filter(|name| hash::id(name.as_bytes()) == id))
                 .or_else(|| self.listed.get(&id).map(Cow::from))
         };
@@ -160,7 +116,7 @@ impl<'a> Namer<'a> {
     fn stem(&self, entry: &mut Entry, given: Option<String>) -> Cow<'_, str> {
         let Key { type_id, instance, .. } = entry.key;
         let short = u32::try_from(instance).ok();
-        let recorded = self.rivals.get(&entry.key).or_else(|| self.rows.get(&(type_id, instance)));
+        let recorded = self.rows.get(entry.key);
         if let Some(Recorded { index, date, .. }) = recorded {
             entry.row = Some(*index);
             entry.modified = date.map_or(entry.modified, |date| date.get().into());

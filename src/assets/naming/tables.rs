@@ -46,7 +46,7 @@ pub struct Tables {
 
 impl Tables {
     /// Reads the tables of every source, hidden or not, so that a mod never takes names away. Also marks the
-    /// entries that have a format, because for type `bin` that depends on what is found here.
+    /// name catalogs as assets: no other entry of their type is one.
     pub fn read(
         registry: &Registry,
         sources: &[Source],
@@ -72,16 +72,14 @@ impl Tables {
                     Some(Given::Loose { stem, .. }) if catalog::is_catalog_name(stem) => true,
                     _ => catalog_number(entry.key.instance).is_some(),
                 };
-                if entry.content != Content::Bytes {
+                let is_list = (entry.key.group, entry.key.instance) == NAMES;
+                if entry.content != Content::Bytes || !(is_list || entry.key.type_id == bin) {
                     continue;
-                } else if (entry.key.group, entry.key.instance) == NAMES {
+                }
+                if is_list {
                     match data(entry) {
                         Ok(bytes) => tables.lists.push(bytes),
                         Err(error) => lost("sporemaster/names", &error),
-                    }
-                } else if entry.key.type_id != bin {
-                    if registry.format(entry.key.type_id).is_some() {
-                        entry.content = Content::Asset;
                     }
                 } else if named_so() {
                     has_catalog = true;

@@ -9,13 +9,14 @@ use walkdir::WalkDir;
 
 use super::loose::{Loose, LooseName};
 use super::{Container, Listed, Source, package, sniff};
+use crate::assets::formats::Formats;
 use crate::assets::naming::Lists;
 use crate::assets::{Error, ErrorKind, catalog, types};
 use crate::base::cache::Cache;
 use crate::base::input::{self, Input, Opener};
 use crate::base::{hash, text};
 use crate::dbpf::{self, Package};
-use crate::schema::{NAME_CATALOG, Registry};
+use crate::schema::NAME_CATALOG;
 
 /// The bytes by which a file is recognised.
 const HEAD: u64 = 64;
@@ -28,7 +29,7 @@ pub struct Found {
 }
 
 pub struct Discovery<'a> {
-    registry: &'a Registry,
+    formats: &'a Formats,
     lists: &'a Lists,
     opener: Opener,
     loose_type: Option<&'a str>,
@@ -53,13 +54,13 @@ fn refusal(path: &Path, why: impl std::fmt::Display) -> Error {
 
 impl<'a> Discovery<'a> {
     pub fn new(
-        registry: &'a Registry,
+        formats: &'a Formats,
         lists: &'a Lists,
         opener: Opener,
         loose_type: Option<&'a str>,
         cache: &'a Arc<Cache>,
     ) -> Self {
-        Self { registry, lists, opener, loose_type, cache, found: Found::default(), run: Default::default() }
+        Self { formats, lists, opener, loose_type, cache, found: Found::default(), run: Default::default() }
     }
 
     pub fn finish(self) -> Found {
@@ -148,7 +149,7 @@ impl<'a> Discovery<'a> {
         if extension.eq_ignore_ascii_case(NAME_CATALOG) {
             return catalog::is_catalog_name(stem);
         }
-        self.registry.format_named(extension).is_some() || hash::literal(extension.as_bytes()).is_some()
+        self.formats.all().format_named(extension).is_some() || hash::literal(extension.as_bytes()).is_some()
     }
 
     fn add_loose(
@@ -158,7 +159,7 @@ impl<'a> Discovery<'a> {
         held: Option<Vec<u8>>,
         name: LooseName,
     ) -> Result<(), Error> {
-        let type_id = types::id(self.registry, self.lists, &name.extension);
+        let type_id = types::id(self.formats.all(), self.lists, &name.extension);
         let listed = self.run.0.add(path, metadata, held, name, type_id);
         self.run.1.push(listed.map_err(|error| Error::unreadable(error).in_file(path))?);
         Ok(())

@@ -1,0 +1,81 @@
+//! The rows of all name catalogs, by the ids that they name.
+
+use std::borrow::Cow;
+use std::num::NonZeroU32;
+
+use foldhash::{HashMap, HashMapExt};
+
+use super::Tables;
+use crate::assets::catalog::{self, Row};
+use crate::assets::types;
+use crate::base::text;
+use crate::dbpf::Key;
+
+/// A row, as far as it names something.
+#[derive(Clone, Copy)]
+pub struct Recorded<'a> {
+    pub stem: &'a [u8],
+    pub index: u32,
+    pub date: Option<NonZeroU32>,
+}
+
+#[derive(Default)]
+pub struct Rows<'a> {
+    /// By type and instance. What group the game gives `prefix!Name` is not known for sure.
+    by_id: HashMap<(u32, u64), Recorded<'a>>,
+    /// The rows that share their type and instance with another, by their whole key.
+    rivals: HashMap<Key, Recorded<'a>>,
+    /// The ids that each spelling of a type may stand for.
+    type_ids: HashMap<&'a [u8], (u32, Option<u32>)>,
+    types: HashMap<u32, &'a [u8]>,
+    prefixes: HashMap<u32, &'a [u8]>,
+}
+
+impl<'a> Rows<'a> {
+    /// Of two rows for one key, the later wins. There is usually one for each of the `entries`.
+    pub fn new(tables: &'a Tables, entries: usize) -> Self {
+        let by_id = HashMap::with_capacity(if tables.catalogs.is_empty() { 0 } else { entries });
+        let mut all = Self { by_id, ..Self::default() };
+        let rows = tables.catalogs.iter().flat_map(|(_, document)| catalog::rows(document));
+        rows.zip(0..).for_each(|(row, index)| all.add(row, index));
+        all
+    }
+
+    fn add(&mut self, row: Row<'a>, index: u32) {
+        let Some(name) = row.name() else { return };
+        let name = memchr::memrchr2(b'/', b'\\', name).map_or(name, |slash| &name[slash + 1..]);
+        let Some(dot) = memchr::memrchr(b'.', name) else { return };
+        let (stem, extension) = (&name[..dot], &name[dot + 1..]);
+        let (type_id, common_id) = *self.type_ids.entry(extension).or_insert_with(|| {
+            let spelled = text::decode(extension);
+            let [type_id, _] = types::candidates(&spelled);
+            self.types.entry(type_id).or_insert(extension);
+            (type_id, types::common_id(&spelled).filter(|&id| id != type_id))
+        });
+        let (prefix, instance) = catalog::ids_of_bytes(stem);
+        if let Some(prefix) = prefix {
+            self.prefixes.entry(prefix).or_insert_with(|| &stem[..memchr::memrchr(b'!', stem).unwrap_or(0)]);
+        }
+        let recorded = Recorded { stem, index, date: row.date() };
+        for type_id in [type_id].into_iter().chain(common_id) {
+            let Some(earlier) = self.by_id.insert((type_id, instance), recorded) else { continue };
+            for rival in [earlier, recorded] {
+                let group = catalog::ids_of_bytes(rival.stem).0.unwrap_or(0);
+                self.rivals.insert(Key { type_id, group, instance }, rival);
+            }
+        }
+    }
+
+    pub fn get(&self, key: Key) -> Option<&Recorded<'a>> {
+        self.rivals.get(&key).or_else(|| self.by_id.get(&(key.type_id, key.instance)))
+    }
+
+    pub fn type_name(&self, id: u32) -> Option<Cow<'a, str>> {
+        self.types.get(&id).map(|name| text::decode(name))
+    }
+
+    /// The `prefix` of `prefix!Name` that hashes to `id`.
+    pub fn prefix(&self, id: u32) -> Option<Cow<'a, str>> {
+        self.prefixes.get(&id).map(|name| text::decode(name))
+    }
+}
