@@ -61,4 +61,4 @@ pub mod cli;
 
 pub use assets::{Asset, Assets, Error, ErrorKind, Options, View};
 pub use schema::Build;
-pub use value::{Children, Document, Node, Value};
+pub use value::{Children, Document, Node, Value, Vector};

@@ -3,17 +3,14 @@
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
-use serde::Serialize;
-
 use super::Assets;
 use super::source::{Content, Entry};
 use crate::parser::{Ballot, Reason};
 use crate::schema::{Build, Format, Registry, StructId};
 
 /// The layout that was picked, and why.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Pick {
-    #[serde(skip)]
     pub layout: StructId,
     pub build: Option<Build>,
     pub reason: Reason,

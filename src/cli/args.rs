@@ -21,7 +21,7 @@ pub fn view() -> impl TypedValueParser<Value = View> {
 /// Parses the number of a build.
 pub fn build() -> impl TypedValueParser<Value = Build> {
     PossibleValuesParser::new(["103", "127"])
-        .try_map(|number| Build::try_from(number.parse().unwrap_or(0u32)))
+        .try_map(|number| Build::from_number(number.parse().unwrap_or(0)))
 }
 
 /// How to read sources.

@@ -3,6 +3,7 @@
 pub mod check;
 pub mod demo;
 pub mod diff;
+mod draft;
 pub mod explain;
 mod extent;
 pub mod extract;

@@ -79,9 +79,9 @@ pub fn leaf(out: &mut Out, node: Node<'_>) {
         Value::Id(id) => out.quoted(|out| out.id(id)),
         Value::Enum(_, Some(name)) => out.quoted(|out| out.put(name)),
         Value::Enum(number, None) => out.int(number),
-        Value::Vector(parts, len) => {
+        Value::Vector(parts) => {
             out.put("[");
-            for (position, &part) in parts[..len].iter().enumerate() {
+            for (position, &part) in parts.iter().enumerate() {
                 if position > 0 {
                     out.put(", ");
                 }

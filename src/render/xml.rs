@@ -91,9 +91,9 @@ impl Writer<'_> {
                 string::xml_attribute(out, "name", name);
                 content(out).int(number);
             }
-            Value::Vector(parts, len) => {
+            Value::Vector(parts) => {
                 out.put(">");
-                for (&part, (start, end)) in parts[..len].iter().zip(AXES) {
+                for (&part, (start, end)) in parts.iter().zip(AXES) {
                     out.put(start);
                     out.float(part);
                     out.put(end);

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer, de};
 use toml::Spanned;
 
 use super::error::Source;
@@ -26,6 +26,7 @@ pub struct File {
 #[serde(deny_unknown_fields)]
 pub struct StructTable {
     pub extension: Option<String>,
+    #[serde(default, deserialize_with = "build")]
     pub build: Option<Build>,
     pub size: u32,
     pub min_size: Option<u32>,
@@ -34,6 +35,10 @@ pub struct StructTable {
     pub field_confidence: Option<Confidence>,
     pub note: Option<String>,
     pub fields: Vec<FieldRow>,
+}
+
+fn build<'de, D: Deserializer<'de>>(number: D) -> Result<Option<Build>, D::Error> {
+    Build::from_number(u32::deserialize(number)?).map(Some).map_err(de::Error::custom)
 }
 
 #[derive(Deserialize)]

@@ -14,7 +14,7 @@ use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 pub use describe::{Named, Page};
 pub use error::{CatalogError, Place};
@@ -30,8 +30,7 @@ pub struct StructId(usize);
 pub struct EnumId(usize);
 
 /// A build of the game. A few types have another layout in each.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, Serialize)]
-#[serde(try_from = "u32", into = "u32")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Build {
     /// Version 5.3.0.103.
@@ -40,30 +39,27 @@ pub enum Build {
     V127,
 }
 
-impl TryFrom<u32> for Build {
-    type Error = String;
-
-    fn try_from(number: u32) -> Result<Self, String> {
+// These are functions and not traits, which would be part of the public API.
+impl Build {
+    pub(crate) fn from_number(number: u32) -> Result<Self, String> {
         match number {
             103 => Ok(Self::V103),
             127 => Ok(Self::V127),
             _ => Err(format!("unknown build {number}; the builds are 103 and 127")),
         }
     }
-}
 
-impl From<Build> for u32 {
-    fn from(build: Build) -> Self {
-        match build {
-            Build::V103 => 103,
-            Build::V127 => 127,
+    pub(crate) fn number(self) -> u32 {
+        match self {
+            Self::V103 => 103,
+            Self::V127 => 127,
         }
     }
 }
 
 impl fmt::Display for Build {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        u32::from(*self).fmt(f)
+        self.number().fmt(f)
     }
 }
 

@@ -50,7 +50,8 @@ impl Tree {
         let sources =
             sources.map(|(at, source)| json!({ "path": path(at), "format": source.container.description() }));
         let layouts = assets.votes().map(|(source, format, pick)| {
-            let (build, reason) = (pick.and_then(|pick| pick.build), pick.map(|pick| pick.reason));
+            let (build, reason) =
+                (pick.and_then(|pick| Some(pick.build?.number())), pick.map(|pick| pick.reason));
             json!({ "source": path(source), "type": format.name, "build": build, "reason": reason })
         });
         let status = json!({

@@ -19,8 +19,8 @@ pub fn same_leaf(a: Node<'_>, b: Node<'_>) -> bool {
     match (a.value(), b.value()) {
         (Value::F32(a), Value::F32(b)) => float(a.into(), b.into()),
         (Value::F64(a), Value::F64(b)) => float(a, b),
-        (Value::Vector(a, a_len), Value::Vector(b, b_len)) => {
-            a_len == b_len && a.into_iter().zip(b).all(|(a, b)| float(a.into(), b.into()))
+        (Value::Vector(a), Value::Vector(b)) => {
+            a.len() == b.len() && a.iter().zip(&*b).all(|(&a, &b)| float(a.into(), b.into()))
         }
         (Value::Text(a), Value::Text(b)) => a == b || text::decode(a) == text::decode(b),
         (a, b) => a == b,
@@ -35,7 +35,7 @@ fn digest(node: Node<'_>) -> u64 {
         match node.value() {
             Value::Bool(flag) => flag.hash(hasher),
             Value::F32(number) => float(number).hash(hasher),
-            Value::Vector(parts, _) => parts.map(float).hash(hasher),
+            Value::Vector(parts) => parts.iter().for_each(|&part| float(part).hash(hasher)),
             Value::Text(bytes) => text::decode(bytes).hash(hasher),
             Value::List | Value::Struct => {
                 node.children().for_each(|child| feed(child, hasher));

@@ -38,9 +38,7 @@ impl<'de> Deserializer<'de> for Node<'de> {
             Value::F64(number) => visitor.visit_f64(number),
             Value::Id(number) | Value::Enum(number, None) => visitor.visit_u32(number),
             Value::Enum(_, Some(name)) => visitor.visit_borrowed_str(name),
-            Value::Vector(parts, len) => {
-                SeqDeserializer::new(parts.into_iter().take(len)).deserialize_any(visitor)
-            }
+            Value::Vector(parts) => SeqDeserializer::new(parts.iter().copied()).deserialize_any(visitor),
             Value::Bytes(bytes) => SeqDeserializer::new(bytes.iter().copied()).deserialize_any(visitor),
             Value::Text(bytes) => match text::decode(bytes) {
                 Cow::Borrowed(text) => visitor.visit_borrowed_str(text),

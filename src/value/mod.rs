@@ -11,6 +11,7 @@ mod fault;
 mod label;
 mod node;
 mod path;
+mod vector;
 
 use std::sync::Arc;
 
@@ -19,6 +20,7 @@ pub use fault::{Fault, Problem};
 pub use label::{EnumNames, Label, LabelId, Labels, Snippet};
 pub use node::{Children, Node, Value};
 pub use path::{Path, Step};
+pub use vector::Vector;
 
 use crate::base::cache::Weigh;
 

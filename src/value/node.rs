@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
 
-use super::{Cell, Document, Kind, Label};
+use super::{Cell, Document, Kind, Label, Vector};
 use crate::base::input::bytes_at;
 use crate::base::text;
 
@@ -40,8 +40,8 @@ pub enum Value<'a> {
     Id(u32),
     /// A number, and its name if it has one.
     Enum(u32, Option<&'a str>),
-    /// A vector or quaternion: the components, and how many of them (2 to 4) are in use.
-    Vector([f32; 4], usize),
+    /// A vector or quaternion.
+    Vector(Vector),
     /// A string as it is stored. [`Node::text`] decodes it.
     Text(&'a [u8]),
     /// Bytes with no further structure.
@@ -82,11 +82,7 @@ impl<'a> Node<'a> {
                 let number = u32::from_le_bytes(self.word());
                 Value::Enum(number, self.label().name_of(number))
             }
-            Kind::Vector => {
-                let (words, _) = self.bytes().as_chunks();
-                let component = |i: usize| words.get(i).map_or(0.0, |word| f32::from_le_bytes(*word));
-                Value::Vector(std::array::from_fn(component), words.len())
-            }
+            Kind::Vector => Value::Vector(Vector::from_le_bytes(self.bytes())),
             Kind::Text => Value::Text(self.bytes()),
             Kind::Bytes => Value::Bytes(self.bytes()),
             Kind::List => Value::List,

@@ -8,6 +8,7 @@ use std::time::{Duration, UNIX_EPOCH};
 use tempfile::NamedTempFile;
 
 use super::Existing;
+use crate::ops::draft;
 
 pub enum Placed {
     /// With this many bytes.
@@ -48,13 +49,7 @@ impl<'a> Target<'a> {
 
     /// The temporary file, which is made only when there is something to put in it.
     fn temporary(&mut self) -> io::Result<NamedTempFile> {
-        // Unlike the default of `tempfile`, this gives the mode that any new file has.
-        let create = || {
-            tempfile::Builder::new()
-                .prefix(".assetfs-")
-                .make_in(self.path.with_file_name(""), |path| File::create_new(path))
-        };
-        self.temporary.take().map_or_else(create, Ok)
+        self.temporary.take().map_or_else(|| draft::beside(self.path), Ok)
     }
 
     pub fn write(&mut self, bytes: &[u8]) -> io::Result<()> {

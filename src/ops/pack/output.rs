@@ -1,11 +1,12 @@
 //! Puts a package on disk, whole or not at all.
 
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
 
 use crate::assets::Error;
 use crate::dbpf::{self, Body};
+use crate::ops::draft;
 
 const EXISTS: &str = "the file exists; --force replaces it";
 
@@ -35,11 +36,7 @@ impl<'a> Output<'a> {
     /// Writes beside the output and then renames. Returns the size of the package.
     pub fn write(&self, bodies: &[Body<'_>]) -> Result<u64, Error> {
         let write = || -> io::Result<u64> {
-            let folder = self.real.parent().unwrap_or(&self.real);
-            // Made like any other file, because a temporary one would be readable by its owner alone.
-            let draft = tempfile::Builder::new()
-                .prefix(".assetfs-")
-                .make_in(folder, |path| File::create_new(path))?;
+            let draft = draft::beside(&self.real)?;
             let mut out = BufWriter::with_capacity(1 << 18, draft.as_file());
             dbpf::write(&mut out, bodies)?;
             out.into_inner()?.sync_all()?;

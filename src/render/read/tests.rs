@@ -41,11 +41,7 @@ fn values_as_people_write_them() {
             &["1", r#""SEQUENTIAL""#, "<v>sequential</v>", "<v name='Sequential'/>", "<v>1</v>"],
             r#"Enum(1, Some("sequential"))"#,
         ),
-        (
-            "vec2",
-            &["[1, 2]", "<v><y>2</y> <x>1</x></v>", "<v x='1' y='2'/>"],
-            "Vector([1.0, 2.0, 0.0, 0.0], 2)",
-        ),
+        ("vec2", &["[1, 2]", "<v><y>2</y> <x>1</x></v>", "<v x='1' y='2'/>"], "Vector([1.0, 2.0])"),
         (
             "cstr",
             &[r#""a&\u00e9\n""#, "<v>a<!-- why -->&amp;&#xe9;\r\n</v>", "<v><![CDATA[a&é]]>&#10;</v>"],
