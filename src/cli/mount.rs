@@ -12,7 +12,7 @@ use super::output::{self, Outcome};
 use crate::assets::{Assets, Error, Options, View};
 use crate::fs::daemon::{self, Side};
 use crate::fs::log::{self, Log};
-use crate::fs::{Access, Place, Session, guarded};
+use crate::fs::{Access, Place, Session, guarded, heap};
 use crate::tree::{Shape, Tree};
 
 /// Mount packages as a read-only tree of JSON, XML, text and bytes
@@ -100,7 +100,7 @@ impl Flags {
         };
 
         daemon::raise_file_limit();
-        daemon::bound_allocator();
+        heap::share_one_arena();
         let assets = open(self.reading.options().cache_size(self.cache_size).opener(guarded::open))?;
         let log = self.log()?;
         if !matches!(log, Log::Stderr) {
@@ -108,6 +108,7 @@ impl Flags {
         }
         log.install().context("cannot start the log")?;
         let tree = Tree::new(assets, Shape { view: self.view, flat: self.flat, strict: self.strict });
+        heap::settle();
         let session = Session::mount(tree, place, Access::new(self.uid, self.gid, self.allow_other))?;
         if let Some(starting) = starting {
             starting.detach().context("cannot detach the daemon")?;

@@ -57,18 +57,3 @@ pub fn raise_file_limit() {
         let _ = setrlimit(Resource::RLIMIT_NOFILE, hard, hard);
     }
 }
-
-/// Keeps the daemon's memory near the size of its cache. Call this before any thread is started.
-///
-/// glibc gives each thread an arena, and each arena grows to hold most of the cache at some time. It also stops
-/// mapping large blocks once one was freed, after which they fragment the heap.
-pub fn bound_allocator() {
-    // SAFETY: `mallopt` takes two integers, and no other thread is allocating.
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    #[allow(unsafe_code)]
-    unsafe {
-        use nix::libc::{M_ARENA_MAX, M_MMAP_THRESHOLD, mallopt};
-        mallopt(M_ARENA_MAX, 1);
-        mallopt(M_MMAP_THRESHOLD, 128 << 10);
-    }
-}

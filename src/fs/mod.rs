@@ -3,6 +3,7 @@
 mod adapter;
 pub mod daemon;
 pub mod guarded;
+pub mod heap;
 pub mod log;
 pub mod options;
 mod place;
