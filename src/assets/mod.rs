@@ -13,6 +13,7 @@ mod read;
 mod refs;
 mod select;
 mod source;
+mod spare;
 mod stack;
 mod types;
 mod view;

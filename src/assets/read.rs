@@ -1,11 +1,11 @@
 //! Reads an asset: decompressed, parsed or rendered, through the cache or past it.
 
 use std::borrow::Cow;
-use std::cell::Cell;
 use std::ops::{Deref, Range};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::{Asset, Error, ErrorKind, View, tally};
+use super::{Asset, Error, ErrorKind, View, spare, tally};
 use crate::base::cache::{CacheKey, Weigh};
 use crate::parser;
 use crate::render::Rendering;
@@ -19,6 +19,14 @@ pub struct Whole {
     bytes: Vec<u8>,
     /// Set if this renders an entry that does not fit its format.
     pub misfit: Option<Error>,
+    /// How many bytes have been read of it.
+    served: AtomicU64,
+}
+
+impl Drop for Whole {
+    fn drop(&mut self) {
+        spare::give(std::mem::take(&mut self.bytes));
+    }
 }
 
 impl Whole {
@@ -157,22 +165,24 @@ impl<'a> Asset<'a> {
 
     /// All of a rendering, or of the decompressed bytes.
     pub(crate) fn whole(self, view: View) -> Result<Arc<Whole>, Error> {
-        thread_local!(static BUFFER: Cell<Vec<u8>> = const { Cell::new(Vec::new()) });
-
-        self.assets().cache.get_or_make(CacheKey(view.name(), self.index() as u64), || {
+        self.assets().cache.get_or_make(self.cache_key(view), || {
             let Some(rendering) = view.rendering() else {
-                return Ok(Whole { bytes: self.data()?, misfit: None });
+                return Ok(Whole { bytes: self.data()?, misfit: None, served: 0.into() });
             };
             let document = self.cached_document()?;
-            let mut buffer = BUFFER.take();
-            self.render(rendering, &document, &mut buffer)?;
-            // A small rendering is copied to its exact size. A large one takes the buffer with it, so that
-            // no thread holds on to much.
-            let bytes =
-                if buffer.len() as u64 <= LARGE { buffer.clone() } else { std::mem::take(&mut buffer) };
-            BUFFER.set(buffer);
-            Ok(Whole { bytes: bytes.into_boxed_slice().into(), misfit: self.misfit(&document) })
+            let mut bytes = spare::take();
+            self.render(rendering, &document, &mut bytes)?;
+            // A rendering keeps its buffer only if it makes good use of it.
+            if bytes.len() < spare::WORTHWHILE.max(bytes.capacity() / 4) {
+                let exact = bytes.clone();
+                spare::give(std::mem::replace(&mut bytes, exact));
+            }
+            Ok(Whole { bytes, misfit: self.misfit(&document), served: 0.into() })
         })
+    }
+
+    fn cache_key(self, view: View) -> CacheKey {
+        CacheKey(view.name(), self.index() as u64)
     }
 
     /// `len` bytes at `offset` of `view`, or as many as there are.
@@ -186,6 +196,11 @@ impl<'a> Asset<'a> {
         }
         let whole = self.whole(view)?;
         let range = clamp(offset, len, whole.size());
+        // The kernel keeps what it has read. So a file that was read whole leaves its room to parsed trees.
+        let len = range.end - range.start;
+        if whole.served.fetch_add(len, Relaxed) + len >= whole.size() {
+            self.assets().cache.remove(self.cache_key(view));
+        }
         Ok(Bytes::Cached(whole, range.start as usize..range.end as usize))
     }
 }

@@ -96,6 +96,15 @@ impl Cache {
         Ok(item)
     }
 
+    /// Drops an item that will not be needed again.
+    pub fn remove(&self, key: CacheKey) {
+        let mut state = self.state.lock();
+        state.oversize.retain(|(held, ..)| *held != key);
+        if let Some(item) = state.items.pop(&key) {
+            state.counters.bytes -= item.weight() + OVERHEAD;
+        }
+    }
+
     pub fn counters(&self) -> Counters {
         let state = self.state.lock();
         let oversize_bytes = state.oversize.iter().map(|(_, item, _)| item.weight()).sum();
