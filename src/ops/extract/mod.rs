@@ -6,7 +6,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::{fs, io};
+use std::{fs, io, iter};
 
 use rayon::prelude::*;
 
@@ -70,15 +70,13 @@ impl Plan<'_> {
     /// Calls `done` after each asset.
     pub fn run(&self, done: impl Fn() + Sync) -> Result<Summary, WriteError> {
         self.make_folders()?;
-        // The largest go first, so that no core is left alone with one at the end.
-        let mut queue = self.assets.to_vec();
-        queue.sort_by_key(|asset| Reverse(asset.size().checked_ilog2().filter(|&bits| bits >= 16)));
+        let batches = self.batches();
         let next = AtomicUsize::new(0);
         let work = |_| {
             let (mut summary, mut buffer) = (Summary::default(), Vec::new());
-            while let Some(&asset) = queue.get(next.fetch_add(1, Relaxed)) {
-                self.extract(asset, &mut buffer, &mut summary)
-                    .inspect_err(|_| next.store(queue.len(), Relaxed))?;
+            for asset in iter::from_fn(|| batches.get(next.fetch_add(1, Relaxed))).flatten() {
+                let written = self.extract(*asset, &mut buffer, &mut summary);
+                written.inspect_err(|_| next.store(batches.len(), Relaxed))?;
                 done();
             }
             Ok(summary)
@@ -97,6 +95,27 @@ impl Plan<'_> {
         all.kept.sort();
         all.errors.sort_by_cached_key(Error::to_string);
         Ok(all)
+    }
+
+    /// The work in the order in which threads take it. The largest assets go first, so that no core is left alone
+    /// with one at the end. The rest go in runs from one folder after another, because threads that write to the
+    /// same folder wait for each other.
+    fn batches(&self) -> Vec<Vec<Asset<'_>>> {
+        const LARGE: u64 = 256 << 10;
+        const RUN: usize = 64;
+        let (mut large, mut small): (Vec<_>, Vec<_>) =
+            self.assets.iter().partition(|asset| asset.size() >= LARGE);
+        large.sort_by_key(|asset: &Asset<'_>| Reverse(asset.size()));
+        let folder = |asset: &Asset<'_>| self.directory.parent(asset.child());
+        small.sort_by_cached_key(folder);
+        let mut runs = Vec::new();
+        for assets in small.chunk_by(|a, b| folder(a) == folder(b)) {
+            // How far through its folder a run is: all folders then last until the end.
+            let share = |(at, run): (usize, &[_])| (at * RUN * 1024 / assets.len(), run.to_vec());
+            runs.extend(assets.chunks(RUN).enumerate().map(share));
+        }
+        runs.sort_by_key(|(share, _)| *share);
+        large.into_iter().map(|asset| vec![asset]).chain(runs.into_iter().map(|(_, run)| run)).collect()
     }
 
     fn make_folders(&self) -> Result<(), WriteError> {
