@@ -192,9 +192,9 @@ fn unity_objects_pair_across_renamed_files() {
     let old = || bundle(unity::LZ4, "CAB-a", &[0; 99], [1, 0]);
     assert_eq!(diff(old(), bundle(unity::LZMA, "CAB-b", &[0; 99], [1, 0]), "").ok(), "");
     let expected = "\
-changed CAB-b/shop.1
+changed MonoBehaviour/CAB-b/shop.1
   m_Enabled: bytes that no field covers differ: 1 byte at offset 0x1
-changed CAB-b/stone.-5
+changed Texture2D/CAB-b/stone.-5
   image data: size 99 -> 100, first difference at offset 0x63
 ";
     assert_eq!(diff(old(), bundle(unity::LZ4, "CAB-b", &[0; 100], [1, 5]), "").exits(1).out, expected);

@@ -3,7 +3,7 @@
 mod support;
 
 use support::Scratch;
-use support::dbpf::{CATALOG_TYPE, Entry, hash, named, package, phase};
+use support::dbpf::{CATALOG_TYPE, Entry, Form, hash, named, package, phase};
 
 /// The paths that `ls` prints, without the name catalog's.
 fn ls(scratch: &Scratch, sources: &str) -> Vec<String> {
@@ -73,6 +73,10 @@ fn an_asset_answers_to_each_of_its_names() {
         ("_Generated/Sword.Phase", "First"),
         ("Phase/0x00000000/Sword.Phase", "First"),
         (&by_id, "First"),
+        ("Sword.Phase.json", "First"),
+        ("json/Phase/0x00000000/Sword.Phase.json", "First"),
+        ("phase/Sword.Phase", "First"),
+        ("phase/Twin@2.Phase.json", "InTwo"),
         ("Sword@2.Phase", "Second"),
         ("Hidden.Phase", "Unnamed"),
         ("0x00000002/Twin.Phase", "InTwo"),
@@ -83,6 +87,10 @@ fn an_asset_answers_to_each_of_its_names() {
     scratch.run("cat a.package Swrod.Phase").exits(2).says("did you mean Sword.Phase");
     scratch.run("cat a.package Sword.Noun").exits(2).says("no asset is named Sword.Noun");
     scratch.run("cat a.package elsewhere/Sword.Phase").exits(2).says("no asset is named");
+    scratch.run("cat a.package Noun/0x00000000/Sword.Phase").exits(2).says("no asset is named");
+    scratch.run("cat a.package noun/Sword.Phase").exits(2).says("no asset is named");
+    assert!(scratch.run("cat a.package Sword.Phase.xml").ok().contains("<ability>First<"));
+    assert_eq!(ability(&scratch, "a.package Sword.Phase.xml --as json"), "First");
     scratch.run("cat a.package Sword.Phase --type Noun").exits(2).says("is of type Phase, not Noun");
     scratch.run("ls a.package --type Phaze").exits(2).says("there is no type Phaze; did you mean Phase?");
 }
@@ -162,6 +170,139 @@ fn extracted_data_and_raw_are_sources_with_the_same_paths_and_bytes() {
         scratch.run(&format!("extract {source} -o {out} --as data --as json")).ok();
         scratch.shell(&format!("diff -r one/data {out}/data; diff -r one/json {out}/json")).ok();
     }
+}
+
+#[test]
+fn a_folder_named_like_a_type_is_no_extracted_tree() {
+    let scratch = Scratch::new();
+    scratch.write("game/package/mods/g.package", named(&[("A.Phase", phase("Old"))]));
+    scratch.write("game/data/package/h.package", named(&[("B.Phase", phase("Old"))]));
+    scratch.write("game/png/icons/x.png", "a picture");
+    scratch.write("mod/Phase/bosses/A.Phase", phase("New"));
+    scratch.write("mod/Phase/level/level!C.Phase", "");
+    scratch.write("mod/Phase/0x7/D.Phase", "");
+    scratch.write("mod/data/Phase/crowd/E.Phase", "");
+    let expected = ["0/A", "0/B", "0x00000007/D", "crowd/E", "level/level!C"];
+    assert_eq!(ls(&scratch, "game mod"), expected.map(|path| format!("Phase/{path}.Phase")));
+    assert_eq!(ability(&scratch, "mod A.Phase --base game"), "New");
+}
+
+#[test]
+fn a_type_makes_no_asset_of_what_is_plainly_something_else() {
+    let scratch = Scratch::new();
+    scratch.write("d.package.gz", b"\x1F\x8B\x08");
+    scratch.write("empty.package", "");
+    scratch.write("Foo.Nuon", phase("Zap"));
+    scratch.write("A.Phase", phase("Zap"));
+    scratch.run("ls d.package.gz --type Noun").exits(2).says("compressed with gzip");
+    scratch.run("check empty.package --type Noun").exits(2).says("not a package: it is empty");
+    scratch.run("check Foo.Nuon --type Nuon").exits(2).says("the type Nuon; did you mean Noun");
+    scratch.run("cat A.Phase --type Noun").exits(2).says("is of type Phase, not Noun");
+}
+
+#[test]
+fn a_folder_reports_only_what_is_named_like_a_source() {
+    let scratch = Scratch::new();
+    scratch.write("mod/A.Phase", phase("Zap"));
+    scratch.shell("ln -s nowhere mod/notes.txt").ok();
+    assert_eq!(scratch.run("ls mod").exits(0).err, "");
+    scratch.write("mod/empty.package", "");
+    scratch.write("mod/text.BUNDLE", "hello");
+    let run = scratch.run("ls mod").exits(1).says("empty.package: not a package: it is empty");
+    assert_eq!(run.says("text.BUNDLE: not a package").out, "Phase/0x00000000/A.Phase\n");
+}
+
+#[test]
+fn a_broken_stream_is_named_when_its_bytes_do_not_fit() {
+    let scratch = Scratch::new();
+    scratch.write("A.Phase.bin", &Entry::new("A.Phase", phase("Zap")).refpack().stored[..20]);
+    scratch.run("cat A.Phase.bin").exits(1).says("it starts as RefPack, but the RefPack stream ends after");
+}
+
+#[test]
+fn entries_without_a_format_read_back_from_flat_and_grouped_trees() {
+    let scratch = Scratch::new();
+    let entries = [
+        Entry::with_ids(0x2F7D_0004, 0, hash("x").into(), "a picture"),
+        Entry::with_ids(CATALOG_TYPE, 0, hash("foo.bar").into(), "bytes"),
+        Entry::with_ids(CATALOG_TYPE, 0, hash("foo.bin").into(), "more bytes"),
+        Entry::catalog(&["x.png", "foo.bar.bin", "foo.bin.bin"]),
+    ];
+    scratch.write("a.package", package(&entries));
+    scratch.run("extract a.package -o flat --flat --as data --as raw").ok();
+    scratch.run("extract a.package -o deep --as data --as raw").ok();
+    assert_eq!(scratch.read("deep/data/bin/0x00000000/foo.bar.bin"), "bytes");
+    for tree in ["flat/data", "flat/raw", "deep/data", "deep/raw"] {
+        assert_eq!(scratch.run(&format!("diff a.package {tree}")).ok(), "", "{tree}");
+    }
+}
+
+#[test]
+fn raw_bytes_are_decompressed_whatever_their_compression() {
+    let entry = || Entry::with_ids(9, 9, 9, "text ".repeat(999));
+    for bytes in [package(&[entry().zlib()]), Form::Old { long_keys: false }.package(&[entry().refpack()])] {
+        let scratch = Scratch::new();
+        scratch.write("a.package", bytes);
+        scratch.run("extract a.package -o out --as raw").ok();
+        scratch.run("pack out/raw -o b.package").ok();
+        for source in ["out/raw", "b.package"] {
+            assert_eq!(scratch.run(&format!("cat {source} 0x9.0x9 --as data")).ok(), "text ".repeat(999));
+        }
+    }
+    let (scratch, whole) = (Scratch::new(), entry().zlib().stored);
+    for no_stream in [&whole[..whole.len() - 1], &[&whole[..], b"!"].concat()] {
+        scratch.write("a.0x9.bin", no_stream);
+        assert_eq!(scratch.run("cat a.0x9.bin --as data").bytes, no_stream);
+    }
+}
+
+#[test]
+fn listed_names_read_back_as_their_ids() {
+    let scratch = Scratch::new();
+    let entries = [
+        Entry::with_ids(9, 0x02FA_BF01, 5, "first"),
+        Entry::with_ids(9, 0x02FA_BF01, 5, "second"),
+        Entry::with_ids(9, 6, 7, "third"),
+        Entry::name_list("locale~\t0x2fabf01\nfive~\t0x5").refpack(),
+    ];
+    scratch.write("a.package", package(&entries));
+    scratch.write("lists/reg_file.txt", "six\t0x6\nseven~\t0x7");
+    scratch.write("lists/reg_type.txt", "nine\t0x9");
+    let run = |arguments: &str| scratch.run(&format!("{arguments} --registry lists"));
+    run("extract a.package -o out --as data --as raw").ok();
+    assert_eq!(scratch.read("out/data/nine/locale~/five~@2.nine"), "second");
+    for tree in ["out/data", "out/raw"] {
+        assert_eq!(run(&format!("diff a.package {tree}")).ok(), "");
+        run(&format!("pack {tree} -o b.package --force")).ok();
+        assert_eq!(run("diff a.package b.package").exits(1).out, "added catalog_131.bin\n");
+    }
+    scratch.run("pack out/data -o c.package").exits(1).says("no name list gives the id of the alias seven~");
+}
+
+#[test]
+fn a_list_does_not_keep_a_loose_asset_from_its_namesake() {
+    let scratch = Scratch::new();
+    scratch.write("game", named(&[("A.Phase", phase("Old"))]));
+    scratch.write("A.Phase", phase("New"));
+    scratch.write("reg_file.txt", "A\t0x5");
+    assert_eq!(ability(&scratch, "A.Phase A.Phase --base game --registry ."), "New");
+}
+
+#[test]
+fn choosing_nothing_gives_one_warning() {
+    let scratch = Scratch::new();
+    scratch.write("a", named(&[("A.Phase", phase("Zap"))]));
+    for command in ["ls a", "check a", "diff a a", "extract a -o out"] {
+        let run = scratch.run(&format!("{command} --type Phase --match B*")).exits(0);
+        assert_eq!(run.err.matches("no asset matches --type Phase --match B*").count(), 1, "{command}");
+    }
+    assert_eq!(scratch.run("ls a --match A*").err, "");
+}
+
+#[test]
+fn a_missing_catalog_folder_is_named_once() {
+    let run = Scratch::new().run("ls a --catalog nope").exits(2).says("nope: No such file");
+    assert_eq!(run.err.matches("nope").count(), 1);
 }
 
 #[test]

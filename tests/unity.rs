@@ -37,6 +37,56 @@ fn a_resource_is_served_under_its_own_name() {
     assert!(scratch.run(&format!("cat game.bundle {name} --as raw")).bytes == resource);
 }
 
+fn lines(scratch: &Scratch, arguments: &str) -> Vec<String> {
+    scratch.run(arguments).ok().lines().map(Into::into).collect()
+}
+
+#[test]
+fn files_of_one_name_are_numbered_in_a_folder_and_hidden_whole_across_sources() {
+    let (scratch, objects) = (Scratch::new(), unity::objects());
+    scratch.write("game/a/level0", unity::serialized(22, true, &objects[..2]));
+    scratch.write("game/b/level0", unity::serialized(22, true, &objects[..1]));
+    let all = [
+        "level0",
+        "level0@2",
+        "MonoBehaviour/level0/shop.1",
+        "Texture2D/level0/stone.-5",
+        "Texture2D/level0@2/stone.-5",
+    ];
+    assert_eq!(lines(&scratch, "ls game"), all);
+    assert_eq!(lines(&scratch, "ls game/a game/b"), ["level0", "Texture2D/level0/stone.-5"]);
+
+    scratch.write("bundle/android/x.bundle", unity::with_resource(b"first"));
+    scratch.write("bundle/android/y.bundle", unity::with_resource(b"second"));
+    assert_eq!(scratch.run("cat bundle CAB-sample.resS --as raw").ok(), "first");
+    assert_eq!(scratch.run("cat bundle CAB-sample@2.resS --as raw").ok(), "second");
+}
+
+#[test]
+fn a_path_id_alone_finds_an_object() {
+    let (scratch, mut objects) = (Scratch::new(), unity::objects());
+    scratch.write("game/a", unity::serialized(22, true, &objects));
+    objects[2].path_id = 1;
+    scratch.write("game/b", unity::serialized(22, true, &objects[2..]));
+    for (name, expected) in
+        [("-5", "stone"), ("a/-5", "stone"), ("a/1", "shop"), ("MonoBehaviour/a/1.json", "shop")]
+    {
+        assert_eq!(scratch.run(&format!("cat game {name}")).exits(0).json()["m_Name"], expected);
+    }
+    assert_eq!(scratch.run("cat game b/1").exits(0).json()["m_Position"]["x"], 1.5);
+    scratch.run("cat game 1").exits(2).says("2 assets are named 1");
+    scratch.run("cat game Texture2D/a/1").exits(2).says("no asset is named");
+}
+
+#[cfg(feature = "fuse")]
+#[test]
+fn the_mount_finds_an_object_by_its_path_id() {
+    let scratch = Scratch::new();
+    scratch.write("level0", unity::serialized(22, true, &unity::objects()));
+    let script = "assetfs mount level0 mnt; trap 'assetfs unmount mnt' EXIT; cat mnt/json/*/level0/-5.json";
+    assert_eq!(scratch.shell(script).exits(0).json()["m_Name"], "stone");
+}
+
 #[test]
 #[cfg_attr(not(shared), ignore = "needs ../shared")]
 fn the_real_bundles_have_their_known_objects_and_equal_unitypy() {

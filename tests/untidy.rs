@@ -226,7 +226,6 @@ fn a_folder_of_loose_assets_that_also_holds_other_files() {
     for name in others.split(' ') {
         scratch.write(format!("mod/{name}"), "something else");
     }
-    scratch.write("mod/empty.package", "");
     std::fs::create_dir(scratch.path("mod/E.Phase")).unwrap();
     #[cfg(unix)]
     scratch.shell("mkfifo mod/pipe.Phase").ok();

@@ -95,16 +95,24 @@ impl<'a> Asset<'a> {
         self.entry.key
     }
 
+    pub(crate) fn content(self) -> Content {
+        self.entry.content
+    }
+
     /// The name of its group. A container's own file has none.
     pub(crate) fn group_name(self) -> &'a str {
         let directory = &self.assets.directory;
         directory.name(Child::Folder(directory.parent(self.child())))
     }
 
-    /// What a user types for it: `Name.Type`, behind its group unless that is 0.
+    /// What a user types for it: `Name.Type`, behind its group unless that is 0. The name of an object does not
+    /// tell its class, so that has its whole path.
     pub(crate) fn short_path(self) -> String {
-        let plain = self.entry.key.group == 0 || self.entry.content == Content::File;
-        if plain { self.name().into() } else { format!("{}/{}", self.group_name(), self.name()) }
+        match self.entry.content {
+            Content::SelfDescribed | Content::Undescribed | Content::File => self.path(),
+            _ if self.entry.key.group == 0 => self.name().into(),
+            _ => format!("{}/{}", self.group_name(), self.name()),
+        }
     }
 
     /// Its path under the directory of `view`, where `directory` lays the files out.
@@ -172,7 +180,9 @@ impl<'a> Asset<'a> {
     }
 
     pub(crate) fn misfit(self, document: &Document) -> Option<Error> {
-        document.fault().map(|fault| self.place(Error::misfit(fault)))
+        document
+            .fault()
+            .map(|fault| self.place(Error::misfit(fault, self.container().suspicion(self.origin().1))))
     }
 
     /// Fails unless it [has](Self::has) `view`.

@@ -111,8 +111,9 @@ impl Error {
         Self::new(kind, error)
     }
 
-    pub(crate) fn misfit(fault: &Fault) -> Self {
-        let mut error = Self::new(ErrorKind::Misfit, fault);
+    pub(crate) fn misfit(fault: &Fault, suspicion: Option<&str>) -> Self {
+        let cause = suspicion.map_or_else(|| fault.to_string(), |suspicion| format!("{fault}; {suspicion}"));
+        let mut error = Self::new(ErrorKind::Misfit, cause);
         error.0.fault = Some(fault.clone());
         error
     }

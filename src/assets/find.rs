@@ -2,35 +2,31 @@
 
 use std::collections::BTreeSet;
 
-use super::naming::Lists;
-use super::{Asset, Assets, Child, Directory, Error, ErrorKind, FolderId, catalog, types};
+use super::select::is_of_type;
+use super::{Asset, Assets, Child, Directory, Error, ErrorKind, FolderId, View, catalog, types};
 use crate::base::{hash, text};
 use crate::dbpf::Key;
 use crate::schema::NAME_CATALOG;
 
 impl Assets {
-    /// The asset named `[group/]Name[@n].Type`, as in the tree, in any letter case. Hex ids work for any
-    /// part, and so does a full name as the package records it.
+    /// The asset named `[Type/][group/]Name[@n].Type`, as in the tree, in any letter case, with or without the
+    /// suffix of a view. Hex ids work for any part, and so does a full name as the package records it. A Unity
+    /// object also answers to its path id alone.
     pub fn get(&self, name: &str) -> Result<Asset<'_>, Error> {
-        let (front, file) = name.rsplit_once('/').unwrap_or(("", name));
-        let mut found = self.in_any_folder(file);
-        if !front.is_empty() {
-            let group = front.rsplit('/').next().unwrap_or(front);
-            let in_group = |asset: &Asset<'_>| {
-                asset.group_name().eq_ignore_ascii_case(group)
-                    || asset.key().group == hash::id(group.as_bytes())
-            };
-            if found.iter().any(in_group) {
-                found.retain(in_group);
-            } else if !found.is_empty() {
-                let catalogs = self.catalogs()?;
-                let rows = catalogs.rows();
-                let recorded = |asset: &Asset<'_>| Some(text::decode(rows.get(asset.row()?)?.name()?));
-                found.retain(|asset| recorded(asset).is_some_and(|own| own.eq_ignore_ascii_case(name)));
-            }
+        Ok(self.get_with_view(name)?.0)
+    }
+
+    /// Like [`Self::get`], and the view whose suffix `name` has.
+    pub(crate) fn get_with_view(&self, name: &str) -> Result<(Asset<'_>, Option<View>), Error> {
+        let (mut found, mut view) = (self.named(name)?, None);
+        let bare =
+            |view: View| Some((text::strip_suffix(name, view.suffix()).filter(|&bare| bare != name)?, view));
+        if let Some((bare, by_suffix)) = View::ALL.into_iter().find_map(bare).filter(|_| found.is_empty()) {
+            (found, view) = (self.named(bare)?, Some(by_suffix));
         }
+        let file = name.rsplit('/').next().unwrap_or(name);
         let why = match found[..] {
-            [asset] => return Ok(asset),
+            [asset] => return Ok((asset, view)),
             [] => {
                 format!("no asset is named {name}{}", text::did_you_mean(file, self.iter().map(Asset::name)))
             }
@@ -41,6 +37,37 @@ impl Assets {
             }
         };
         Err(Error::new(ErrorKind::NotFound, why))
+    }
+
+    /// Every asset that `name` may mean.
+    fn named(&self, name: &str) -> Result<Vec<Asset<'_>>, Error> {
+        let mut parts = name.rsplit('/');
+        let (file, folder, above) = (parts.next().unwrap_or(name), parts.next(), parts.next());
+        let mut found = self.in_any_folder(file);
+        let Some(folder) = folder.filter(|folder| !folder.is_empty()) else { return Ok(found) };
+        let in_group = |&asset: &Asset<'_>| {
+            (asset.group_name().eq_ignore_ascii_case(folder)
+                || asset.key().group == hash::id(folder.as_bytes()))
+                && above.is_none_or(|name| is_of_type(asset, name))
+        };
+        if found.iter().any(in_group) {
+            found.retain(in_group);
+        } else if !found.is_empty() {
+            let catalogs = self.catalogs()?;
+            let rows = catalogs.rows();
+            let recorded = |asset: &Asset<'_>| Some(text::decode(rows.get(asset.row()?)?.name()?));
+            found.retain(|asset| recorded(asset).is_some_and(|own| own.eq_ignore_ascii_case(name)));
+        }
+        if found.is_empty() {
+            found.extend(self.in_flat_tree(folder, file));
+        }
+        Ok(found)
+    }
+
+    fn in_flat_tree(&self, type_name: &str, name: &str) -> Option<Asset<'_>> {
+        let flat = self.lookup(&self.directory, Directory::ROOT, type_name).map(|_| self.directory.flat())?;
+        let Child::Folder(folder) = self.lookup(&flat, Directory::ROOT, type_name)? else { return None };
+        self.file(self.lookup(&flat, folder, name)?)
     }
 
     /// What `folder` of `directory` holds under `name`, or under the id that `name` stands for.
@@ -61,12 +88,31 @@ impl Assets {
             found.sort_by_key(|asset| directory.parent(asset.child()));
             found.dedup_by_key(|asset| directory.parent(asset.child()));
         }
+        let objects = self.objects_by_id(directory, directory.folders(), name);
+        found.extend(objects.filter(|object| object.name() != name));
         found
     }
 
+    /// The Unity objects whose path id is `name`, among the classes that `folders` hold.
+    fn objects_by_id(
+        &self,
+        directory: &Directory,
+        folders: impl IntoIterator<Item = FolderId>,
+        name: &str,
+    ) -> impl Iterator<Item = Asset<'_>> {
+        let found = name.parse::<i64>().ok().map(|path_id| {
+            let firsts = folders.into_iter().filter_map(|folder| self.first_in(directory, folder));
+            let objects = firsts.filter(|first| first.content().is_object());
+            let classes: BTreeSet<u32> = objects.map(|object| object.key().type_id).collect();
+            classes.into_iter().flat_map(move |class| self.with_id(class, path_id.cast_unsigned()))
+        });
+        found.into_iter().flatten()
+    }
+
     fn file_by_id(&self, directory: &Directory, folder: FolderId, name: &str) -> Option<Child> {
-        let mut files = self.files_by_id(directory, [folder], name).map(Asset::child);
-        files.find(|&file| directory.parent(file) == folder)
+        let files =
+            self.files_by_id(directory, [folder], name).chain(self.objects_by_id(directory, [folder], name));
+        files.map(Asset::child).find(|&file| directory.parent(file) == folder)
     }
 
     /// A hex id finds any entry. A name finds only those that have none, so that it never finds another's.
@@ -110,10 +156,7 @@ impl Assets {
             },
             Child::File(_) => None,
         };
-        shown().map_or_else(
-            || types::id(&self.registry, &Lists::default(), extension),
-            |first| first.key().type_id,
-        )
+        shown().map_or_else(|| types::id(&self.registry, &self.lists, extension), |first| first.key().type_id)
     }
 
     fn first_in(&self, directory: &Directory, folder: FolderId) -> Option<Asset<'_>> {

@@ -28,16 +28,17 @@ pub use asset::Asset;
 pub(crate) use directory::{Child, Directory, FolderId};
 pub use error::{Error, ErrorKind};
 pub(crate) use layout::Pick;
+pub(crate) use naming::Keys;
 pub use options::Options;
 pub(crate) use read::{Bytes, clamp};
 pub(crate) use refs::{Direction, Graph, Reference};
 pub(crate) use select::Selection;
-pub(crate) use source::{LooseName, Source};
+pub(crate) use source::{Content, LooseName, Source};
 pub use view::View;
 pub(crate) use view::Views;
 
 use crate::base::cache::Cache;
-use crate::dbpf::Key;
+use crate::dbpf::{Key, stream};
 use crate::schema::Registry;
 use source::Entry;
 
@@ -54,6 +55,8 @@ pub struct Assets {
     directory: Directory,
     /// Every name catalog, hidden or not.
     catalogs: Vec<Entry>,
+    /// The name lists of the user and of the sources.
+    lists: naming::Lists,
     /// Indexes of `entries`, sorted by type and instance.
     by_id: OnceLock<Vec<u32>>,
     /// The first entry with each key.
@@ -78,6 +81,8 @@ fn tally(counter: &AtomicU64) {
 
 impl Assets {
     /// Opens a package, a Unity bundle, a loose asset or a folder of those. [`Options`] can do more.
+    ///
+    /// The files are mapped into memory, so truncating one while it is open raises SIGBUS.
     pub fn open(source: impl AsRef<Path>) -> Result<Self, Error> {
         Options::new().open([source])
     }
@@ -99,6 +104,12 @@ impl Assets {
 
     pub(crate) fn registry(&self) -> &Registry {
         &self.registry
+    }
+
+    /// What names stand for, by its own name lists and by `more`, which may be compressed.
+    pub(crate) fn keys(&self, more: impl Iterator<Item = Vec<u8>>) -> Keys {
+        let plain = |list: Vec<u8>| stream::decompress(&list).ok().flatten().map_or(list, |(_, text)| text);
+        Keys::new(&self.lists, &Vec::from_iter(more.map(plain)))
     }
 
     pub(crate) fn sources(&self) -> &[Source] {

@@ -7,7 +7,7 @@ use super::formats::Formats;
 use super::source::{Discovery, Found};
 use super::{Assets, Error, Work, layout, naming, stack};
 use crate::base::cache::Cache;
-use crate::base::input::{self, Memory, Opener};
+use crate::base::input::{self, Opener};
 use crate::schema::{Build, Registry};
 
 /// How to open sources.
@@ -83,8 +83,9 @@ impl Options {
         self
     }
 
-    /// Opens `sources` and stacks them, so that a later one wins. The files are mapped into memory: do not
-    /// overwrite one while it is open.
+    /// Opens `sources` and stacks them, so that a later one wins.
+    ///
+    /// The files are mapped into memory, so truncating one while it is open raises SIGBUS.
     pub fn open(&self, sources: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Assets, Error> {
         self.assemble(self.formats()?, |discovery| {
             sources.into_iter().try_for_each(|path| discovery.add(path.as_ref()))
@@ -93,9 +94,7 @@ impl Options {
 
     /// Opens a package or bundle that is in memory. Messages call it `name`.
     pub fn open_bytes(&self, name: &str, bytes: Vec<u8>) -> Result<Assets, Error> {
-        self.assemble(self.formats()?, |discovery| {
-            discovery.add_archive(Path::new(name), Box::new(Memory(bytes)))
-        })
+        self.assemble(self.formats()?, |discovery| discovery.add_bytes(name, bytes))
     }
 
     /// Stacks packages and bundles that are in memory, and reads them with a registry that is loaded already.
@@ -106,8 +105,7 @@ impl Options {
         archives: impl IntoIterator<Item = (&'a str, Vec<u8>)>,
     ) -> Result<Assets, Error> {
         self.assemble(Formats::Loaded(registry), |discovery| {
-            let add = |(name, bytes)| discovery.add_archive(Path::new(name), Box::new(Memory(bytes)));
-            archives.into_iter().try_for_each(add)
+            archives.into_iter().try_for_each(|(name, bytes)| discovery.add_bytes(name, bytes))
         })
     }
 
@@ -122,20 +120,23 @@ impl Options {
         discover: impl FnOnce(&mut Discovery<'_>) -> Result<(), Error>,
     ) -> Result<Assets, Error> {
         formats.load_during(|| {
-            let lists = naming::Lists::read(&self.registries)?;
+            let mut lists = naming::Lists::read(&self.registries)?;
             let cache = Arc::new(Cache::new(self.cache_size));
             let mut discovery =
                 Discovery::new(&formats, &lists, self.opener, self.loose_type.as_deref(), &cache);
             discover(&mut discovery)?;
             let Found { sources, mut listed, mut flaws } = discovery.finish();
 
-            let tables = naming::Tables::read(formats.for_names(), &sources, &mut listed, &mut flaws);
+            let tables =
+                naming::Tables::read(formats.for_names(), &sources, &mut listed, &mut lists, &mut flaws);
+            naming::rekey(&lists, &mut listed);
             stack::resolve(&mut listed);
             let (entries, directory) = naming::name(&formats, &tables, &lists, listed);
             Ok(Assets {
                 registry: formats.all().clone(),
                 layouts: layout::Layouts::new(formats.all(), &entries, self.build),
                 catalogs: tables.into_catalogs(),
+                lists,
                 sources,
                 entries,
                 directory,

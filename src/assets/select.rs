@@ -63,7 +63,7 @@ impl Selection {
     }
 }
 
-fn is_of_type(asset: Asset<'_>, name: &str) -> bool {
+pub(super) fn is_of_type(asset: Asset<'_>, name: &str) -> bool {
     asset.type_name().eq_ignore_ascii_case(name) || types::candidates(name).contains(&asset.key().type_id)
 }
 

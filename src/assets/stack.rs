@@ -18,14 +18,12 @@ pub fn resolve(listed: &mut Vec<Listed>) {
     listed.retain(|listed| !listed.deleted);
 }
 
-/// Where a key is only the hash of a name, the name counts too, because among thousands hashes collide.
-fn identity(listed: &Listed) -> (Key, &str) {
-    let name = match listed.given.as_deref() {
-        Some(Given::Path { folders: Some([_, group]), .. }) => group,
-        Some(Given::Path { stem, .. }) => stem.as_str(),
-        _ => "",
-    };
-    (listed.entry.key, name)
+/// What an entry hides, and is hidden, as. Objects go with their file, which its name identifies.
+fn identity(listed: &Listed) -> (Key, String) {
+    match listed.given.as_deref() {
+        Some(Given::Path { file, .. }) => (Key::default(), file.to_ascii_lowercase()),
+        _ => (listed.entry.key, String::new()),
+    }
 }
 
 /// A loose asset whose path gives no group takes that of the entry that it is meant to replace.

@@ -5,3 +5,4 @@ pub mod hash;
 pub mod input;
 pub mod limits;
 pub mod text;
+pub mod walk;

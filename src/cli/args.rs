@@ -6,6 +6,7 @@ use anyhow::{Context, bail, ensure};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueHint};
 
+use super::output;
 use crate::assets::{Asset, Assets, Options, Selection, View};
 use crate::schema::Build;
 
@@ -77,10 +78,17 @@ impl Filter {
         Ok(options.open(sources)?)
     }
 
-    /// Fails on a bad glob, and on a type that none of `all` knows.
+    /// Fails on a bad glob, and on a type that none of `all` knows. Warns if nothing is chosen.
     pub fn selection(&self, all: &[&Assets], sample: Option<(usize, u64)>) -> anyhow::Result<Selection> {
         let selection = Selection::new(&self.types, &self.globs, sample).context("--match")?;
         selection.check_types(all)?;
+        let types = self.types.iter().map(|name| format!("--type {name}"));
+        let given: Vec<_> = types.chain(self.globs.iter().map(|glob| format!("--match {glob}"))).collect();
+        if !given.is_empty()
+            && !all.iter().flat_map(|assets| assets.iter()).any(|asset| selection.admits(asset))
+        {
+            output::warning(format_args!("no asset matches {}", given.join(" ")));
+        }
         Ok(selection)
     }
 }
@@ -117,6 +125,7 @@ pub struct One {
     /// A package, a Unity bundle, a loose asset or a folder
     pub source: PathBuf,
     /// [group/]Name[@n].Type, in any letter case; a loose asset needs none
+    #[arg(allow_negative_numbers = true)]
     pub asset: Option<String>,
     /// A source to stack under SOURCE, such as the game's package under a mod
     #[arg(long, value_name = "PATH")]
@@ -144,11 +153,16 @@ impl One {
 
     /// The asset that was named, or the only one that SOURCE holds.
     pub fn asset<'a>(&self, assets: &'a Assets) -> anyhow::Result<Asset<'a>> {
+        Ok(self.asset_and_view(assets)?.0)
+    }
+
+    /// Like [`Self::asset`], and the view whose suffix its name was given with.
+    pub fn asset_and_view<'a>(&self, assets: &'a Assets) -> anyhow::Result<(Asset<'a>, Option<View>)> {
         let source = self.source.display();
-        let asset = match &self.asset {
-            Some(name) => assets.get(name).with_context(|| source.to_string())?,
+        let (asset, view) = match &self.asset {
+            Some(name) => assets.get_with_view(name).with_context(|| source.to_string())?,
             None => match &self.own(assets).collect::<Vec<_>>()[..] {
-                [only] => *only,
+                [only] => (*only, None),
                 [] => bail!("{source} holds no asset"),
                 all => bail!("{source} holds {} assets; name one, such as {}", all.len(), all[0].name()),
             },
@@ -162,10 +176,7 @@ impl One {
                 asset.name(),
                 asset.type_name()
             );
-            if asset.format().is_none() && self.asset.is_none() {
-                assets.registry().named(wanted).map_err(anyhow::Error::msg)?;
-            }
         }
-        Ok(asset)
+        Ok((asset, view))
     }
 }

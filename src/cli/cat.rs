@@ -10,9 +10,9 @@ use crate::assets::{Error, View};
 #[derive(Args)]
 #[command(after_help = "Example:\n  assetfs cat AssetData_Binary.package ZelemBoss.Noun --as xml")]
 pub struct Cat {
-    /// The form to print it in
-    #[arg(long = "as", value_name = "V", default_value = "json", value_parser = args::view())]
-    view: View,
+    /// The form to print it in [default: that of ASSET's suffix, or json]
+    #[arg(long = "as", value_name = "V", value_parser = args::view())]
+    view: Option<View>,
     #[command(flatten)]
     one: One,
 }
@@ -21,9 +21,10 @@ impl Cat {
     pub fn run(self) -> anyhow::Result<Outcome> {
         let assets = self.one.open()?;
         let flaws = Outcome::of_errors(assets.flaws());
-        let asset = self.one.asset(&assets)?;
-        asset.require(self.view)?;
-        let errors = match asset.reader(&mut Vec::new()).emit(self.view, output::print_bytes) {
+        let (asset, by_suffix) = self.one.asset_and_view(&assets)?;
+        let view = self.view.or(by_suffix).unwrap_or(View::Json);
+        asset.require(view)?;
+        let errors = match asset.reader(&mut Vec::new()).emit(view, output::print_bytes) {
             Ok(misfit) => misfit,
             Err(error) => Some(error.downcast::<Error>()?),
         };

@@ -5,6 +5,7 @@ mod header;
 mod index;
 pub mod names;
 pub mod refpack;
+pub mod stream;
 mod writer;
 
 use std::borrow::Cow;

@@ -5,12 +5,10 @@ use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
-use walkdir::WalkDir;
-
 use super::error::Source;
 use super::file::{EnumTable, File, StructTable};
 use super::{CatalogError, Place, Registry, resolve, validate};
-use crate::base::text;
+use crate::base::{text, walk};
 
 const BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/catalog.rs"));
 
@@ -67,18 +65,9 @@ fn built_in(wanted: fn(&str) -> bool) -> impl Iterator<Item = Source> {
 fn read_dir(dir: &Path) -> Result<Vec<Source>, CatalogError> {
     let mut mistakes = CatalogError::default();
     let mut sources = Vec::new();
-    // Editors keep lock and backup files under names that start with a dot.
-    let shown = |entry: &walkdir::DirEntry| {
-        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
-    };
-    for entry in WalkDir::new(dir).follow_links(true).sort_by_file_name().into_iter().filter_entry(shown) {
-        let path = match entry {
-            Ok(entry) if entry.file_type().is_file() => entry.into_path(),
-            Ok(_) => continue,
-            Err(error) => {
-                mistakes.add(dir.display(), error);
-                continue;
-            }
+    for file in walk::files(dir) {
+        let Ok(path) = file.map_err(|obstacle| mistakes.add(obstacle.path.display(), obstacle.cause)) else {
+            continue;
         };
         if path == dir || path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
             match fs::read(&path) {

@@ -1,5 +1,6 @@
 //! Finds a name for each type, group and instance. `docs/tree.md` gives the rules.
 
+mod keys;
 mod lists;
 mod rows;
 mod tables;
@@ -8,14 +9,15 @@ use std::borrow::Cow;
 
 use foldhash::{HashMap, HashMapExt, HashSet};
 
+pub use keys::{Keys, rekey};
 pub use lists::Lists;
-pub use tables::Tables;
+pub use tables::{NAMES, Tables};
 
 use self::rows::{Recorded, Rows};
 use super::directory::{Directory, DirectoryBuilder, FolderId};
 use super::formats::Formats;
 use super::source::{Content, Entry, Given, Listed};
-use super::types;
+use super::{catalog, types};
 use crate::base::{hash, text};
 use crate::dbpf::{Key, names};
 use crate::schema::{self, NAME_CATALOG, Registry};
@@ -46,8 +48,8 @@ pub fn name(
         }
         let views = entry.content.views();
         let (given_group, given_stem, given_type) = match given.map(|given| *given) {
-            Some(Given::Path { folders, stem, extension }) => {
-                let folder = directory.folder(folders.iter().flatten().map(|name| &**name));
+            Some(Given::Path { class, file, stem, extension }) => {
+                let folder = directory.folder(class.iter().flat_map(|class| [&**class, &*file]));
                 directory.file(folder, &stem, &extension, views);
                 return Entry { named: true, ..entry };
             }
@@ -80,11 +82,10 @@ impl<'a> Namer<'a> {
         let mut namer = Self { registry: formats.all(), lists, rows, listed: HashMap::new() };
 
         // The last line for an id wins, so the lists that count most come last.
-        let texts: Vec<_> = lists.files.iter().chain(&tables.lists).collect();
-        if !texts.is_empty() {
+        if !lists.files.is_empty() {
             let ids = |Listed { entry, .. }: &Listed| [entry.key.group, entry.key.instance as u32];
             let wanted: HashSet<u32> = listed.iter().flat_map(ids).collect();
-            for text in texts {
+            for text in &lists.files {
                 names::read(text, |id, name| {
                     if wanted.contains(&id) {
                         namer.listed.insert(id, name.into());
@@ -106,7 +107,7 @@ impl<'a> Namer<'a> {
     fn group_name(&self, id: u32, given: Option<String>) -> Cow<'_, str> {
         let known = || {
             (self.rows.prefix(id))
-                .or_else(|| real(given).filter(|name| hash::id(name.as_bytes()) == id))
+                .or_else(|| real(given).filter(|name| catalog::ids(name).1 == u64::from(id)))
                 .or_else(|| self.listed.get(&id).map(Cow::from))
         };
         (id != 0).then(known).flatten().unwrap_or_else(|| format!("0x{id:08X}").into())

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use foldhash::HashMap;
 
+use super::Lists;
 use crate::assets::source::{Content, Entry, Given, Listed};
 use crate::assets::{Error, ErrorKind, Source, catalog};
 use crate::base::input::ReadError;
@@ -12,7 +13,7 @@ use crate::schema::{self, NAME_CATALOG, Registry};
 use crate::value::Document;
 
 /// The group and instance of `sporemaster/names`.
-const NAMES: (u32, u64) = (hash::name(b"sporemaster"), hash::name(b"names") as u64);
+pub const NAMES: (u32, u64) = (hash::name(b"sporemaster"), hash::name(b"names") as u64);
 
 /// How many entries of type `bin` are tried in a source that has no `catalog_N`.
 const GUESSES: usize = 16;
@@ -40,17 +41,16 @@ fn reader(source: &Source) -> impl FnMut(&Entry) -> Result<Vec<u8>, ReadError> {
 #[derive(Default)]
 pub struct Tables {
     pub(super) catalogs: Vec<(Entry, Document)>,
-    /// The bytes of each `sporemaster/names`.
-    pub(super) lists: Vec<Vec<u8>>,
 }
 
 impl Tables {
     /// Reads the tables of every source, hidden or not, so that a mod never takes names away. Also marks the
-    /// name catalogs as assets: no other entry of their type is one.
+    /// name catalogs as assets: no other entry of their type is one. The name lists join `lists`.
     pub fn read(
         registry: &Registry,
         sources: &[Source],
         listed: &mut [Listed],
+        lists: &mut Lists,
         flaws: &mut Vec<Error>,
     ) -> Self {
         let bin = schema::type_id(NAME_CATALOG);
@@ -78,7 +78,7 @@ impl Tables {
                 }
                 if is_list {
                     match data(entry) {
-                        Ok(bytes) => tables.lists.push(bytes),
+                        Ok(bytes) => lists.files.push(bytes),
                         Err(error) => lost("sporemaster/names", &error),
                     }
                 } else if named_so() {

@@ -5,16 +5,14 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-use walkdir::WalkDir;
-
-use super::loose::{Loose, LooseName};
-use super::{Container, Listed, Source, package, sniff};
+use super::loose::Loose;
+use super::{Container, Listed, LooseName, Source, package, sniff};
 use crate::assets::formats::Formats;
 use crate::assets::naming::Lists;
 use crate::assets::{Error, ErrorKind, catalog, types};
 use crate::base::cache::Cache;
-use crate::base::input::{self, Input, Opener};
-use crate::base::{hash, text};
+use crate::base::input::{self, Input, Memory, Opener};
+use crate::base::{hash, text, walk};
 use crate::dbpf::{self, Package};
 use crate::schema::NAME_CATALOG;
 
@@ -38,6 +36,9 @@ pub struct Discovery<'a> {
     found: Found,
     /// Loose assets that are not yet part of `found`.
     run: (Loose, Vec<Listed>),
+    /// Within one argument, no Unity file hides another.
+    #[cfg(feature = "unity")]
+    taken: super::bundle::Taken,
 }
 
 fn is_archive(head: &[u8], _size: u64) -> bool {
@@ -52,6 +53,10 @@ fn refusal(path: &Path, why: impl std::fmt::Display) -> Error {
     Error::new(ErrorKind::Source, why).in_file(path)
 }
 
+fn no_archive(path: &Path, head: &[u8]) -> Error {
+    refusal(path, format_args!("not a package: {}", sniff::describe(path, head)))
+}
+
 impl<'a> Discovery<'a> {
     pub fn new(
         formats: &'a Formats,
@@ -60,7 +65,17 @@ impl<'a> Discovery<'a> {
         loose_type: Option<&'a str>,
         cache: &'a Arc<Cache>,
     ) -> Self {
-        Self { formats, lists, opener, loose_type, cache, found: Found::default(), run: Default::default() }
+        Self {
+            formats,
+            lists,
+            opener,
+            loose_type,
+            cache,
+            found: Found::default(),
+            run: Default::default(),
+            #[cfg(feature = "unity")]
+            taken: Default::default(),
+        }
     }
 
     pub fn finish(self) -> Found {
@@ -74,8 +89,21 @@ impl<'a> Discovery<'a> {
         } else {
             self.add_file(path, &metadata)?
         }
-        self.end_run(path);
+        self.end_argument(path);
         Ok(())
+    }
+
+    /// Adds a package or bundle that is in memory.
+    pub fn add_bytes(&mut self, name: &str, bytes: Vec<u8>) -> Result<(), Error> {
+        self.add_archive(Path::new(name), Box::new(Memory(bytes)))?;
+        self.end_argument(Path::new(name));
+        Ok(())
+    }
+
+    fn end_argument(&mut self, path: &Path) {
+        self.end_run(path);
+        #[cfg(feature = "unity")]
+        self.taken.clear();
     }
 
     /// A file that the user named must be a source.
@@ -86,17 +114,30 @@ impl<'a> Discovery<'a> {
         if is_archive(&head, input.size()) {
             return self.add_archive(path, input);
         }
-        let by_name = LooseName::of(path).filter(|name| self.is_asset(name) || name.group.is_some());
-        let by_option = || {
-            let file = text::decode(path.file_name()?.as_encoded_bytes());
-            let stem = file.split('.').find(|part| !part.is_empty())?.into();
-            Some(LooseName { stem, extension: self.loose_type?.into(), group: None, stored: true })
-        };
-        let Some(name) = by_name.or_else(by_option) else {
-            return Err(refusal(path, format_args!("not a package: {}", sniff::describe(&head))));
-        };
+        let by_name = self.asset_name(&std::path::absolute(path).map_err(|error| io(&error))?);
+        let name = by_name.map_or_else(|| self.name_by_option(path, &head), Ok)?;
         let held = (!metadata.is_file()).then(|| input.read(0, input.size()).map(Vec::from));
         self.add_loose(path, metadata, held.transpose().map_err(|error| io(&error))?, name)
+    }
+
+    /// The name of a file as an asset of the type that the user gave, if it can be one.
+    fn name_by_option(&self, path: &Path, head: &[u8]) -> Result<LooseName, Error> {
+        let file = text::decode(path.file_name().unwrap_or_default().as_encoded_bytes());
+        let name = file.split('.').find(|part| !part.is_empty()).zip(self.loose_type);
+        let (stem, extension) =
+            name.filter(|_| sniff::may_be_asset(path, head)).ok_or_else(|| no_archive(path, head))?;
+        let registry = self.formats.all();
+        if registry.format(types::id(registry, self.lists, extension)).is_none() {
+            let nearest = text::did_you_mean(extension, registry.formats().iter().map(|format| &format.name));
+            return Err(refusal(path, format_args!("no format describes the type {extension}{nearest}")));
+        }
+        Ok(LooseName {
+            stem: stem.into(),
+            extension: extension.into(),
+            group: None,
+            extracted: false,
+            stored: true,
+        })
     }
 
     /// A folder may hold other files too, and one bad file in it harms no other.
@@ -104,19 +145,16 @@ impl<'a> Discovery<'a> {
         let (sources, flaws) = (self.found.sources.len(), self.found.flaws.len());
         // The names of the folders above say whether this is part of an extracted tree.
         let real = fs::canonicalize(folder).map_err(|error| Error::io(error, folder))?;
-        let shown = |entry: &walkdir::DirEntry| {
-            entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
-        };
-        for entry in
-            WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(shown)
-        {
-            let added = match entry {
-                Ok(entry) if entry.file_type().is_file() => {
-                    let inside = entry.path().strip_prefix(folder).unwrap_or(entry.path());
-                    self.add_member(folder, entry.path(), LooseName::of(&real.join(inside)))
+        let real = |path: &Path| real.join(path.strip_prefix(folder).unwrap_or(path));
+        for file in walk::files(folder) {
+            let added = match file {
+                Ok(path) => self.add_member(folder, &path, self.asset_name(&real(&path))),
+                Err(walk::Obstacle { path, cause }) => {
+                    let is_broken_link = path.is_symlink() && !path.exists();
+                    let is_missed =
+                        sniff::is_named_as_archive(&path) || self.asset_name(&real(&path)).is_some();
+                    if is_broken_link && !is_missed { Ok(()) } else { Err(Error::io(cause, &path)) }
                 }
-                Ok(_) => Ok(()),
-                Err(error) => Err(Error::io(&error, folder)),
             };
             self.found.flaws.extend(added.err());
         }
@@ -130,13 +168,16 @@ impl<'a> Discovery<'a> {
 
     fn add_member(&mut self, folder: &Path, path: &Path, name: Option<LooseName>) -> Result<(), Error> {
         let io = |error| Error::io(error, path);
-        if let Some(name) = name.filter(|name| self.is_asset(name) || name.group.is_some()) {
+        if let Some(name) = name {
             return self.add_loose(path, &fs::metadata(path).map_err(io)?, None, name);
         }
         let file = File::open(path).map_err(io)?;
         let mut head = Vec::new();
         (&file).take(HEAD).read_to_end(&mut head).map_err(io)?;
         if !is_archive(&head, file.metadata().map_err(io)?.len()) {
+            if sniff::is_named_as_archive(path) {
+                return Err(no_archive(path, &head));
+            }
             tracing::debug!("{}: skipped, because it is no source", path.display());
             return Ok(());
         }
@@ -144,12 +185,16 @@ impl<'a> Discovery<'a> {
         self.add_archive(path, (self.opener)(path).map_err(io)?)
     }
 
-    /// Whether a file's name alone says that it is an asset.
-    fn is_asset(&self, LooseName { stem, extension, .. }: &LooseName) -> bool {
-        if extension.eq_ignore_ascii_case(NAME_CATALOG) {
-            return catalog::is_catalog_name(stem);
-        }
-        self.formats.all().format_named(extension).is_some() || hash::literal(extension.as_bytes()).is_some()
+    /// The name of the asset at `path`, if the path alone says that it is one.
+    fn asset_name(&self, path: &Path) -> Option<LooseName> {
+        LooseName::of(path).filter(|LooseName { stem, extension, extracted, .. }| {
+            if extension.eq_ignore_ascii_case(NAME_CATALOG) {
+                return *extracted || catalog::is_catalog_name(stem);
+            }
+            *extracted
+                || self.formats.all().format_named(extension).is_some()
+                || hash::literal(extension.as_bytes()).is_some()
+        })
     }
 
     fn add_loose(
@@ -172,11 +217,11 @@ impl<'a> Discovery<'a> {
         }
     }
 
-    pub fn add_archive(&mut self, path: &Path, input: Box<dyn Input>) -> Result<(), Error> {
+    fn add_archive(&mut self, path: &Path, input: Box<dyn Input>) -> Result<(), Error> {
         let head = input.read_up_to(0, HEAD).map_err(|error| Error::io(error, path))?.into_owned();
         let modified = fs::metadata(path).map_or(0, |metadata| input::modified(&metadata));
         if !is_archive(&head, input.size()) {
-            return Err(refusal(path, format_args!("not a package: {}", sniff::describe(&head))));
+            return Err(no_archive(path, &head));
         }
         #[cfg(feature = "unity")]
         if !dbpf::is_package(&head) {
@@ -184,7 +229,7 @@ impl<'a> Discovery<'a> {
             let bundle = crate::unity::Bundle::open(input, &name, self.cache.clone());
             let bundle = bundle.map_err(|error| refusal(path, error))?;
             self.found.flaws.extend(bundle.flaws.iter().map(|flaw| refusal(path, flaw)));
-            let listed = super::bundle::list(&bundle, modified);
+            let listed = super::bundle::list(&bundle, modified, &mut self.taken);
             self.push(path, Box::new(bundle), listed);
             return Ok(());
         }

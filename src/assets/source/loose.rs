@@ -8,42 +8,18 @@ use std::time::SystemTime;
 
 use foldhash::HashMap;
 
-use super::{Container, Content, Entry, Given, Listed};
-use crate::assets::catalog;
+use super::{Container, Content, Entry, Given, Listed, LooseName};
+use crate::assets::Keys;
 use crate::base::input::{self, ReadError, in_memory};
-use crate::base::{hash, text};
-use crate::dbpf::{Compression, Key, refpack};
-
-/// What the path of a file says about the asset in it: `[Type/group/]Name.Type[.bin]`.
-pub struct LooseName {
-    pub stem: String,
-    pub extension: String,
-    /// Set where the file lies as `extract` puts it.
-    pub group: Option<String>,
-    /// The name ends in an extra `.bin`, so the bytes may be compressed.
-    pub stored: bool,
-}
-
-impl LooseName {
-    pub fn of(path: &Path) -> Option<Self> {
-        let mut parts = path.iter().rev().map(|part| text::decode(part.as_encoded_bytes()));
-        let (file, group, type_folder) = (parts.next()?, parts.next(), parts.next());
-        let bare = text::strip_suffix(&file, ".bin").filter(|bare| bare.contains('.'));
-        let named = |name: &str, stored| {
-            let (stem, extension) = name.rsplit_once('.').filter(|(stem, _)| !stem.is_empty())?;
-            let extracted = type_folder.as_ref().is_some_and(|folder| folder.eq_ignore_ascii_case(extension));
-            let group = group.as_ref().filter(|_| extracted).map(|group| group.to_string());
-            Some(Self { stem: stem.into(), extension: extension.into(), group, stored })
-        };
-        named(bare.unwrap_or(&file), bare.is_some())
-    }
-}
+use crate::dbpf::{Key, stream};
 
 struct LooseFile {
     path: PathBuf,
     /// The size and time that it had when it was listed.
     stamp: (u64, Option<SystemTime>),
     compressed: bool,
+    /// Set if it starts like a stream but is none.
+    suspicion: Option<String>,
     /// What a pipe held, which cannot be read twice.
     held: Option<Vec<u8>>,
 }
@@ -88,15 +64,12 @@ impl Loose {
         name: LooseName,
         type_id: u32,
     ) -> Result<Listed, ReadError> {
-        let LooseName { mut stem, extension, group, stored } = name;
+        let LooseName { mut stem, extension, group, stored, .. } = name;
         let stamp = held.as_ref().map_or(stamp(metadata), |held| (held.len() as u64, None));
-        let mut file = LooseFile { path: std::path::absolute(path)?, stamp, compressed: false, held };
+        let mut file =
+            LooseFile { path: std::path::absolute(path)?, stamp, compressed: false, suspicion: None, held };
         let slot = self.files.len();
-        let key_of = |stem: &str| {
-            let (prefix, instance) = catalog::ids(stem);
-            let group = group.as_ref().map(|group| hash::id(group.as_bytes()));
-            Key { type_id, group: group.or(prefix).unwrap_or(0), instance }
-        };
+        let key_of = |stem: &str| Keys::default().key(type_id, group.as_deref(), stem);
 
         // Each file hides earlier ones, except that `Name@2.Type` joins the `Name.Type` beside it.
         let folder = path.parent().unwrap_or(path).to_owned();
@@ -109,11 +82,15 @@ impl Loose {
         self.layers.insert((folder, key), layer);
 
         let mut entry = Entry::plain(key, slot, stamp.0, Content::Bytes, input::modified(metadata));
-        if stored && refpack::Stream::new(&file.read(0, stamp.0.min(16))?).is_ok() {
-            // An asset may start like a stream by chance, but will not go on like one.
-            if let Ok(data) = decompress(&file.whole()?) {
-                file.compressed = true;
-                entry = Entry { size: data.len() as u64, compression: Compression::RefPack.name(), ..entry };
+        if stored && stream::may_be_compressed(&file.read(0, stamp.0.min(stream::HEAD))?) {
+            let decompressed = stream::decompress(&file.whole()?);
+            match decompressed {
+                Ok(Some((compression, data))) => {
+                    file.compressed = true;
+                    entry = Entry { size: data.len() as u64, compression: compression.name(), ..entry };
+                }
+                Ok(None) => {}
+                Err(error) => file.suspicion = Some(format!("it starts as RefPack, but {error}")),
             }
         }
         self.files.push(file);
@@ -128,13 +105,6 @@ impl Loose {
     }
 }
 
-fn decompress(stored: &[u8]) -> Result<Vec<u8>, ReadError> {
-    let damaged = |error: refpack::Error| ReadError::Damaged(error.to_string());
-    let stream = refpack::Stream::new(stored).map_err(damaged)?;
-    in_memory(stream.size() as u64)?;
-    stream.decode().map_err(damaged)
-}
-
 impl Container for Loose {
     fn description(&self) -> String {
         "loose assets".into()
@@ -146,7 +116,15 @@ impl Container for Loose {
 
     fn data(&self, slot: usize) -> Result<Vec<u8>, ReadError> {
         let file = &self.files[slot];
-        if file.compressed { decompress(&file.whole()?) } else { Ok(file.whole()?.into_owned()) }
+        let stored = file.whole()?;
+        if !file.compressed {
+            return Ok(stored.into_owned());
+        }
+        Ok(stream::decompress(&stored)?.ok_or(ReadError::Changed)?.1)
+    }
+
+    fn suspicion(&self, slot: usize) -> Option<&str> {
+        self.files[slot].suspicion.as_deref()
     }
 
     fn file(&self, slot: usize) -> Option<&Path> {

@@ -5,6 +5,7 @@
 mod bundle;
 mod discover;
 mod loose;
+mod name;
 mod package;
 mod sniff;
 
@@ -13,7 +14,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use discover::{Discovery, Found};
-pub use loose::LooseName;
+pub use name::LooseName;
 
 use super::{View, Views};
 use crate::base::input::ReadError;
@@ -38,6 +39,11 @@ pub trait Container: Send + Sync {
 
     /// The file that holds an entry, if each has its own.
     fn file(&self, _slot: usize) -> Option<&Path> {
+        None
+    }
+
+    /// What may explain why an entry does not fit its format.
+    fn suspicion(&self, _slot: usize) -> Option<&str> {
         None
     }
 
@@ -69,6 +75,10 @@ pub enum Content {
 }
 
 impl Content {
+    pub fn is_object(self) -> bool {
+        matches!(self, Self::SelfDescribed | Self::Undescribed)
+    }
+
     pub fn views(self) -> Views {
         let (data, raw) = (Views::of(View::Data), Views::of(View::Raw));
         match self {
@@ -131,6 +141,6 @@ pub struct Listed {
 pub enum Given {
     /// From the path of a loose asset. A catalog's spelling goes before it.
     Loose { group: Option<String>, stem: String, extension: String },
-    /// The whole path, with the type and group if it has them.
-    Path { folders: Option<[Arc<str>; 2]>, stem: String, extension: String },
+    /// An object, at `class/file/stem.extension`. Without a class, the file itself, at `stem.extension`.
+    Path { class: Option<Arc<str>>, file: Arc<str>, stem: String, extension: String },
 }

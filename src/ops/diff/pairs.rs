@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use foldhash::{HashMap, HashSet};
 
-use crate::assets::{Asset, Assets, Selection, View};
+use crate::assets::{Asset, Assets, Content, Selection};
 use crate::dbpf::Key;
 
 #[derive(Clone, Copy)]
@@ -28,24 +28,17 @@ pub fn pairs<'a>(old: &'a Assets, new: &'a Assets, selection: &Selection) -> Vec
     pairs
 }
 
-fn is_unity_object(asset: Asset<'_>) -> bool {
-    !asset.has(View::Raw)
-}
-
-fn is_unity_file(asset: Asset<'_>) -> bool {
-    !asset.has(View::Data)
-}
-
 /// The asset, if the topmost source is a loose one that was named by itself.
 fn single_loose(assets: &Assets) -> Option<Asset<'_>> {
     let (source, asset) = (assets.sources().last()?, assets.iter().last()?);
-    let loose = source.container.package().is_none() && !is_unity_object(asset) && !is_unity_file(asset);
+    let loose =
+        source.container.package().is_none() && matches!(asset.content(), Content::Bytes | Content::Asset);
     (loose && asset.file() == source.path).then_some(asset)
 }
 
 fn by_key<'a>(old: &'a Assets, new: &'a Assets) -> Vec<Pair<'a>> {
     let serialized_files = |assets: &'a Assets| -> HashSet<_> {
-        assets.iter().filter(|&asset| is_unity_object(asset)).map(Asset::group_name).collect()
+        assets.iter().filter(|asset| asset.content().is_object()).map(Asset::group_name).collect()
     };
     let (old_files, new_files) = (serialized_files(old), serialized_files(new));
     let one_each = old_files.len() == 1 && new_files.len() == 1;
@@ -72,12 +65,13 @@ fn identities<'a>(
 ) -> impl Iterator<Item = ((Key, &'a str), Asset<'a>)> {
     let left_out = serialized_files.iter().next().filter(|_| only).copied().unwrap_or("");
     // A serialized file is compared through its objects.
-    let compared = |&asset: &Asset<'_>| !(is_unity_file(asset) && serialized_files.contains(asset.name()));
+    let compared =
+        |&asset: &Asset<'_>| !(asset.content() == Content::File && serialized_files.contains(asset.name()));
     assets.iter().filter(compared).map(move |asset| {
-        let name = match asset {
-            _ if is_unity_object(asset) => asset.group_name(),
-            _ if is_unity_file(asset) => asset.name(),
-            _ => return ((asset.key(), ""), asset),
+        let name = match asset.content() {
+            Content::SelfDescribed | Content::Undescribed => asset.group_name(),
+            Content::File => asset.name(),
+            Content::Bytes | Content::Asset => return ((asset.key(), ""), asset),
         };
         ((Key { group: 0, ..asset.key() }, name.strip_prefix(left_out).unwrap_or(name)), asset)
     })

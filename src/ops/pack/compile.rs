@@ -8,7 +8,7 @@ use super::target::Target;
 use super::{Base, Note, Notes};
 use crate::assets::{Asset, catalog};
 use crate::base::{input, text};
-use crate::dbpf::refpack;
+use crate::dbpf::stream;
 use crate::parser::{self, Site};
 use crate::render::read::{Omitted, Reading, Remark, Syntax, read};
 use crate::schema::{self, StructId};
@@ -53,10 +53,8 @@ impl<'a> Compiler<'a> {
         if target.name.stored && target.replaces.is_some_and(is_stored) {
             return None;
         }
-        let stream =
-            refpack::Stream::new(&file).ok().filter(|stream| input::in_memory(stream.size() as u64).is_ok());
-        let data =
-            stream.filter(|_| target.name.stored).and_then(|stream| stream.decode().ok()).unwrap_or(file);
+        let plain = target.name.stored.then(|| stream::decompress(&file).ok()?).flatten();
+        let data = plain.map_or(file, |(_, data)| data);
         if target.replaces.is_some_and(|asset| asset.data().is_ok_and(|old| old == data)) {
             return None;
         }

@@ -3,11 +3,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use walkdir::{DirEntry, WalkDir};
-
 use super::Notes;
 use crate::assets::{Error, ErrorKind, LooseName};
-use crate::base::text;
+use crate::base::{text, walk};
 use crate::render::read::Syntax;
 
 pub struct File {
@@ -26,15 +24,10 @@ pub fn find(folder: &Path, notes: &mut Notes) -> Result<Vec<(File, Option<LooseN
             Error::new(ErrorKind::Source, "not a folder; give the folder that holds it").in_file(folder)
         );
     }
-    let is_wanted = |entry: &DirEntry| {
-        let name = entry.file_name().to_string_lossy();
-        entry.depth() == 0 || !(name.starts_with('.') || text::strip_suffix(&name, ".schema.json").is_some())
-    };
     let mut files = Vec::new();
-    for entry in WalkDir::new(folder).follow_links(true).into_iter().filter_entry(is_wanted) {
-        match entry {
-            Ok(entry) if entry.file_type().is_file() => {
-                let path = entry.into_path();
+    for file in walk::files(folder) {
+        match file {
+            Ok(path) if text::strip_suffix(&path.to_string_lossy(), ".schema.json").is_none() => {
                 let mut named = real.join(path.strip_prefix(folder).unwrap_or(&path));
                 let syntax = [("json", Syntax::Json), ("xml", Syntax::Xml)].into_iter().find_map(
                     |(suffix, syntax)| named.extension()?.eq_ignore_ascii_case(suffix).then_some(syntax),
@@ -49,10 +42,7 @@ pub fn find(folder: &Path, notes: &mut Notes) -> Result<Vec<(File, Option<LooseN
                 files.push((File { path, syntax }, LooseName::of(&named)));
             }
             Ok(_) => {}
-            Err(error) => match error.io_error() {
-                Some(cause) => notes.mistake(error.path().unwrap_or(folder), cause),
-                None => notes.mistake(folder, error),
-            },
+            Err(obstacle) => notes.mistake(&obstacle.path, obstacle.cause),
         }
     }
     files.sort_unstable_by(|(a, _), (b, _)| a.path.as_os_str().cmp(b.path.as_os_str()));

@@ -24,6 +24,7 @@ pub fn enter<'a>(base: &'a Base, targets: &[Target<'a>], changes: &mut Vec<Chang
         target.replaces.is_none()
             && !is_catalog(target)
             && hash::literal(target.name.stem.as_bytes()).is_none()
+            && catalog::ids(&target.name.stem).1 == target.key.instance
     };
     let newcomers: Vec<_> = targets.iter().filter(has_new_name).collect();
     if newcomers.is_empty() && base.is_given() {

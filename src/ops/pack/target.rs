@@ -3,13 +3,14 @@
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::collections::hash_map::Entry;
+use std::fs;
 use std::path::Path;
 
 use foldhash::{HashMap, HashSet};
 
 use super::files::File;
 use super::{Notes, Request};
-use crate::assets::{Asset, Assets, Child, Directory, Error, ErrorKind, LooseName, catalog};
+use crate::assets::{Asset, Assets, Child, Directory, Error, ErrorKind, Keys, LooseName, catalog};
 use crate::base::{hash, text};
 use crate::dbpf::Key;
 use crate::schema::{Build, Format, NAME_CATALOG, StructId};
@@ -33,7 +34,10 @@ pub fn assign<'a>(
     request: &Request<'_>,
     notes: &mut Notes,
 ) -> Result<Vec<Target<'a>>, Error> {
-    let finder = Finder { base, build: request.build, flat: OnceCell::new(), layouts: layouts(base) };
+    // A list that cannot be read is reported when it is packed.
+    let lists = files.iter().filter(|(_, name)| name.as_ref().is_some_and(LooseName::is_name_list));
+    let keys = base.keys(lists.filter_map(|(file, _)| fs::read(&file.path).ok()));
+    let finder = Finder { base, keys, build: request.build, flat: OnceCell::new(), layouts: layouts(base) };
     let (mut targets, mut skipped) = (Vec::new(), Vec::new());
     for (file, name) in files {
         let path = file.path.clone();
@@ -62,7 +66,7 @@ pub fn assign<'a>(
             "the game's builds differ in the layout of {types}; give --build 103 or --build 127"
         ));
     }
-    find_twins(base, &mut targets);
+    find_twins(&finder, &mut targets);
     Ok(without_rivals(targets, notes))
 }
 
@@ -74,6 +78,7 @@ fn layouts(base: &Assets) -> Vec<Asset<'_>> {
 
 struct Finder<'a> {
     base: &'a Assets,
+    keys: Keys,
     build: Option<Build>,
     flat: OnceCell<Directory>,
     layouts: Vec<Asset<'a>>,
@@ -87,9 +92,7 @@ impl<'a> Finder<'a> {
             let untyped = "its name gives no type; call it Name.Type.json or Name.Type.xml";
             return if rendered { Err(untyped.into()) } else { Ok(None) };
         };
-        let (prefix, instance) = catalog::ids(&name.stem);
-        let group = name.group.as_ref().map(|group| hash::id(group.as_bytes())).or(prefix).unwrap_or(0);
-        let key = Key { type_id: self.base.type_id(&name.extension), group, instance };
+        let key = self.keys.key(self.base.type_id(&name.extension), name.group.as_deref(), &name.stem);
         let replaces =
             self.by_path(&name).map_or_else(|| self.by_key(&name, key), |asset| Ok(Some(asset)))?;
         let is_other_bin =
@@ -97,7 +100,8 @@ impl<'a> Finder<'a> {
         let format = replaces.map_or(registry.format(key.type_id).filter(|_| !is_other_bin), Asset::format);
         if format.is_none() {
             let folder = file.path.parent().and_then(Path::file_name).unwrap_or_default();
-            let extracted = name.group.is_some() || folder.eq_ignore_ascii_case(&name.extension);
+            let extracted =
+                name.extracted || name.group.is_some() || folder.eq_ignore_ascii_case(&name.extension);
             let has_type =
                 replaces.is_some() || extracted || hash::literal(name.extension.as_bytes()).is_some();
             if rendered {
@@ -107,6 +111,9 @@ impl<'a> Finder<'a> {
             } else if !has_type {
                 return Ok(None);
             }
+        }
+        if let (None, Some(alias)) = (replaces, self.keys.unknown_alias(name.group.as_deref(), &name.stem)) {
+            return Err(format!("no name list gives the id of the alias {alias}; give one with --registry"));
         }
         let layout = replaces.and_then(Asset::pick).map(|pick| pick.layout).or_else(|| self.layout(format?));
         Ok(Some(Target {
@@ -163,11 +170,11 @@ impl<'a> Finder<'a> {
 }
 
 /// Gives a new `Name@n.Type` the key of `Name.Type`, if there is one, and a place behind it.
-fn find_twins(base: &Assets, targets: &mut [Target<'_>]) {
+fn find_twins(finder @ Finder { base, .. }: &Finder<'_>, targets: &mut [Target<'_>]) {
     let keys: HashSet<Key> = targets.iter().map(|target| target.key).collect();
     for target in targets.iter_mut().filter(|target| target.replaces.is_none()) {
         let Some((bare, number)) = target.name.stem.rsplit_once('@') else { continue };
-        let key = Key { instance: catalog::ids(bare).1, ..target.key };
+        let key = Key { instance: finder.keys.key(0, None, bare).instance, ..target.key };
         let exists =
             keys.contains(&key) || base.with_id(key.type_id, key.instance).any(|asset| asset.key() == key);
         if let Some(number) = number.parse().ok().filter(|_| exists) {
