@@ -55,7 +55,8 @@ pub struct Assets {
     directory: Directory,
     /// Every name catalog, hidden or not.
     catalogs: Vec<Entry>,
-    /// The name lists of the user and of the sources.
+    /// Every `sporemaster/names` that can be read, hidden or not.
+    own_lists: Vec<Entry>,
     lists: naming::Lists,
     /// Indexes of `entries`, sorted by type and instance.
     by_id: OnceLock<Vec<u32>>,
@@ -109,7 +110,10 @@ impl Assets {
     /// What names stand for, by its own name lists and by `more`, which may be compressed.
     pub(crate) fn keys(&self, more: impl Iterator<Item = Vec<u8>>) -> Keys {
         let plain = |list: Vec<u8>| stream::decompress(&list).ok().flatten().map_or(list, |(_, text)| text);
-        Keys::new(&self.lists, &Vec::from_iter(more.map(plain)))
+        let read =
+            |entry: &Entry| self.sources[entry.source as usize].container.data(entry.slot as usize).ok();
+        let texts: Vec<_> = self.own_lists.iter().filter_map(read).chain(more.map(plain)).collect();
+        Keys::new(&self.lists, &texts)
     }
 
     pub(crate) fn sources(&self) -> &[Source] {

@@ -120,22 +120,23 @@ impl Options {
         discover: impl FnOnce(&mut Discovery<'_>) -> Result<(), Error>,
     ) -> Result<Assets, Error> {
         formats.load_during(|| {
-            let mut lists = naming::Lists::read(&self.registries)?;
+            let lists = naming::Lists::read(&self.registries)?;
             let cache = Arc::new(Cache::new(self.cache_size));
             let mut discovery =
                 Discovery::new(&formats, &lists, self.opener, self.loose_type.as_deref(), &cache);
             discover(&mut discovery)?;
             let Found { sources, mut listed, mut flaws } = discovery.finish();
 
-            let tables =
-                naming::Tables::read(formats.for_names(), &sources, &mut listed, &mut lists, &mut flaws);
-            naming::rekey(&lists, &mut listed);
+            let tables = naming::Tables::read(formats.for_names(), &sources, &mut listed, &mut flaws);
+            naming::rekey(&lists, &tables, &mut listed);
             stack::resolve(&mut listed);
             let (entries, directory) = naming::name(&formats, &tables, &lists, listed);
+            let (catalogs, own_lists) = tables.into_entries();
             Ok(Assets {
                 registry: formats.all().clone(),
                 layouts: layout::Layouts::new(formats.all(), &entries, self.build),
-                catalogs: tables.into_catalogs(),
+                catalogs,
+                own_lists,
                 lists,
                 sources,
                 entries,

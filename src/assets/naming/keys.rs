@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::Lists;
+use super::{Lists, Tables};
 use crate::assets::catalog;
 use crate::assets::source::{Given, Listed};
 use crate::base::hash;
@@ -14,7 +14,7 @@ pub struct Keys(HashMap<String, u32>);
 
 impl Keys {
     /// The last line for a name wins, and the lists in `more` come last.
-    pub(in crate::assets) fn new(lists: &Lists, more: &[Vec<u8>]) -> Self {
+    pub(in crate::assets) fn new<'a>(lists: &'a Lists, more: impl IntoIterator<Item = &'a Vec<u8>>) -> Self {
         let mut ids = HashMap::default();
         for text in lists.files.iter().chain(more) {
             names::read(text, |id, name| {
@@ -50,13 +50,13 @@ fn parts<'a>(group: Option<&'a str>, stem: &'a str) -> (Option<&'a str>, &'a str
     stem.rsplit_once('!').map_or((group, stem), |(prefix, name)| (group.or(Some(prefix)), name))
 }
 
-/// Gives loose assets the ids that `lists` have for their names. They are listed by their hashes at first,
+/// Gives loose assets the ids that the lists have for their names. They are listed by their hashes at first,
 /// because a list may be one of them. One that replaces an entry of a package by its hash stays so.
-pub fn rekey(lists: &Lists, listed: &mut [Listed]) {
+pub fn rekey(lists: &Lists, tables: &Tables, listed: &mut [Listed]) {
     let (mut keys, mut moves) = (None, Vec::new());
     for (index, Listed { entry, given, .. }) in listed.iter().enumerate() {
         if let Some(Given::Loose { group, stem, .. }) = given.as_deref() {
-            let keys = keys.get_or_insert_with(|| Keys::new(lists, &[]));
+            let keys = keys.get_or_insert_with(|| Keys::new(lists, tables.lists()));
             let key = keys.key(entry.key.type_id, group.as_deref(), stem);
             moves.extend((key != entry.key).then_some((index, key)));
         }

@@ -1,4 +1,4 @@
-//! The name lists that a user gives with `--registry`, and those that the sources carry.
+//! The name lists that a user gives with `--registry`.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -11,7 +11,7 @@ use crate::dbpf::names;
 
 #[derive(Default)]
 pub struct Lists {
-    /// The bytes of each `reg_file.txt`, and then of each `sporemaster/names`.
+    /// The bytes of each `reg_file.txt`. They name far more ids than any package has.
     pub(super) files: Vec<Vec<u8>>,
     types: HashMap<u32, String>,
     /// By lower-case name.

@@ -82,10 +82,11 @@ impl<'a> Namer<'a> {
         let mut namer = Self { registry: formats.all(), lists, rows, listed: HashMap::new() };
 
         // The last line for an id wins, so the lists that count most come last.
-        if !lists.files.is_empty() {
+        let texts: Vec<_> = lists.files.iter().chain(tables.lists()).collect();
+        if !texts.is_empty() {
             let ids = |Listed { entry, .. }: &Listed| [entry.key.group, entry.key.instance as u32];
             let wanted: HashSet<u32> = listed.iter().flat_map(ids).collect();
-            for text in &lists.files {
+            for text in texts {
                 names::read(text, |id, name| {
                     if wanted.contains(&id) {
                         namer.listed.insert(id, name.into());

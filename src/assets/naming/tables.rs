@@ -4,7 +4,6 @@ use std::sync::LazyLock;
 
 use foldhash::HashMap;
 
-use super::Lists;
 use crate::assets::source::{Content, Entry, Given, Listed};
 use crate::assets::{Error, ErrorKind, Source, catalog};
 use crate::base::input::ReadError;
@@ -41,16 +40,17 @@ fn reader(source: &Source) -> impl FnMut(&Entry) -> Result<Vec<u8>, ReadError> {
 #[derive(Default)]
 pub struct Tables {
     pub(super) catalogs: Vec<(Entry, Document)>,
+    /// Each `sporemaster/names`, and its bytes.
+    lists: Vec<(Entry, Vec<u8>)>,
 }
 
 impl Tables {
     /// Reads the tables of every source, hidden or not, so that a mod never takes names away. Also marks the
-    /// name catalogs as assets: no other entry of their type is one. The name lists join `lists`.
+    /// name catalogs as assets: no other entry of their type is one.
     pub fn read(
         registry: &Registry,
         sources: &[Source],
         listed: &mut [Listed],
-        lists: &mut Lists,
         flaws: &mut Vec<Error>,
     ) -> Self {
         let bin = schema::type_id(NAME_CATALOG);
@@ -78,7 +78,7 @@ impl Tables {
                 }
                 if is_list {
                     match data(entry) {
-                        Ok(bytes) => lists.files.push(bytes),
+                        Ok(bytes) => tables.lists.push((*entry, bytes)),
                         Err(error) => lost("sporemaster/names", &error),
                     }
                 } else if named_so() {
@@ -114,7 +114,13 @@ impl Tables {
         self.catalogs.push((*entry, document));
     }
 
-    pub fn into_catalogs(self) -> Vec<Entry> {
-        self.catalogs.into_iter().map(|(entry, _)| entry).collect()
+    pub fn lists(&self) -> impl Iterator<Item = &Vec<u8>> {
+        self.lists.iter().map(|(_, bytes)| bytes)
+    }
+
+    /// The entries of the catalogs and of the lists.
+    pub fn into_entries(self) -> (Vec<Entry>, Vec<Entry>) {
+        let catalogs = self.catalogs.into_iter().map(|(entry, _)| entry).collect();
+        (catalogs, self.lists.into_iter().map(|(entry, _)| entry).collect())
     }
 }
