@@ -24,7 +24,8 @@ impl Cat {
         let (asset, by_suffix) = self.one.asset_and_view(&assets)?;
         let view = self.view.or(by_suffix).unwrap_or(View::Json);
         asset.require(view)?;
-        let errors = match asset.reader(&mut Vec::new()).emit(view, output::print_bytes) {
+        let print = if view.rendering().is_some() { output::print_bytes } else { output::print_part };
+        let errors = match output::until_closed(asset.reader(&mut Vec::new()).emit(view, print)) {
             Ok(misfit) => misfit,
             Err(error) => Some(error.downcast::<Error>()?),
         };

@@ -10,6 +10,8 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::base::text;
 
+const UNWRITABLE: &str = "cannot write to standard output";
+
 /// How a command that could run has ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Outcome {
@@ -28,28 +30,37 @@ impl Outcome {
 }
 
 pub fn exit_code(result: anyhow::Result<Outcome>) -> ExitCode {
-    let closed_pipe = |cause: &io::Error| cause.kind() == io::ErrorKind::BrokenPipe;
-    let outcome = match result {
-        Ok(outcome) => outcome,
-        Err(cause) if cause.downcast_ref().is_some_and(closed_pipe) => Outcome::Clean,
-        Err(cause) => {
-            error(format_args!("{cause:#}"));
-            Outcome::Failed
-        }
-    };
+    let outcome = result.unwrap_or_else(|cause| {
+        error(format_args!("{cause:#}"));
+        Outcome::Failed
+    });
     ExitCode::from(outcome as u8)
 }
 
 /// Prints results. Styles are dropped unless stdout is a terminal.
 pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow::Result<()> {
     let mut out = BufWriter::with_capacity(1 << 16, anstream::stdout().lock());
-    write(&mut out).and_then(|()| out.flush()).context("cannot write to standard output")
+    until_closed(write(&mut out).and_then(|()| out.flush()).context(UNWRITABLE))
 }
 
 /// Prints results that must not be touched.
 pub fn print_bytes(bytes: &[u8]) -> anyhow::Result<()> {
+    until_closed(print_part(bytes))
+}
+
+/// The same for a part of a stream. It fails on a closed pipe, so that the rest need not be made.
+pub fn print_part(bytes: &[u8]) -> anyhow::Result<()> {
     let mut out = io::stdout().lock();
-    out.write_all(bytes).and_then(|()| out.flush()).context("cannot write to standard output")
+    out.write_all(bytes).and_then(|()| out.flush()).context(UNWRITABLE)
+}
+
+/// A closed pipe ends the printing, and changes nothing about how the command ends.
+pub fn until_closed<T: Default>(printed: anyhow::Result<T>) -> anyhow::Result<T> {
+    let closed = |cause: &io::Error| cause.kind() == io::ErrorKind::BrokenPipe;
+    match printed {
+        Err(cause) if cause.downcast_ref().is_some_and(closed) => Ok(T::default()),
+        other => other,
+    }
 }
 
 pub fn error(message: impl Display) {
