@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 use std::hash::{BuildHasher, Hash, Hasher};
 
-use foldhash::HashMap;
 use foldhash::quality::FixedState;
+use foldhash::{HashMap, HashSet};
 use similar::{Algorithm, DiffOp};
 
 use super::{Node, Value};
@@ -28,7 +28,7 @@ pub fn same_leaf(a: Node<'_>, b: Node<'_>) -> bool {
 }
 
 /// A hash that is equal for values that render alike.
-fn digest(node: Node<'_>) -> u64 {
+pub fn digest(node: Node<'_>) -> u64 {
     fn feed(node: Node<'_>, hasher: &mut impl Hasher) {
         let float = |number: f32| if number.is_nan() { u32::MAX } else { number.to_bits() };
         (node.kind() as u8).hash(hasher);
@@ -99,18 +99,16 @@ pub fn pair(old: &[Node<'_>], new: &[Node<'_>]) -> Pairing {
     // Among equal elements an edit can pass for a shift. Edits in place win where they are no more.
     let edits: usize = gaps.iter().map(|(old, new)| old.len().max(new.len())).sum();
     let in_place = old_digests.iter().zip(&new_digests).filter(|(old, new)| old != new).count();
-    let reordered = || {
-        let (mut old, mut new) = (old_digests.clone(), new_digests.clone());
-        old.sort_unstable();
-        new.sort_unstable();
-        old == new
-    };
-    if old.len() == new.len() && in_place <= edits && (in_place == 0 || old[0].is_leaf() || !reordered()) {
+    if old.len() == new.len()
+        && in_place <= edits
+        && (in_place == 0 || old[0].is_leaf() || !any_moved(&old_digests, &new_digests))
+    {
         return by_position();
     }
 
     // Then the unchanged elements that moved.
     let mut taken = vec![false; old.len()];
+    origins.iter().filter_map(|origin| origin.index()).for_each(|o| taken[o] = true);
     let mut unpaired: HashMap<u64, VecDeque<usize>> = HashMap::default();
     for o in gaps.iter().flat_map(|(old, _)| old.clone()) {
         unpaired.entry(old_digests[o]).or_default().push_back(o);
@@ -121,8 +119,7 @@ pub fn pair(old: &[Node<'_>], new: &[Node<'_>]) -> Pairing {
         }
     }
 
-    // Last the edited ones, within each gap.
-    let mut removed = Vec::new();
+    // Then the edited ones, within each gap.
     for (old_gap, new_gap) in gaps {
         let olds: Vec<_> = old_gap.filter(|&o| !taken[o]).collect();
         let news: Vec<_> = new_gap.filter(|&n| origins[n] == Origin::New).collect();
@@ -132,9 +129,28 @@ pub fn pair(old: &[Node<'_>], new: &[Node<'_>]) -> Pairing {
         for (o, n) in most_alike(&pick(old, &olds), &pick(new, &news)) {
             (origins[news[n]], taken[olds[o]]) = (Origin::Kept(olds[o]), true);
         }
-        removed.extend(olds.into_iter().filter(|&o| !taken[o]));
     }
-    Pairing { origins, removed }
+
+    // Last those that were edited in place while others moved around them.
+    if old.len() == new.len() {
+        for (index, origin) in origins.iter_mut().enumerate() {
+            if *origin == Origin::New && !taken[index] {
+                (*origin, taken[index]) = (Origin::Kept(index), true);
+            }
+        }
+    }
+    Pairing { origins, removed: (0..old.len()).filter(|&o| !taken[o]).collect() }
+}
+
+/// Whether, between two lists of one length, some element must have changed its place.
+fn any_moved(old: &[u64], new: &[u64]) -> bool {
+    let (stayed, changed): (Vec<_>, Vec<_>) = old.iter().zip(new).partition(|(old, new)| old == new);
+    let stayed: HashSet<u64> = stayed.into_iter().map(|(&old, _)| old).collect();
+    let (mut left, mut came): (Vec<u64>, Vec<u64>) = changed.into_iter().unzip();
+    left.sort_unstable();
+    came.sort_unstable();
+    // A value that also stayed somewhere is common, and one edit may lead to it as another leads away.
+    left == came || came.iter().any(|digest| !stayed.contains(digest) && left.binary_search(digest).is_ok())
 }
 
 fn fields(node: Node<'_>) -> Vec<u64> {
@@ -214,6 +230,14 @@ mod tests {
     #[test]
     fn edits_among_equal_elements_stay_in_place() {
         assert_eq!(pairing("aa aa bb bb", "aa bb bb cc").0, [Kept(0), Kept(1), Kept(2), Kept(3)]);
+    }
+
+    #[test]
+    fn an_exchange_beside_an_edit_is_followed() {
+        let sources = |old, new| Vec::from_iter(pairing(old, new).0.into_iter().map(Origin::index));
+        assert_eq!(sources("aa bb cc", "cc bB aa"), [2, 1, 0].map(Some));
+        assert_eq!(sources("aa bb cc", "bb aa cC"), [1, 0, 2].map(Some));
+        assert_eq!(sources("aa bb cc dd ee", "dd bb cc aa eE"), [3, 1, 2, 0, 4].map(Some));
     }
 
     #[test]
