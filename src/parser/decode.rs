@@ -26,7 +26,11 @@ pub fn decode(registry: &Registry, root: StructId, data: Vec<u8>) -> Document {
     } else {
         outcome = decoder.structure(root, def.label, 0).and_then(|()| decoder.end());
     }
-    let fault = outcome.err().map(|fault| fault.inside(&def.name));
+    let mut fault = outcome.err().map(|fault| fault.inside(&def.name));
+    if let Some(fault) = fault.as_mut().filter(|_| data.len() < root_size) {
+        fault.offset = fault.offset.min(data.len() - 1);
+        fault.problem = Problem::ShortRoot { needed: root_size, len: data.len() };
+    }
     decoder.tree.finish(data, registry.labels.clone(), fault)
 }
 

@@ -60,8 +60,17 @@ fn every_byte_is_accounted_for() {
     let longer = built_in("Phase", [phase(), vec![0; 3]].concat());
     assert_eq!(fault(&longer), "struct Phase, offset 0x4d: 3 bytes are left over");
     let without_padding = built_in("Phase", vec![0; 13]);
-    let expected = "struct Phase, offset 0x0: the data ends early: 16 bytes are needed and 13 are left";
+    let expected =
+        "struct Phase, offset 0x0: the data ends early: the entry has 13 bytes, and its root struct needs 16";
     assert_eq!(fault(&without_padding), expected);
+    let cut = fault(&built_in("Noun", vec![1; 40]));
+    assert!(
+        cut.ends_with(
+            "offset 0x27: the data ends early: the entry has 40 bytes, and its root struct needs 480"
+        ),
+        "{cut}"
+    );
+    assert!(fault(&built_in("Phase", [phase(), vec![0]].concat())).ends_with(": 1 byte is left over"));
 }
 
 #[test]

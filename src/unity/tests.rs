@@ -161,20 +161,20 @@ fn a_misfit_keeps_what_was_read() {
             list.clone(),
             &[2, 0, 0, 0, 7, 0, 0, 0, 1],
             r#"{"list": [{"n": Int(7)}, {}]}"#,
-            "struct Item, field list[1].n, offset 0x8: the data ends early: 4 bytes are needed and 1 are left",
+            "struct Item, field list[1].n, offset 0x8: the data ends early: 4 bytes are needed and 1 is left",
         ),
         (list, &[0xFF; 4], "{}", "struct MonoBehaviour, field list, offset 0x0: the count is negative"),
         (
             leaf("bool", "on"),
             &[1, 0],
             r#"{"on": Bool(true)}"#,
-            "struct MonoBehaviour, offset 0x1: 1 bytes are left over",
+            "struct MonoBehaviour, offset 0x1: 1 byte is left over",
         ),
         (
             leaf("bool", "on").aligned(),
             &[1, 0],
             r#"{"on": Bool(true)}"#,
-            "struct MonoBehaviour, field on, offset 0x1: the data ends early: 3 bytes are needed and 1 are left",
+            "struct MonoBehaviour, field on, offset 0x1: the data ends early: 3 bytes are needed and 1 is left",
         ),
         (
             registry,

@@ -4,14 +4,17 @@ use std::fmt;
 
 use super::Step;
 use crate::base::limits;
+use crate::base::text::count;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Problem {
-    #[error("the data ends early: {needed} bytes are needed and {left} are left")]
+    #[error("the data ends early: {} needed and {} left", count(.needed, "byte is", "bytes are"), count(.left, "is", "are"))]
     EndsEarly { needed: u64, left: usize },
+    #[error("the data ends early: the entry has {}, and its root struct needs {needed}", count(.len, "byte", "bytes"))]
+    ShortRoot { needed: usize, len: usize },
     #[error("the data ends inside a string")]
     Unterminated,
-    #[error("{0} bytes are left over")]
+    #[error("{} left over", count(.0, "byte is", "bytes are"))]
     LeftOver(usize),
     #[error("values are nested deeper than the limit of {}", limits::DEPTH)]
     TooDeep,
@@ -30,7 +33,7 @@ impl Problem {
     /// The problem without its numbers, for grouping alike ones.
     pub fn summary(&self) -> String {
         match self {
-            Self::EndsEarly { .. } => "the data ends early".into(),
+            Self::EndsEarly { .. } | Self::ShortRoot { .. } => "the data ends early".into(),
             Self::LeftOver(_) => "bytes are left over".into(),
             other => other.to_string(),
         }
