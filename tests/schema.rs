@@ -66,3 +66,20 @@ fn a_catalog_folder_replaces_and_adds_formats() {
         .says("formats/deep/mine.toml:5: Mine.n: it ends at 0x4");
     scratch.run("schema Nuon").exits(2).says("did you mean Noun?");
 }
+
+#[test]
+fn the_schema_and_pack_agree_on_what_is_optional() {
+    for (members, code) in [
+        (r#""ability": "Zap""#, 0),
+        (r#""conditionProps": {"mpAssetProperties": null}"#, 0),
+        (r#""ability": {"instance": "0x1", "type": "0x2", "group": "0x3"}"#, 0),
+        (r#""ability": {"instance": "0x1"}"#, 1),
+    ] {
+        let scratch = Scratch::new();
+        let gambit = format!(r#"{{{members}, "randomizeCooldown": true}}"#);
+        let phase = format!(r#"{{"gambit": [{gambit}], "phaseType": 1, "startNode": true}}"#);
+        scratch.write("out/json/Phase/A.Phase.json", phase);
+        scratch.run("pack out/json -o a.package").exits(code);
+        validate(&scratch).exits(code);
+    }
+}

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::error::Source;
 use super::file::{EnumTable, File, StructTable};
-use super::{CatalogError, Place, Registry, resolve, validate};
+use super::{CatalogError, Place, Registry, resolve, unused, validate};
 use crate::base::{text, walk};
 
 const BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/catalog.rs"));
@@ -46,8 +46,11 @@ impl Registry {
 
     fn with_files(files: Vec<Source>) -> Result<Self, CatalogError> {
         let mut definitions = define(built_in(|_| true))?;
-        definitions.extend(define(files)?);
-        Self::of(definitions)
+        let own = define(files)?;
+        let added = own.keys().filter(|&name| !definitions.contains_key(name)).cloned().collect();
+        definitions.extend(own);
+        let registry = Self::of(definitions)?;
+        Ok(Self { warnings: unused::warnings(&registry, &added), ..registry })
     }
 
     fn of(definitions: Definitions) -> Result<Self, CatalogError> {

@@ -7,6 +7,7 @@ mod file;
 mod load;
 mod resolve;
 mod ty;
+mod unused;
 mod validate;
 
 use std::fmt;
@@ -162,6 +163,8 @@ pub struct Registry {
     by_type_id: HashMap<u32, usize>,
     pub labels: Arc<Labels>,
     pub parts: Parts,
+    /// About the definitions of a user that have no effect.
+    pub warnings: Vec<String>,
 }
 
 /// The extension of the name catalog, and of nothing else that has a format.

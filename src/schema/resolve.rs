@@ -75,7 +75,15 @@ pub fn registry(definitions: Definitions) -> Result<Registry, CatalogError> {
 
     let formats = formats(&structs);
     let by_type_id = formats.iter().enumerate().map(|(index, format)| (format.type_id, index)).collect();
-    Ok(Registry { structs, enums, formats, by_type_id, labels: Arc::new(labels), parts })
+    Ok(Registry {
+        structs,
+        enums,
+        formats,
+        by_type_id,
+        labels: Arc::new(labels),
+        parts,
+        warnings: Vec::new(),
+    })
 }
 
 fn formats(structs: &[Struct]) -> Vec<Format> {

@@ -127,6 +127,15 @@ impl Registry {
         [first].into_iter().chain(second)
     }
 
+    /// Whether a rendering may leave out a value of type `ty`. It may a struct, if it may all its fields.
+    pub fn is_optional(&self, ty: &Ty) -> bool {
+        match ty {
+            Ty::Cstr | Ty::Asset | Ty::Key | Ty::LocStr | Ty::Nullable(_) | Ty::Array { .. } => true,
+            Ty::Struct(id) => self[*id].fields.iter().all(|field| self.is_optional(&field.ty)),
+            Ty::Scalar(_) | Ty::Enum(_) | Ty::Chars(_) | Ty::Opaque(_) | Ty::Repeat { .. } => false,
+        }
+    }
+
     /// `ty` as a catalog file spells it. Its `repeat` and `count_offset` are attributes of the field.
     pub fn spell(&self, ty: &Ty) -> String {
         match ty {

@@ -170,7 +170,7 @@ impl<'a> Typer<'a> {
                         this.list(&field.ty, field.label, first, entries);
                     }
                     Some(member) => this.value(&field.ty, field.label, member),
-                    None if this.omitted == Omitted::Zero || this.is_optional(&field.ty) => {
+                    None if this.omitted == Omitted::Zero || registry.is_optional(&field.ty) => {
                         this.zero(&field.ty, field.label, item);
                     }
                     None => this.missing(item),
@@ -181,15 +181,6 @@ impl<'a> Typer<'a> {
 
     pub fn missing(&mut self, parent: Item<'_>) {
         self.mistake(parent, "this field is required, but missing");
-    }
-
-    /// Whether a value of type `ty` can be absent. A struct can, if all its fields can.
-    fn is_optional(&self, ty: &Ty) -> bool {
-        match ty {
-            Ty::Cstr | Ty::Asset | Ty::Key | Ty::LocStr | Ty::Nullable(_) | Ty::Array { .. } => true,
-            Ty::Struct(id) => self.registry[*id].fields.iter().all(|field| self.is_optional(&field.ty)),
-            Ty::Scalar(_) | Ty::Enum(_) | Ty::Chars(_) | Ty::Opaque(_) | Ty::Repeat { .. } => false,
-        }
     }
 
     /// Adds the value that zero bytes stand for.

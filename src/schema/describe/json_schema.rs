@@ -35,7 +35,10 @@ fn shared() -> Map<String, Value> {
     let definitions = [
         ("float", json!({ "anyOf": [{ "type": "number" }, { "enum": ["NaN", "inf", "-inf"] }] })),
         ("id", json!({ "type": "string", "pattern": "^0x[0-9a-fA-F]{1,8}$" })),
-        ("hashes", object(json!({ "instance": id, "type": id, "group": id }), &["instance"])),
+        (
+            "hashes",
+            object(json!({ "instance": id, "type": id, "group": id }), &["instance", "type", "group"]),
+        ),
         ("locstr", or_null([object(json!({ "text": string, "id": string }), &[])])),
     ];
     definitions.into_iter().map(|(name, schema)| (format!("assetfs.{name}"), schema)).collect()
@@ -106,11 +109,8 @@ impl Writer<'_> {
         if def.extension.is_some() {
             properties.insert("$schema".into(), json!({ "type": "string" }));
         }
-        let optional = |ty: &Ty| {
-            matches!(ty, Ty::Cstr | Ty::Asset | Ty::Key | Ty::LocStr | Ty::Nullable(_) | Ty::Array { .. })
-        };
-        let required: Vec<_> =
-            def.fields.iter().filter(|field| !optional(&field.ty)).map(|field| &*field.name).collect();
+        let required = def.fields.iter().filter(|field| !self.registry.is_optional(&field.ty));
+        let required: Vec<_> = required.map(|field| &*field.name).collect();
         object(properties.into(), &required)
     }
 
@@ -138,7 +138,7 @@ impl Writer<'_> {
             Ty::LocStr => reference("assetfs.locstr"),
             Ty::Struct(id) => reference(&self.registry[*id].name),
             Ty::Nullable(id) => or_null([reference(&self.registry[*id].name)]),
-            Ty::Array { of, .. } => json!({ "type": "array", "items": self.value(field, of) }),
+            Ty::Array { of, .. } => json!({ "type": ["array", "null"], "items": self.value(field, of) }),
             Ty::Repeat { of, count } => list(self.value(field, of), *count),
         }
     }
