@@ -220,3 +220,65 @@ fn the_guide_says_what_happens() {
     }
     assert_eq!(codes, [0, 0, 0, 0, 1, 1, 0, 0, 0, 0]);
 }
+
+#[test]
+fn a_remedy_keeps_the_values_of_sound_assets_unless_most_fail() {
+    let scratch = Scratch::new();
+    let table = "version = 1\n[struct.Tag]\nextension = 'Tag'\nsize = 4\nfields = [{ offset = 0, name = 'text', type = 'cstr' }]";
+    scratch.write("formats/tag.toml", table);
+    let (sound, failing) = (words(&[1], b"weapon\0"), words(&[1, 0], b"weapon\0"));
+    for (third, remedy) in [(&sound, ""), (&failing, "set size = 8 (it is 4)")] {
+        let assets = [("a.Tag", sound.clone()), ("b.Tag", failing.clone()), ("c.Tag", third.clone())];
+        scratch.write("game", named(&assets));
+        assert_eq!(blamed(&scratch.run("check game --catalog formats --json").exits(1)), [["Tag", remedy]]);
+    }
+}
+
+#[test]
+#[cfg_attr(not(shared), ignore = "needs ../shared")]
+fn assets_of_the_other_build_are_called_so() {
+    let scratch = Scratch::new();
+    for (build, folder) in [(103, "old"), (127, "new")] {
+        std::fs::copy(StandIn::new(build, false).package, scratch.path(format!("{folder}.package"))).unwrap();
+        scratch.run(&format!("extract {folder}.package -o {folder} --as data --flat --type LootPrefix")).ok();
+    }
+    let run = scratch.run("check old.package --build 127 --type LootPrefix --json").exits(1);
+    assert_eq!(blamed(&run), [["LootPrefix", "pass --build 103, to read them as LootPrefix_v103"]]);
+
+    let misfit = |name: &str| scratch.run(&format!("cat new/{name} --build 103")).code == 1;
+    let (_, stray) = support::files(&scratch.path("new")).into_iter().find(|(name, _)| misfit(name)).unwrap();
+    scratch.write("old/data/lootprefix/Stray.LootPrefix", stray);
+    let [[_, remedy]] = &blamed(&scratch.run("check old --json").exits(1))[..] else {
+        panic!("not one finding")
+    };
+    assert!(remedy.starts_with("these fit LootPrefix, the layout of build 127"), "{remedy}");
+}
+
+#[test]
+fn a_definition_without_effect_is_warned_of() {
+    let scratch = Scratch::with_demo();
+    spoil(&scratch, "cGambitDefinition", &[("struct.cGambitDefinition", "struct.cGambitDefinitoin")]);
+    spoil(&scratch, "Phase", &[("\"PhaseType\"", "\"Used\"")]);
+    scratch.write("formats/enums.toml", "version = 1\nenum.Used.values = []\nenum.Idle.values = []");
+    let run = scratch.run("check demo.package --catalog formats").exits(0);
+    let run = run.says("cGambitDefinitoin has no effect").says("did you mean cGambitDefinition?");
+    assert_eq!(run.says("enums.toml:3: Idle has no effect").err.lines().count(), 2);
+}
+
+#[test]
+fn a_closed_pipe_changes_neither_the_status_nor_the_messages() {
+    let scratch = Scratch::with_demo();
+    scratch.write("Cut.Phase", &phase("Zap")[..74]);
+    for (arguments, code) in [
+        ("check Cut.Phase", 1),
+        ("check Cut.Phase --json", 1),
+        ("cat Cut.Phase", 1),
+        ("diff demo.package Cut.Phase", 1),
+        ("cat Cut.Phase --as raw", 0),
+        ("ls demo.package", 0),
+    ] {
+        let (_, closed) = std::io::pipe().unwrap();
+        let run = Run::of(scratch.command(support::PROGRAM).args(arguments.split(' ')).stdout(closed));
+        assert_eq!(run.exits(code).err, scratch.run(arguments).err, "{arguments}");
+    }
+}

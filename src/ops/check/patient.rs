@@ -1,9 +1,13 @@
 //! An asset as the search for a remedy sees it.
 
+use std::hash::BuildHasher;
+
+use foldhash::quality::FixedState;
+
 use super::exam::{Exam, State};
 use crate::parser::{decode, survey};
 use crate::schema::{Registry, StructId};
-use crate::value::Value;
+use crate::value::{Value, align};
 
 /// What a parse costs apart from its bytes.
 const OVERHEAD: usize = 1 << 10;
@@ -23,6 +27,8 @@ pub struct Patient {
     /// The work of parsing it once, in bytes.
     pub cost: usize,
     pub health: Health,
+    /// Set if a remedy must leave its values as they are.
+    pub trusted: bool,
 }
 
 impl Patient {
@@ -39,6 +45,7 @@ impl Patient {
             layout: exam.pick?.layout,
             cost: exam.asset.size() as usize + OVERHEAD,
             health,
+            trusted: false,
         })
     }
 }
@@ -55,4 +62,16 @@ pub fn examine(registry: &Registry, layout: StructId, data: Vec<u8>) -> (Health,
         trues += usize::from(site.node.value() == Value::Bool(true));
     });
     (health, trues)
+}
+
+/// A hash of an asset's values, each with the name of its field. The order of a table's rows does not count.
+pub fn values(registry: &Registry, layout: StructId, data: Vec<u8>) -> u64 {
+    let mut sum = 0u64;
+    survey(registry, layout, &decode(registry, layout, data), |site| {
+        if site.ty.target().is_none() {
+            sum = sum
+                .wrapping_add(FixedState::default().hash_one((&site.field.name, align::digest(site.node))));
+        }
+    });
+    sum
 }

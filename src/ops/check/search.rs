@@ -3,6 +3,7 @@
 //! A wrong row seldom stops the parser. It puts the cursor out of step, and the parser stops later, often in
 //! another struct. So this goes by experiment: it tries small changes to each struct that a troubled asset
 //! passes through, and keeps one under which troubled assets become sound and no asset gets worse.
+//! Where most assets of the type are sound, their values must stay as they are, too.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -11,10 +12,10 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::exam::Exam;
-use super::patient::{Health, Patient, examine};
+use super::patient::{Health, Patient, examine, values};
 use super::remedy::{Remedy, remedies, rivals};
 use crate::parser::{decode, survey};
-use crate::schema::{Registry, StructId};
+use crate::schema::{Registry, Struct, StructId};
 use crate::value::Value;
 
 /// The bytes that the whole search may parse. Work is counted and not timed, so that a report is repeatable.
@@ -62,16 +63,19 @@ pub fn cures(registry: &Registry, exams: &[Exam<'_>]) -> Vec<Cure> {
     let mut cures = Vec::new();
     for (layout, _) in layouts {
         cures.extend(rivals(registry, layout).find_map(|rival| search.cure_as(layout, rival)));
+        // Where the other build explains all the trouble, no row needs to be wrong.
+        let troubled = search.troubled(layout).len();
+        cures.extend(rivals(registry, layout).find_map(|rival| search.strays(layout, rival, troubled)));
         let mut misses = 0;
         while misses < PROBES {
-            let troubled =
-                search.those(|patient| patient.layout == layout && patient.health != Health::Sound);
+            let troubled = search.troubled(layout);
             let Some(&probe) = spread(&troubled, PROBES).nth(misses) else { break };
             match search.cure(probe) {
                 Some(cure) => cures.push(cure),
                 None => misses += 1,
             }
         }
+        cures.extend(rivals(registry, layout).find_map(|rival| search.strays(layout, rival, 1)));
     }
     cures
 }
@@ -92,6 +96,33 @@ struct Score {
 impl Search<'_> {
     fn those(&self, wanted: impl Fn(&Patient) -> bool) -> Vec<Patient> {
         self.patients.iter().copied().filter(wanted).collect()
+    }
+
+    fn troubled(&self, layout: StructId) -> Vec<Patient> {
+        self.those(|patient| patient.layout == layout && patient.health != Health::Sound)
+    }
+
+    /// Like [`examine`] under the `changed` registry, but a trusted patient fails if it has other values there.
+    fn retest(&self, changed: &Registry, patient: Patient, data: &[u8]) -> (Health, usize) {
+        let (health, trues) = examine(changed, patient.layout, data.into());
+        let under = |registry| values(registry, patient.layout, data.into());
+        let altered = patient.trusted && health == Health::Sound && under(changed) != under(&self.registry);
+        (if altered { Health::Failed } else { health }, trues)
+    }
+
+    /// Dismisses the troubled assets of `layout` that are sound as `rival`, if there are `least` or more.
+    fn strays(&mut self, layout: StructId, rival: StructId, least: usize) -> Option<Cure> {
+        let Struct { name, build, .. } = &self.registry[rival];
+        let fits = |patient: &Patient| {
+            self.data(*patient).is_some_and(|data| examine(&self.registry, rival, data).0 == Health::Sound)
+        };
+        let exams: Vec<_> = self.troubled(layout).into_iter().filter(fits).map(|it| it.exam).collect();
+        let build = build.filter(|_| exams.len() >= least.max(1))?;
+        let advice =
+            format!("these fit {name}, the layout of build {build}; keep each build in a source of its own");
+        let dismissed: HashSet<_> = exams.iter().collect();
+        self.patients.retain(|patient| !dismissed.contains(&patient.exam));
+        Some(Cure { structure: self.registry[layout].name.clone(), field: None, advice, exams })
     }
 
     fn data(&self, patient: Patient) -> Option<Vec<u8>> {
@@ -127,6 +158,12 @@ impl Search<'_> {
 
     /// Finds and applies the best remedy among those that make `probe` sound.
     fn cure(&mut self, probe: Patient) -> Option<Cure> {
+        let of_type = self.those(|patient| patient.layout == probe.layout).len();
+        let most_fail = 2 * self.troubled(probe.layout).len() > of_type;
+        for patient in &mut self.patients {
+            patient.trusted = patient.health == Health::Sound && !most_fail;
+        }
+        let probe = Patient { trusted: false, ..probe };
         let suspects = self.suspects(probe)?;
         let mut remedies: Vec<_> = suspects.into_iter().flat_map(|id| remedies(&self.registry, id)).collect();
         remedies.sort_by_key(|remedy| remedy.edit.rank());
@@ -185,7 +222,7 @@ impl Search<'_> {
         let data: Vec<_> = patients.iter().filter_map(|&it| Some((it, self.data(it)?))).collect();
         let score = |registry: &Registry| {
             data.iter().try_fold(Score::default(), |score, (patient, data)| {
-                let (health, trues) = examine(registry, patient.layout, data.clone());
+                let (health, trues) = self.retest(registry, *patient, data);
                 let cured = score.cured + usize::from(health == Health::Sound);
                 (health >= patient.health).then_some(Score { cured, trues: score.trues + trues })
             })
@@ -218,7 +255,7 @@ impl Search<'_> {
             self.budget = self.budget.saturating_sub(cost);
             assert!(remedy.apply(&mut registry), "it fitted before");
             let health = |patient: &Patient| match affected(patient).then(|| self.data(*patient)).flatten() {
-                Some(data) => examine(&registry, patient.layout, data).0,
+                Some(data) => self.retest(&registry, *patient, &data).0,
                 None => patient.health,
             };
             let healths: Vec<_> = self.patients.par_iter().map(health).collect();
