@@ -4,7 +4,7 @@ mod support;
 
 use std::fs;
 
-use support::dbpf::{Entry, hash, named, package, phase, words};
+use support::dbpf::{Entry, Form, hash, named, package, phase, words};
 use support::{Scratch, files, sha256, shared};
 
 fn phase_json(ability: &str) -> String {
@@ -325,4 +325,48 @@ fn real_assets_come_back_with_their_published_hashes() {
     for (name, hash) in published {
         assert_eq!(sha256(&scratch.data("real.package", &format!("{name}.ClassAttributes"))), hash);
     }
+}
+
+#[test]
+fn exchanged_elements_keep_their_padding_beside_an_edit() {
+    let gambits = |order: [(u32, u32); 3]| {
+        let gambit = |(id, padding): (u32, u32)| [id, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, padding << 8];
+        words(&[&[1, 3, 1, 1][..], order.map(gambit).as_flattened()].concat(), b"")
+    };
+    let scratch = Scratch::with_base(&[Entry::new("A.Phase", gambits([(1, 0xA0), (2, 0xA1), (3, 0xA2)]))]);
+    let mut phase = scratch.run("cat base.package A.Phase").json();
+    phase["gambit"].as_array_mut().unwrap().swap(0, 2);
+    phase["gambit"][1]["condition"]["instance"] = "0x9".into();
+    scratch.write("edits/A.Phase.json", phase.to_string());
+    scratch.run("pack edits -o out.package --base base.package").ok();
+    assert_eq!(scratch.data("out.package", "A.Phase"), gambits([(3, 0xA2), (9, 0xA1), (1, 0xA0)]));
+}
+
+#[test]
+fn a_mod_never_replaces_its_base() {
+    let scratch = Scratch::with_demo();
+    let demo = fs::read(scratch.path("demo.package")).unwrap();
+    scratch.write("edits/New.Phase", phase("Zap"));
+    let run = scratch.run("pack edits -o ./demo.package --base demo.package --only-changed --force");
+    run.exits(2).says("would replace the base");
+    assert_eq!(fs::read(scratch.path("demo.package")).unwrap(), demo);
+}
+
+#[test]
+fn likely_slips_are_pointed_out() {
+    let scratch = Scratch::new();
+    let names = ["Warden.Phase", "Full.Phase", "Moved.Phase"];
+    let mut entries = names.map(|name| Entry::new(name, phase("Zap"))).to_vec();
+    entries.push(Entry::catalog(&names));
+    scratch.write("base.package", Form::New { major: 2, flags: 0 }.package(&entries));
+    scratch.write("edits/Full.Phase.json", "null");
+    for name in ["A/Wardne", "Phase/0x00000007/Moved", "Z1", "Z2", "Z3", "Z4", "Z5"] {
+        scratch.write(format!("edits/{name}.Phase"), phase("Zap"));
+    }
+    let run = scratch.run("pack edits -o out.package --base base.package").exits(0);
+    run.says("Full.Phase.json: this empties the asset, which has 77 bytes in the base")
+        .says("Wardne.Phase: a new asset; did you mean Warden?")
+        .says("Z3.Phase: a new asset, like 2 more")
+        .says("Moved.Phase: the base has this name in another group, as Phase/0x00000000/Moved.Phase")
+        .says("the base is DBPF 2.0, but the output is DBPF 3.0");
 }

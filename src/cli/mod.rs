@@ -22,6 +22,7 @@ mod schema;
 #[cfg(feature = "fuse")]
 mod unmount;
 
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -92,4 +93,9 @@ fn run(command: Command) -> anyhow::Result<Outcome> {
         Command::Completions(command) => command.run(),
         Command::ManPages(command) => command.run(),
     }
+}
+
+/// Whether both paths lead to one file that exists.
+fn same_file(a: &Path, b: &Path) -> bool {
+    a.canonicalize().is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
 }

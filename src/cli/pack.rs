@@ -3,11 +3,13 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
+use anyhow::ensure;
 use bytesize::ByteSize;
 use clap::{Args, ValueHint};
 
 use super::args::Reading;
 use super::output::{self, Outcome};
+use super::same_file;
 use crate::base::text::count;
 use crate::ops::pack::{self, Base, Output, Packed, Request};
 
@@ -40,6 +42,11 @@ pub struct Pack {
 impl Pack {
     pub fn run(self) -> anyhow::Result<Outcome> {
         let started = Instant::now();
+        ensure!(
+            !(self.only_changed && self.base.as_ref().is_some_and(|base| same_file(base, &self.output))),
+            "{}: with --only-changed, this would replace the base by the changes alone; choose another output",
+            self.output.display()
+        );
         let output = Output::new(&self.output, self.force)?;
         let base = Base::open(&self.reading.options(), self.base.as_deref())?;
         let request =
@@ -59,6 +66,7 @@ impl Pack {
             output::note(format_args!("Nothing was written, because of {mistakes}."));
             return Ok(Outcome::Findings);
         }
+        notes.additions.iter().for_each(output::note);
         if zero_filled {
             output::warning("without --base, the bytes that no field covers are zero");
         }

@@ -44,6 +44,11 @@ impl Header {
         Ok(Self { wide, major, minor, index_minor, count: word(36), index_offset, index_size })
     }
 
+    /// Whether this is of the version that [`Self::write`] gives.
+    pub fn is_as_written(&self) -> bool {
+        (self.wide, self.major, self.minor) == (false, 3, 0)
+    }
+
     /// The header of a DBPF 3.0 file.
     pub fn write(count: u32, index_offset: u32, index_size: u32) -> [u8; LEN] {
         let mut bytes = [0; LEN];

@@ -43,6 +43,12 @@ impl<'a> Compiler<'a> {
                 None
             }
         };
+        if let Some(old) = target.replaces.filter(|old| old.size() > 0)
+            && data.as_ref().is_some_and(Vec::is_empty)
+        {
+            let size = text::count(old.size(), "byte", "bytes");
+            notes.warn(path, format_args!("this empties the asset, which has {size} in the base"));
+        }
         (data, notes)
     }
 

@@ -3,6 +3,7 @@
 //! [`files`] finds what a folder holds, [`target`] gives each file its entry, [`compile`] its bytes,
 //! [`names`] its row in the name catalog, and [`output`] puts the package on disk.
 
+mod additions;
 mod compile;
 mod files;
 mod names;
@@ -115,6 +116,14 @@ pub fn pack<'a>(
     packed.edited = changes.iter().filter(|change| change.replaces.is_some()).count();
     (packed.added, packed.unchanged) = (changes.len() - packed.edited, targets.len() - changes.len());
     packed.zero_filled = !base.is_given() && targets.iter().any(|target| target.file.syntax.is_some());
+
+    if let Some(Package { header, .. }) = base.package() {
+        if !header.is_as_written() {
+            let path = &base.assets.sources()[0].path;
+            packed.notes.warn(path, format_args!("the base is {header}, but the output is DBPF 3.0"));
+        }
+        additions::report(&base.assets, &targets, &mut packed.notes);
+    }
 
     names::enter(base, &targets, &mut changes)?;
     packed.bodies = assemble(base, changes, request.only_changed)?;

@@ -38,6 +38,8 @@ pub struct Notes {
     /// Any one of them keeps the package from being written.
     pub mistakes: Vec<Note>,
     pub warnings: Vec<Note>,
+    /// The first few assets that the base lacks.
+    pub additions: Vec<Note>,
 }
 
 impl Notes {
@@ -52,5 +54,6 @@ impl Notes {
     pub(super) fn append(&mut self, mut other: Self) {
         self.mistakes.append(&mut other.mistakes);
         self.warnings.append(&mut other.warnings);
+        self.additions.append(&mut other.additions);
     }
 }
