@@ -146,3 +146,24 @@ fn refs_agrees_with_the_generator() {
     assert!(ours.len() > 1000);
     assert_eq!(ours.symmetric_difference(&oracle.found).take(10).collect::<Vec<_>>(), [""; 0]);
 }
+
+#[test]
+fn a_type_chooses_the_assets_to_start_from() {
+    let scratch = Scratch::with_demo();
+    let all = scratch.run("refs demo.package").ok();
+    let nouns: Vec<_> =
+        all.lines().filter(|line| line.split('\t').next().unwrap().ends_with(".Noun")).collect();
+    assert!(!nouns.is_empty() && nouns.len() < all.lines().count());
+    assert_eq!(Vec::from_iter(scratch.run("refs demo.package --type noun").ok().lines()), nouns);
+    scratch.run("refs demo.package --type Nuon").exits(2).says("did you mean Noun?");
+}
+
+#[test]
+fn the_users_of_a_missing_asset_are_found() {
+    let scratch = ring();
+    assert_eq!(pairs(&scratch, "a.package nowhere.phase --reverse"), "Lost>Nowhere\tmissing ");
+    scratch.write("New.Phase", phase("Lost.Phase"));
+    let chain = pairs(&scratch, "New.Phase Nowhere.Phase --base a.package --reverse --recursive");
+    assert_eq!(chain, "Lost>Nowhere\tmissing New>Lost ");
+    scratch.run("refs a.package Nowhere.Noun --reverse").exits(2).says("no asset is named");
+}

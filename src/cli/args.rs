@@ -132,7 +132,7 @@ pub struct One {
     base: Option<PathBuf>,
     /// The type of a loose asset whose file name gives none
     #[arg(long = "type", value_name = "T")]
-    extension: Option<String>,
+    pub extension: Option<String>,
     #[command(flatten)]
     reading: Reading,
 }

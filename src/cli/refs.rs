@@ -7,14 +7,14 @@ use clap::Args;
 
 use super::args::One;
 use super::output::{self, Outcome};
-use crate::assets::{Asset, Reference, View};
+use crate::assets::{Asset, Assets, Reference, Selection, View};
 use crate::base::text::printable;
-use crate::ops::refs;
+use crate::ops::refs::{self, Found};
 
 const AFTER_HELP: &str = "\
 Each line gives, between tabs: the asset that refers, its field, and the asset that it refers to. A reference \
 that leads nowhere is shown as it is written, and has a fourth column, `missing`. With no ASSET, all assets of \
-SOURCE are taken.
+SOURCE are taken, or all of one --type.
 
 Example:
   assetfs refs AssetData_Binary.package zelems_1.Level --recursive --dot | dot -Tsvg > level.svg";
@@ -23,7 +23,7 @@ Example:
 #[derive(Args)]
 #[command(after_help = AFTER_HELP)]
 pub struct Refs {
-    /// Show what refers to the asset
+    /// Show what refers to the asset, even if it is missing
     #[arg(long)]
     reverse: bool,
     /// Follow the references of what is found, too
@@ -44,21 +44,38 @@ type Row<'a> = (Asset<'a>, Reference<'a>);
 impl Refs {
     pub fn run(self) -> anyhow::Result<Outcome> {
         let assets = self.one.open()?;
-        let start = match self.one.asset {
-            Some(_) => vec![self.one.asset(&assets)?],
-            None => self.one.own(&assets).collect(),
-        };
-        let mut found = match start[..] {
-            _ if self.reverse => refs::used_by(&assets, &start, self.recursive),
-            [only] => only.require(View::Json).map(|()| refs::uses(&start, self.recursive))?,
-            _ => refs::uses(&start, self.recursive),
-        };
+        let mut found = self.find(&assets)?;
         found.references.retain(|(_, reference)| !self.missing || reference.target.is_none());
         output::print(
             |out| if self.dot { dot(out, &found.references) } else { table(out, &found.references) },
         )?;
         let outcome = Outcome::of_errors(assets.flaws().iter().chain(&found.errors));
         Ok(if self.missing && !found.references.is_empty() { Outcome::Findings } else { outcome })
+    }
+
+    fn find<'a>(&self, assets: &'a Assets) -> anyhow::Result<Found<'a>> {
+        let start = match &self.one.asset {
+            Some(name) if self.reverse && assets.get(name).is_err() => {
+                let found = refs::missed_by(assets, name, self.recursive);
+                // A name that nothing uses either is most likely misspelt.
+                return if found.references.is_empty() {
+                    self.one.asset(assets).map(|_| found)
+                } else {
+                    Ok(found)
+                };
+            }
+            Some(_) => vec![self.one.asset(assets)?],
+            None => {
+                let selection = Selection::new(self.one.extension.as_slice(), &[], None)?;
+                selection.check_types(&[assets])?;
+                selection.choose(self.one.own(assets))
+            }
+        };
+        Ok(match start[..] {
+            _ if self.reverse => refs::used_by(assets, &start, self.recursive),
+            [only] => only.require(View::Json).map(|()| refs::uses(&start, self.recursive))?,
+            _ => refs::uses(&start, self.recursive),
+        })
     }
 }
 

@@ -5,7 +5,8 @@ use std::collections::VecDeque;
 use foldhash::HashSet;
 use rayon::prelude::*;
 
-use crate::assets::{Asset, Assets, Direction, Error, Graph, Reference};
+use crate::assets::{Asset, Assets, Direction, Error, Graph, Reference, catalog};
+use crate::base::text;
 
 /// References, each with the asset that holds it, and the entries that could not be read whole.
 #[derive(Default)]
@@ -64,4 +65,26 @@ pub fn used_by<'a>(assets: &'a Assets, start: &[Asset<'a>], recursive: bool) -> 
     references
         .retain(|(_, reference)| reference.target.is_some_and(|target| targets.contains(&target.index())));
     Found { references, errors: graph.errors }
+}
+
+/// Like [`used_by`], for the asset `name`, which no source has.
+pub fn missed_by<'a>(assets: &'a Assets, name: &str, recursive: bool) -> Found<'a> {
+    fn parts(name: &str) -> (u64, &str) {
+        let (stem, extension) = catalog::split(text::strip_suffix(name, ".bin").unwrap_or(name));
+        (catalog::ids(stem).1, extension)
+    }
+    let (instance, extension) = parts(name);
+    let mut found = within(&Vec::from_iter(assets.iter()));
+    found.references.retain(|(_, reference)| {
+        // A reference may leave its type to its field.
+        let (its_instance, its_extension) = parts(&reference.name);
+        reference.target.is_none()
+            && its_instance == instance
+            && (its_extension.is_empty() || its_extension.eq_ignore_ascii_case(extension))
+    });
+    if recursive {
+        let users: Vec<_> = found.references.iter().map(|&(user, _)| user).collect();
+        found.references.extend(used_by(assets, &users, true).references);
+    }
+    found
 }
