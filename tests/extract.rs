@@ -106,3 +106,11 @@ fn a_run_that_is_killed_while_it_writes_leaves_no_part_under_a_final_name() {
     assert!(cut.len() < whole.len());
     assert!(cut.iter().all(|(path, bytes)| whole[path] == *bytes));
 }
+
+#[test]
+fn a_file_is_no_output_folder() {
+    Scratch::with_demo()
+        .run("extract demo.package -o demo.package")
+        .exits(2)
+        .says("it is a file, not a folder");
+}

@@ -34,6 +34,8 @@ pub(crate) use read::{Bytes, clamp};
 pub(crate) use refs::{Direction, Graph, Reference};
 pub(crate) use select::Selection;
 pub(crate) use source::{Content, LooseName, Source};
+#[cfg(feature = "fuse")]
+pub(crate) use source::{HEAD, is_archive};
 pub use view::View;
 pub(crate) use view::Views;
 

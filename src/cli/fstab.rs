@@ -21,7 +21,13 @@ const IGNORED: &str = "defaults rw ro dev nodev suid nosuid exec noexec atime no
 
 /// Parses the program's arguments. Like clap, it ends the process if they ask for help or are wrong.
 pub fn parse(mut args: Vec<OsString>) -> anyhow::Result<Command> {
-    if lacks_command(&args) {
+    if let [_, source, mountpoint, rest @ ..] = &args[..]
+        && is_source(source)
+    {
+        if !rest.iter().any(|arg| arg.as_encoded_bytes().starts_with(b"-o")) {
+            let (source, mountpoint) = (source.display(), mountpoint.display());
+            bail!("there is no command `{source}`; to mount it, run `assetfs mount {source} {mountpoint}`");
+        }
         args.insert(1, "mount".into());
     }
     let command = Cli::parse_from(&args).command;
@@ -38,12 +44,12 @@ pub fn parse(mut args: Vec<OsString>) -> anyhow::Result<Command> {
     Ok(Cli::parse_from(args).command)
 }
 
-/// Whether these are `SOURCE MOUNTPOINT -o …`, and not a command, nor a misspelt one.
-fn lacks_command(args: &[OsString]) -> bool {
-    let [_, first, _, rest @ ..] = args else { return false };
-    let is_path = || first.to_string_lossy().contains(['/', '.']) || Path::new(first).exists();
-    rest.iter().any(|arg| arg.as_encoded_bytes().starts_with(b"-o"))
-        && is_path()
+/// Whether the first argument is a path, and not a flag, a command, or a misspelt one.
+fn is_source(first: &OsStr) -> bool {
+    let text = first.to_string_lossy();
+    (text.contains(['/', '.']) || Path::new(first).exists())
+        && !text.starts_with('-')
+        && text != "help"
         && Cli::command().find_subcommand(first).is_none()
 }
 
@@ -53,7 +59,10 @@ fn flags(lists: &[OsString]) -> anyhow::Result<Vec<OsString>> {
     let mut flags = Vec::new();
     for (name, value) in lists.iter().flat_map(|list| options::split(list)) {
         let long = name.replace('_', "-");
-        if known.contains(&long.as_str()) {
+        if let Some(arg) = command.get_arguments().find(|arg| arg.get_long() == Some(&long)) {
+            if value.is_none() && arg.get_action().takes_values() {
+                bail!("-o: the option `{name}` needs a value, as in `{name}=…`");
+            }
             let mut flag = OsString::from(format!("--{long}"));
             flag.extend(value.iter().flat_map(|value| [OsStr::new("="), value]));
             flags.push(flag);

@@ -1,6 +1,8 @@
 //! `assetfs mount`.
 
 use std::ffi::OsString;
+use std::fs::{File, Metadata};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
@@ -9,7 +11,8 @@ use clap::Args;
 
 use super::args::{self, Reading, SOURCES_HELP};
 use super::output::{self, Outcome};
-use crate::assets::{Assets, Error, Options, View};
+use super::same_file;
+use crate::assets::{Asset, Assets, Error, HEAD, Options, View, is_archive};
 use crate::fs::daemon::{self, Side};
 use crate::fs::log::{self, Log};
 use crate::fs::{Access, Place, Session, guarded, heap};
@@ -102,9 +105,15 @@ impl Flags {
         daemon::raise_file_limit();
         heap::share_one_arena();
         let assets = open(self.reading.options().cache_size(self.cache_size).opener(guarded::open))?;
-        let log = self.log()?;
+        let log = self.log(&assets)?;
         if !matches!(log, Log::Stderr) {
             assets.flaws().iter().for_each(output::warning);
+        }
+        if let Some(view) = self.view.filter(|&view| !assets.iter().any(|asset| asset.has(view))) {
+            output::warning(format_args!(
+                "the mount is empty, because no entry has the view {}",
+                view.name()
+            ));
         }
         log.install().context("cannot start the log")?;
         let tree = Tree::new(assets, Shape { view: self.view, flat: self.flat, strict: self.strict });
@@ -118,13 +127,30 @@ impl Flags {
         Ok(Outcome::Clean)
     }
 
-    fn log(&self) -> anyhow::Result<Log> {
+    fn log(&self, assets: &Assets) -> anyhow::Result<Log> {
         match &self.log {
+            Some(path) if holds_assets(path, assets) => {
+                bail!(
+                    "{}: the log would be appended to a source of assets; choose another file",
+                    path.display()
+                )
+            }
             Some(path) => Log::at(path).with_context(|| format!("cannot open the log {}", path.display())),
             None if self.foreground => Ok(Log::Stderr),
             None => Ok(Log::syslog()),
         }
     }
+}
+
+/// Whether `path` is a file of `assets`, or starts like a package or a bundle.
+fn holds_assets(path: &Path, assets: &Assets) -> bool {
+    let Some(size) = path.metadata().ok().filter(Metadata::is_file).map(|it| it.len()) else { return false };
+    let mut head = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(HEAD).read_to_end(&mut head));
+    let sources = assets.sources().iter().map(|source| &*source.path);
+    let mut files: Vec<_> = sources.chain(assets.iter().map(Asset::file)).collect();
+    files.dedup_by_key(|file| file.as_os_str());
+    (read.is_ok() && is_archive(&head, size)) || files.into_iter().any(|file| same_file(file, path))
 }
 
 /// Parses a size in which `1M`, `1MB` and `1MiB` are all 2^20 bytes.

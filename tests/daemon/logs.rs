@@ -39,3 +39,14 @@ fn a_log_file_is_appended_to_and_must_be_writable() {
     );
     script("refused assetfs demo mnt --log no/log").says("cannot open the log no/log");
 }
+
+#[test]
+fn a_log_is_never_appended_to_assets() {
+    let run = script(
+        "cp demo.package other; mkdir mod; assetfs cat other Swarm.Phase --as data >mod/A.Phase
+        sha256sum demo.package other mod/A.Phase >sums
+        for log in demo.package other mod/A.Phase; do refused assetfs mount demo.package mod mnt --log $log; done
+        sha256sum --check sums",
+    );
+    assert_eq!(run.err.matches("the log would be appended to a source").count(), 3);
+}

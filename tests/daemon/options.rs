@@ -1,7 +1,8 @@
 //! `-o`, `mount` and fstab.
 
 use crate::support::Scratch;
-use crate::{private_script, script};
+use crate::support::dbpf::{Entry, package};
+use crate::{PRELUDE, private_script, script};
 
 #[test]
 fn every_flag_is_an_option_and_a_flag_wins() {
@@ -27,7 +28,8 @@ fn wrong_options_and_misspelt_commands_are_told_apart() {
         ("demo.package mnt -o log=log,view=yaml", "invalid value 'yaml'"),
         ("demo.package mnt -o log=log,cache_size=lots", "such as 512K"),
         ("mount demo.package --log log", "give a source and a mount point"),
-        ("demo.package mnt", "unrecognized subcommand"),
+        ("demo.package mnt", "run `assetfs mount demo.package mnt`"),
+        ("mount demo.package mnt -o log=log,view", "`view` needs a value"),
         ("extarct demo.package -o out", "'extract'"),
     ] {
         scratch.run(arguments).exits(2).says(message);
@@ -72,4 +74,12 @@ fn other_users_see_the_mount_only_with_allow_other() {
         start -o allow_other; other cat $warden"#,
     )
     .says("Permission denied");
+}
+
+#[test]
+fn a_view_without_entries_is_warned_of() {
+    let scratch = Scratch::new();
+    scratch.write("demo.package", package(&[Entry::new("a.Other", [1])]));
+    let run = scratch.shell(&format!("{PRELUDE}start --view xml"));
+    run.exits(0).says("the mount is empty, because no entry has the view xml");
 }

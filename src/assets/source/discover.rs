@@ -17,7 +17,7 @@ use crate::dbpf::{self, Package};
 use crate::schema::NAME_CATALOG;
 
 /// The bytes by which a file is recognised.
-const HEAD: u64 = 64;
+pub const HEAD: u64 = 64;
 
 #[derive(Default)]
 pub struct Found {
@@ -41,7 +41,7 @@ pub struct Discovery<'a> {
     taken: super::bundle::Taken,
 }
 
-fn is_archive(head: &[u8], _size: u64) -> bool {
+pub fn is_archive(head: &[u8], _size: u64) -> bool {
     #[cfg(feature = "unity")]
     if crate::unity::recognise(head, _size) {
         return true;

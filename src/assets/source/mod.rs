@@ -14,6 +14,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use discover::{Discovery, Found};
+#[cfg(feature = "fuse")]
+pub use discover::{HEAD, is_archive};
 pub use name::LooseName;
 
 use super::{View, Views};

@@ -119,6 +119,9 @@ impl Plan<'_> {
     }
 
     fn make_folders(&self) -> Result<(), WriteError> {
+        if self.out.is_file() {
+            return Err(WriteError::at(self.out)(io::Error::other("it is a file, not a folder")));
+        }
         fs::create_dir_all(self.out).map_err(WriteError::at(self.out))?;
         for &view in self.views {
             // A folder's id is higher than its parent's, so the set yields parents first.
