@@ -33,28 +33,11 @@ def rg(tree: Path, *prefix: Word) -> float:
     return timed(*prefix, "rg", "--count", "no asset holds this", tree, allowed=(1,))
 
 
-def cargo_bench(name: str, *arguments: Word) -> str:
-    manifest = PROJECT / "Cargo.toml"
-    return output(
-        "cargo",
-        "bench",
-        "--quiet",
-        "--manifest-path",
-        manifest,
-        "--bench",
-        name,
-        "--",
-        *arguments,
-    )
-
-
 def stand_in(path: Path, *arguments: str) -> Path:
     generator = SHARED / "tools/mkpackage.py"
     if not path.exists():
         if not generator.exists():
-            raise SystemExit(
-                "There is no generator for the stand-in here. Give a package to measure."
-            )
+            raise SystemExit("There is no generator for the stand-in here. Give a package to measure.")
         print(f"Making {path}, which takes minutes, once", file=sys.stderr)
         timed(sys.executable, generator, path.with_suffix(".part"), *arguments)
         path.with_suffix(".part").rename(path)
@@ -65,13 +48,18 @@ class Bench:
     def __init__(self, arguments: argparse.Namespace, scratch: Path) -> None:
         self.target: Path = arguments.target
         self.assetfs = self.target / "release/assetfs"
-        self.package: Path = arguments.package or stand_in(
-            self.target / "stand-in.package"
-        )
+        self.package: Path = arguments.package or stand_in(self.target / "stand-in.package")
         self.large: Path | None = arguments.large
         self.may_make_large = arguments.package is None
         self.scratch, self.place, self.out = scratch, scratch / "mnt", scratch / "out"
         self.table = Table(arguments.runs)
+
+    def cargo_bench(self, name: str, *arguments: Word) -> str:
+        # In a folder of its own, because Cargo would build the program again and put it in place of ours.
+        places = ("--manifest-path", PROJECT / "Cargo.toml", "--target-dir", self.target / "benches")
+        return output(
+            "cargo", "bench", "-q", "--no-default-features", *places, "--bench", name, "--", *arguments
+        )
 
     def writing(self, *command: Word) -> float:
         """Time a command that takes the place of its output last, and remove that output."""
@@ -82,16 +70,12 @@ class Bench:
         return seconds
 
     def extracting(self, package: Path, view: str, *prefix: Word) -> float:
-        return self.writing(
-            *prefix, self.assetfs, "extract", package, "--as", view, "-o"
-        )
+        return self.writing(*prefix, self.assetfs, "extract", package, "--as", view, "-o")
 
     def extracted(self, view: str) -> Path:
         tree = self.scratch / "tree" / view
         if not tree.exists():
-            timed(
-                self.assetfs, "extract", self.package, "--as", view, "-o", tree.parent
-            )
+            timed(self.assetfs, "extract", self.package, "--as", view, "-o", tree.parent)
         return tree
 
     def mounting(self, package: Path) -> tuple[Word, ...]:
@@ -127,15 +111,8 @@ class Bench:
         for view in ("xml", "json"):
             copy = partial(self.writing, "cp", "-r", self.extracted(view))
             ours = partial(self.extracting, self.package, view)
-            self.table.compare(
-                f"`extract --as {view}`", ours, ("`cp -r`", copy), at_most=1.3
-            )
-        peak = (
-            peak_memory(
-                self.assetfs, "extract", self.package, "--as", "xml", "-o", self.out
-            )
-            / MIB
-        )
+            self.table.compare(f"`extract --as {view}`", ours, ("`cp -r`", copy), at_most=1.3)
+        peak = peak_memory(self.assetfs, "extract", self.package, "--as", "xml", "-o", self.out) / MIB
         shutil.rmtree(self.out)
         row(
             "peak memory of `extract`",
@@ -182,25 +159,16 @@ class Bench:
             baseline,
             at_most=3,
         )
-        paths = [
-            path.relative_to(self.extracted("xml"))
-            for path in self.extracted("xml").rglob("*.xml")
-        ]
+        paths = [path.relative_to(self.extracted("xml")) for path in self.extracted("xml").rglob("*.xml")]
         asset = sorted(paths)[len(paths) * 3 // 4].with_suffix("")
         cat = partial(timed, self.assetfs, "cat", self.package, asset)
         self.table.compare("`cat` of one asset", cat, baseline, at_most=3)
 
     def cores(self) -> None:
+        two, one = (partial(self.extracting, self.package, "xml", *cores) for cores in (TWO_CORES, ONE_CORE))
+        self.table.compare("`extract` on two cores", two, ("one core", one), at_least=1.6)
         two, one = (
-            partial(self.extracting, self.package, "xml", *cores)
-            for cores in (TWO_CORES, ONE_CORE)
-        )
-        self.table.compare(
-            "`extract` on two cores", two, ("one core", one), at_least=1.6
-        )
-        two, one = (
-            partial(self.first_rg, self.mounting(self.package), *cores)
-            for cores in (TWO_CORES, ONE_CORE)
+            partial(self.first_rg, self.mounting(self.package), *cores) for cores in (TWO_CORES, ONE_CORE)
         )
         self.table.compare("first `rg` on two cores", two, ("one core", one))
 
@@ -209,9 +177,7 @@ class Bench:
         timed(self.assetfs, "extract", package, "--type", "Noun", "-o", self.out)
         for file in self.out.rglob("*.json"):
             file.write_bytes(file.read_bytes().replace(b": false,\n", b": true,\n", 1))
-        timed(
-            self.assetfs, "pack", self.out, "--base", package, "-o", self.scratch / name
-        )
+        timed(self.assetfs, "pack", self.out, "--base", package, "-o", self.scratch / name)
         shutil.rmtree(self.out)
         return self.scratch / name
 
@@ -224,9 +190,7 @@ class Bench:
         if self.large is None and not self.may_make_large:
             row("ten times the entries", "not measured: give --large", "", "", "", None)
             return
-        large = self.large or stand_in(
-            self.target / "stand-in-large.package", "--entries", "135150"
-        )
+        large = self.large or stand_in(self.target / "stand-in-large.package", "--entries", "135150")
         edited = {
             large: self.edited(large, "large"),
             self.package: self.edited(self.package, "usual"),
@@ -235,9 +199,7 @@ class Bench:
             "mount": lambda package: self.mount_time(self.mounting(package)),
             "extract": lambda package: self.extracting(package, "json"),
             "check": lambda package: timed(self.assetfs, "check", package),
-            "diff": lambda package: timed(
-                self.assetfs, "diff", package, edited[package], allowed=(1,)
-            ),
+            "diff": lambda package: timed(self.assetfs, "diff", package, edited[package], allowed=(1,)),
             "refs": lambda package: timed(self.assetfs, "refs", package),
         }
         for name, trial in trials.items():
@@ -269,22 +231,19 @@ class Bench:
             "--build": ("--build", "127"),
         }
         for name, flag in flags.items():
-            ours = partial(
-                self.writing, self.assetfs, "pack", self.extracted("json"), *flag, "-o"
-            )
+            ours = partial(self.writing, self.assetfs, "pack", self.extracted("json"), *flag, "-o")
             self.table.compare(f"`pack {name}` of all JSON", ours, baseline, at_most=5)
 
     def refpack(self) -> None:
         real = [
-            path.with_suffix("").with_suffix("")
-            for path in sorted(SHARED.glob("real/dbpf/*.entries.tsv"))
+            path.with_suffix("").with_suffix("") for path in sorted(SHARED.glob("real/dbpf/*.entries.tsv"))
         ]
         for name, packages in (
             ("the package", [self.package]),
             ("real archives", real),
         ):
             if packages:
-                ours, theirs = map(float, cargo_bench("refpack", *packages).split())
+                ours, theirs = map(float, self.cargo_bench("refpack", *packages).split())
                 report(
                     f"RefPack decoding, {name}",
                     ours,
@@ -294,21 +253,17 @@ class Bench:
                 )
 
     def unity(self) -> None:
-        cargo_bench("bundles", self.scratch)
+        self.cargo_bench("bundles", self.scratch)
         sources = {"20,000 made-up objects": [self.scratch / "objects.bundle"]}
         for codec in ("lz4", "lzma"):
-            sources[f"real {codec.upper()} bundles"] = sorted(
-                SHARED.glob(f"real/unity/*-{codec}.bundle")
-            )
+            sources[f"real {codec.upper()} bundles"] = sorted(SHARED.glob(f"real/unity/*-{codec}.bundle"))
         for name, bundles in sources.items():
             if bundles:
                 ours, theirs = (
                     partial(self.extracting_bundles, bundles),
                     partial(self.unitypy, bundles),
                 )
-                self.table.compare(
-                    f"Unity `extract`, {name}", ours, ("UnityPy", theirs), at_least=10
-                )
+                self.table.compare(f"Unity `extract`, {name}", ours, ("UnityPy", theirs), at_least=10)
         middle, whole = (partial(self.reading_resource, part) for part in (True, False))
         self.table.compare(
             "4 KiB from the middle of 400 MB",
@@ -318,15 +273,14 @@ class Bench:
         )
 
     def extracting_bundles(self, bundles: list[Path]) -> float:
-        """Return the time of `extract` without that of starting the program."""
-        start_up = min(timed(self.assetfs, "--version") for _ in range(3))
+        """Return the time of `extract` without that of starting the program and loading its formats."""
+        start_up = min(timed(self.assetfs, "schema") for _ in range(3))
         return self.writing(self.assetfs, "extract", *bundles, "-o") - start_up
 
     def unitypy(self, bundles: list[Path]) -> float:
         script = PROJECT / "scripts/compare_unity.py"
         seconds = sum(
-            float(output(sys.executable, script, bundle, "--export", self.out))
-            for bundle in bundles
+            float(output(sys.executable, script, bundle, "--export", self.out)) for bundle in bundles
         )
         shutil.rmtree(self.out)
         return seconds
@@ -334,11 +288,7 @@ class Bench:
     def reading_resource(self, middle: bool) -> float:
         with mounted(self.place, *self.mounting(self.scratch / "resource.bundle")):
             resource = next((self.place / "raw").glob("*.resS"))
-            part = (
-                ("bs=4096", "count=1", f"skip={resource.stat().st_size // 8192}")
-                if middle
-                else ("bs=1M",)
-            )
+            part = ("bs=4096", "count=1", f"skip={resource.stat().st_size // 8192}") if middle else ("bs=1M",)
             return timed("dd", f"if={resource}", *part)
 
 
@@ -350,12 +300,8 @@ def main() -> None:
         type=Path,
         help="measure this package, and not the stand-in",
     )
-    parser.add_argument(
-        "--large", type=Path, help="a package with ten times the entries"
-    )
-    parser.add_argument(
-        "--runs", type=int, default=9, help="runs of each case (default 9)"
-    )
+    parser.add_argument("--large", type=Path, help="a package with ten times the entries")
+    parser.add_argument("--runs", type=int, default=9, help="runs of each case (default 9)")
     parser.add_argument(
         "--only",
         action="append",

@@ -16,14 +16,10 @@ Trial = Callable[[], float]
 def timed(*command: Word, allowed: tuple[int, ...] = (0,)) -> float:
     """Run a command with its output thrown away, and return its wall time."""
     start = time.perf_counter()
-    done = subprocess.run(
-        command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=False
-    )
+    done = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=False)
     seconds = time.perf_counter() - start
     if done.returncode not in allowed:
-        raise SystemExit(
-            f"{command} exited with {done.returncode}: {done.stderr.decode()}"
-        )
+        raise SystemExit(f"{command} exited with {done.returncode}: {done.stderr.decode()}")
     return seconds
 
 
@@ -48,9 +44,7 @@ def mounted(place: Path, *command: Word) -> Iterator[float]:
 def own_memory(pid: int) -> int:
     """Return the bytes of a process that no file backs, or 0 if it has ended."""
     lines = Path(f"/proc/{pid}/status").read_text().splitlines()
-    return sum(
-        int(line.split()[1]) * 1024 for line in lines if line.startswith("RssAnon")
-    )
+    return sum(int(line.split()[1]) * 1024 for line in lines if line.startswith("RssAnon"))
 
 
 def peak_memory(*command: Word) -> int:
@@ -62,13 +56,9 @@ def peak_memory(*command: Word) -> int:
     return peak
 
 
-def row(
-    case: str, ours: str, baseline: str, ratio: str, target: str, met: bool | None
-) -> None:
+def row(case: str, ours: str, baseline: str, ratio: str, target: str, met: bool | None) -> None:
     verdict = {True: "met", False: "**missed**", None: ""}[met]
-    print(
-        f"| {case} | {ours} | {baseline} | {ratio} | {target} | {verdict} |", flush=True
-    )
+    print(f"| {case} | {ours} | {baseline} | {ratio} | {target} | {verdict} |", flush=True)
 
 
 def report(

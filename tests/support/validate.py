@@ -10,7 +10,9 @@ import jsonschema_rs
 def main(schemas: Path, tree: Path) -> int:
     valid = invalid = 0
     for folder in sorted(tree.iterdir()):
-        validator = jsonschema_rs.validator_for(json.loads((schemas / f"{folder.name}.schema.json").read_bytes()))
+        validator = jsonschema_rs.validator_for(
+            json.loads((schemas / f"{folder.name}.schema.json").read_bytes())
+        )
         for file in folder.rglob("*.json"):
             if validator.is_valid(json.loads(file.read_bytes())):
                 valid += 1
