@@ -1,15 +1,20 @@
 //! The decoder.
 
+use std::hint::select_unpredictable;
+
+use super::command::Command;
 use super::{MAX_LITERALS, STOP};
 
 /// Four bytes of a stream yield at most 1,028.
 const RATIO: usize = 257;
 
-/// Copies move this many bytes at once, and may write that far past their end.
+/// Copies that overlap their output move this many bytes at once, and may write that far past their end.
 const WIDE: usize = 32;
 
-/// The most that one command reads, and how far past the end of the output it may write.
-const MAX_READ: usize = 1 + MAX_LITERALS;
+/// Nine commands in ten have no more literals than this, and no longer a copy.
+const NARROW: usize = 16;
+
+/// How far past the end of the output a command may write.
 const SLACK: usize = MAX_LITERALS;
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -31,30 +36,6 @@ pub struct Stream<'a> {
     bytes: &'a [u8],
     header_len: usize,
     size: usize,
-}
-
-struct Command {
-    /// Bytes of the command itself.
-    len: usize,
-    literals: usize,
-    /// Zero for a command that copies nothing.
-    copy: usize,
-    distance: usize,
-}
-
-impl Command {
-    #[inline(always)]
-    fn read(bytes: [u8; 4]) -> Self {
-        let [a, b, c, d] = bytes.map(usize::from);
-        let (len, literals, copy, back) = match bytes[0] {
-            0x00..0x80 => (2, a & 3, (a >> 2 & 7) + 3, (a & 0x60) << 3 | b),
-            0x80..0xC0 => (3, b >> 6, (a & 0x3F) + 4, (b & 0x3F) << 8 | c),
-            0xC0..0xE0 => (4, a & 3, ((a & 0x0C) << 6 | d) + 5, (a & 0x10) << 12 | b << 8 | c),
-            0xE0..STOP => (1, ((a & 0x1F) + 1) * 4, 0, 0),
-            STOP.. => (1, a & 3, 0, 0),
-        };
-        Self { len, literals, copy, distance: back + 1 }
-    }
 }
 
 impl<'a> Stream<'a> {
@@ -80,43 +61,28 @@ impl<'a> Stream<'a> {
             return Err(Error::ImpossibleSize { stored: bytes.len(), size });
         }
         let mut out = vec![0; size + SLACK];
-        let (mut at, mut made) = (self.header_len, 0);
+        let (mut at, mut made) = sprint(bytes, self.header_len, &mut out);
 
-        // Wide reads need room after a command, so the last commands are read from a padded copy.
-        let tail_at = bytes.len().saturating_sub(MAX_READ);
-        let mut tail = [0; 2 * MAX_READ];
-        tail[..bytes.len() - tail_at].copy_from_slice(&bytes[tail_at..]);
-
+        // The end of the stream, or the command that is wrong.
         while at < bytes.len() {
-            let input: &[u8; MAX_READ] = match bytes[at..].first_chunk() {
-                Some(input) => input,
-                None => tail[at - tail_at..].first_chunk().expect("the tail is padded"),
-            };
-            let command = Command::read([input[0], input[1], input[2], input[3]]);
-            let (start, literals) = (made + command.literals, &input[command.len..]);
-            let next = at + command.len + command.literals;
-            if next > bytes.len() {
-                break;
-            }
+            let command = Command::read(std::array::from_fn(|i| bytes.get(at + i).copied().unwrap_or(0)));
+            let Some(literals) = bytes.get(at + command.len..at + command.len + command.literals) else { break };
+            let start = made + command.literals;
             if start + command.copy > size {
                 return Err(Error::TooLong { at, size });
             }
-            if command.copy == 0 {
-                out[made..][..WIDE].copy_from_slice(&literals[..WIDE]);
-                if command.literals > WIDE {
-                    out[made..][WIDE..MAX_LITERALS].copy_from_slice(&literals[WIDE..MAX_LITERALS]);
-                }
-            } else {
-                out[made..][..4].copy_from_slice(&literals[..4]);
-                if command.distance > start {
-                    return Err(Error::Distance { at });
-                }
+            if command.distance > start {
+                return Err(Error::Distance { at });
+            }
+            out[made..start].copy_from_slice(literals);
+            if command.copy > 0 {
                 copy(&mut out, start, command.distance, command.copy);
             }
-            (at, made) = (next, start + command.copy);
-            if input[0] >= STOP {
+            made = start + command.copy;
+            if bytes[at] >= STOP {
                 break;
             }
+            at += command.len + command.literals;
         }
         if made < size {
             return Err(Error::TooShort { made, size });
@@ -126,12 +92,43 @@ impl<'a> Stream<'a> {
     }
 }
 
+/// Runs the commands from `at` on, as long as they are sound and there is room for wide moves. Returns where it
+/// stopped in `bytes` and in `out`.
+#[inline(never)] // On its own, all its state fits in registers.
+fn sprint(bytes: &[u8], at: usize, out: &mut [u8]) -> (usize, usize) {
+    let (mut rest, mut made) = (&bytes[at..], 0);
+    while let Some(input) = rest.first_chunk::<{ 4 + NARROW }>() {
+        let command = Command::read([input[0], input[1], input[2], input[3]]);
+        let start = made + command.literals;
+        let end = start + command.copy;
+        if input[0] >= STOP || command.distance > start || end + SLACK > out.len() {
+            break;
+        }
+        let literals = &input[command.len.min(4)..][..NARROW];
+        out[made..made + NARROW].copy_from_slice(literals);
+        // Nearly every command takes the same two moves, whether it needs both or not, because a branch on its
+        // kind would be a guess.
+        if (command.literals <= NARROW) & (command.copy <= command.distance.min(NARROW)) {
+            let from = select_unpredictable(command.copy == 0, 0, start - command.distance);
+            out.copy_within(from..from + NARROW, start);
+        } else if command.copy > 0 {
+            copy(out, start, command.distance, command.copy);
+        } else if let Some(literals) = rest.get(1..=MAX_LITERALS) {
+            out[made..made + MAX_LITERALS].copy_from_slice(literals);
+        } else {
+            break;
+        }
+        (rest, made) = (&rest[command.len + command.literals..], end);
+    }
+    (bytes.len() - rest.len(), made)
+}
+
 /// Appends `len` bytes from `distance` before `to`. The copy may overlap its own output.
 #[inline(always)]
 fn copy(out: &mut [u8], to: usize, distance: usize, len: usize) {
     let from = to - distance;
-    if len <= WIDE && len <= distance {
-        out.copy_within(from..from + WIDE, to);
+    if len <= distance {
+        out.copy_within(from..from + len, to);
     } else if distance >= WIDE {
         (0..len).step_by(WIDE).for_each(|done| out.copy_within(from + done..from + done + WIDE, to + done));
     } else {

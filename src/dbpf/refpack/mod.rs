@@ -12,6 +12,7 @@
 //!
 //! This module uses nothing else of the crate, so that the benchmark and the fuzzer can include it.
 
+mod command;
 mod compress;
 mod decode;
 
