@@ -28,6 +28,9 @@
 //! Both are on by default. `fuse` gives the program its `mount` command, and needs Linux. `unity` reads Unity
 //! bundles and serialized files.
 
+// The tree is portable and is built everywhere, but so far only the mount serves it.
+#![cfg_attr(not(feature = "fuse"), allow(dead_code, unused_imports))]
+
 // Data flows one way: each module imports only from the groups above it.
 mod base;
 

@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 pub const WORTHWHILE: usize = 128 << 10;
 
 /// The most that waits here, in bytes.
-const ROOM: usize = 10 << 20;
+const ROOM: usize = 5 << 20;
 
 static SPARE: Mutex<Vec<Vec<u8>>> = Mutex::new(Vec::new());
 

@@ -127,7 +127,7 @@ impl<'a> Namer<'a> {
             let number = (type_id == schema::type_id(NAME_CATALOG)).then(|| tables::catalog_number(instance));
             Some(format!("catalog_{}", number??).into())
         };
-        let name = (recorded.map(|recorded| text::decode(recorded.stem)))
+        let name = (recorded.map(|recorded| self.rows.stem(recorded).into()))
             .or_else(|| real(given))
             .or_else(of_catalog)
             .or_else(|| self.listed.get(&short?).map(Cow::from));

@@ -13,18 +13,21 @@ use crate::dbpf::Key;
 
 /// A row, as far as it names something.
 #[derive(Clone, Copy)]
-pub struct Recorded<'a> {
-    pub stem: &'a [u8],
+pub struct Recorded {
+    /// Where its stem lies in `Rows::stems`.
+    stem: (u32, u32),
     pub index: u32,
     pub date: Option<NonZeroU32>,
 }
 
 #[derive(Default)]
 pub struct Rows<'a> {
+    /// Entries ask for their stems in another order, and side by side they stay in the processor's cache.
+    stems: String,
     /// By type and instance. What group the game gives `prefix!Name` is not known for sure.
-    by_id: HashMap<(u32, u64), Recorded<'a>>,
+    by_id: HashMap<(u32, u64), Recorded>,
     /// The rows that share their type and instance with another, by their whole key.
-    rivals: HashMap<Key, Recorded<'a>>,
+    rivals: HashMap<Key, Recorded>,
     /// The ids that each spelling of a type may stand for.
     type_ids: HashMap<&'a [u8], (u32, Option<u32>)>,
     types: HashMap<u32, &'a [u8]>,
@@ -56,18 +59,25 @@ impl<'a> Rows<'a> {
         if let Some(prefix) = prefix {
             self.prefixes.entry(prefix).or_insert_with(|| &stem[..memchr::memrchr(b'!', stem).unwrap_or(0)]);
         }
-        let recorded = Recorded { stem, index, date: row.date() };
+        let start = self.stems.len();
+        self.stems.push_str(&text::decode(stem));
+        let (Ok(start), Ok(end)) = (start.try_into(), self.stems.len().try_into()) else { return };
+        let recorded = Recorded { stem: (start, end), index, date: row.date() };
         for type_id in [type_id].into_iter().chain(common_id) {
             let Some(earlier) = self.by_id.insert((type_id, instance), recorded) else { continue };
             for rival in [earlier, recorded] {
-                let group = catalog::ids_of_bytes(rival.stem).0.unwrap_or(0);
+                let group = catalog::ids(self.stem(&rival)).0.unwrap_or(0);
                 self.rivals.insert(Key { type_id, group, instance }, rival);
             }
         }
     }
 
-    pub fn get(&self, key: Key) -> Option<&Recorded<'a>> {
+    pub fn get(&self, key: Key) -> Option<&Recorded> {
         self.rivals.get(&key).or_else(|| self.by_id.get(&(key.type_id, key.instance)))
+    }
+
+    pub fn stem(&self, &Recorded { stem: (start, end), .. }: &Recorded) -> &str {
+        &self.stems[start as usize..end as usize]
     }
 
     pub fn type_name(&self, id: u32) -> Option<Cow<'a, str>> {
