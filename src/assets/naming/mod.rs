@@ -18,7 +18,7 @@ use super::directory::{Directory, DirectoryBuilder, FolderId};
 use super::formats::Formats;
 use super::source::{Content, Entry, Given, Listed};
 use super::{catalog, types};
-use crate::base::{hash, text};
+use crate::base::hash;
 use crate::dbpf::{Key, names};
 use crate::schema::{self, NAME_CATALOG, Registry};
 

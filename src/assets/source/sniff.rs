@@ -20,16 +20,14 @@ const SIGNATURES: [(&[u8], &str); 12] = [
     (b"Unity", "a Unity bundle, and this assetfs was built without the feature `unity`"),
 ];
 
-const ARCHIVE_EXTENSIONS: [&str; 6] = ["package", "dat", "bundle", "unity3d", "assetbundle", "assets"];
+const ARCHIVE_EXTENSIONS: [&str; 5] = ["package", "bundle", "unity3d", "assetbundle", "assets"];
 
 pub fn is_archive_extension(extension: &str) -> bool {
     ARCHIVE_EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(extension))
 }
 
-/// Whether a file's name says that it is an archive. Too many other files end in `.dat` for that to say so.
 pub fn is_named_as_archive(path: &Path) -> bool {
-    let extension = path.extension().unwrap_or_default().to_string_lossy();
-    is_archive_extension(&extension) && !extension.eq_ignore_ascii_case("dat")
+    path.extension().is_some_and(|extension| is_archive_extension(&extension.to_string_lossy()))
 }
 
 fn signature(head: &[u8]) -> Option<&'static str> {

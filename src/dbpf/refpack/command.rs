@@ -44,7 +44,15 @@ impl Form {
             }
             0x80..0xC0 => {
                 let copy = (a as u16 & 0x3F) + 4;
-                Self { len: 3, literals: 0, literal_mask: 3, copy, distance: 1, distance_mask: 0x3FFF, ..none }
+                Self {
+                    len: 3,
+                    literals: 0,
+                    literal_mask: 3,
+                    copy,
+                    distance: 1,
+                    distance_mask: 0x3FFF,
+                    ..none
+                }
             }
             0xC0..0xE0 => {
                 let (copy, distance) = (((a as u16 & 0x0C) << 6) + 5, ((a & 0x10) << 12) + 1);
@@ -70,7 +78,8 @@ impl Command {
     pub fn read(bytes: [u8; 4]) -> Self {
         let [first, second, _, fourth] = bytes;
         let form = &FORMS[usize::from(first)];
-        let far = u32::from_be_bytes(bytes).wrapping_shr(form.distance_shift.into()) & u32::from(form.distance_mask);
+        let far = u32::from_be_bytes(bytes).wrapping_shr(form.distance_shift.into())
+            & u32::from(form.distance_mask);
         Self {
             len: usize::from(form.len & 7),
             literals: usize::from(form.literals | second >> 6 & form.literal_mask),

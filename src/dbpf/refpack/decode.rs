@@ -66,7 +66,9 @@ impl<'a> Stream<'a> {
         // The end of the stream, or the command that is wrong.
         while at < bytes.len() {
             let command = Command::read(std::array::from_fn(|i| bytes.get(at + i).copied().unwrap_or(0)));
-            let Some(literals) = bytes.get(at + command.len..at + command.len + command.literals) else { break };
+            let Some(literals) = bytes.get(at + command.len..at + command.len + command.literals) else {
+                break;
+            };
             let start = made + command.literals;
             if start + command.copy > size {
                 return Err(Error::TooLong { at, size });
