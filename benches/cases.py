@@ -254,9 +254,11 @@ class Bench:
 
     def unity(self) -> None:
         self.cargo_bench("bundles", self.scratch)
-        sources = {"20,000 made-up objects": [self.scratch / "objects.bundle"]}
-        for codec in ("lz4", "lzma"):
-            sources[f"real {codec.upper()} bundles"] = sorted(SHARED.glob(f"real/unity/*-{codec}.bundle"))
+        sources = {
+            "all real bundles": sorted(SHARED.glob("real/unity/*.bundle")),
+            "the LZMA ones alone": sorted(SHARED.glob("real/unity/*-lzma.bundle")),
+            "20,000 tiny objects": [self.scratch / "objects.bundle"],
+        }
         for name, bundles in sources.items():
             if bundles:
                 ours, theirs = (
@@ -274,8 +276,8 @@ class Bench:
 
     def extracting_bundles(self, bundles: list[Path]) -> float:
         """Return the time of `extract` without that of starting the program and loading its formats."""
-        start_up = min(timed(self.assetfs, "schema") for _ in range(3))
-        return self.writing(self.assetfs, "extract", *bundles, "-o") - start_up
+        start_up = min(timed(self.assetfs, "schema") for _ in range(5))
+        return sum(self.writing(self.assetfs, "extract", bundle, "-o") - start_up for bundle in bundles)
 
     def unitypy(self, bundles: list[Path]) -> float:
         script = PROJECT / "scripts/compare_unity.py"

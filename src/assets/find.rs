@@ -1,12 +1,32 @@
 //! Finds an asset by name, as the game does: in any letter case, and by the hash of the name.
 
 use std::collections::BTreeSet;
+use std::iter;
+
+use foldhash::{HashMap, HashMapExt};
 
 use super::select::is_of_type;
+use super::source::Entry;
 use super::{Asset, Assets, Child, Directory, Error, ErrorKind, FolderId, View, catalog, types};
 use crate::base::{hash, text};
 use crate::dbpf::Key;
 use crate::schema::NAME_CATALOG;
+
+/// The entries of each type and instance, as chains of indexes.
+pub struct ById {
+    first: HashMap<(u32, u64), u32>,
+    next: Vec<Option<u32>>,
+}
+
+impl ById {
+    fn new(entries: &[Entry]) -> Self {
+        let (mut first, mut next) = (HashMap::with_capacity(entries.len()), vec![None; entries.len()]);
+        for (index, Entry { key, .. }) in entries.iter().enumerate().rev() {
+            next[index] = first.insert((key.type_id, key.instance), index as u32);
+        }
+        Self { first, next }
+    }
+}
 
 impl Assets {
     /// The asset named `[Type/][group/]Name[@n].Type`, as in the tree, in any letter case, with or without the
@@ -172,19 +192,10 @@ impl Assets {
 
     /// The entries of one type and instance, in any group.
     pub(crate) fn with_id(&self, type_id: u32, instance: u64) -> impl Iterator<Item = Asset<'_>> + Clone {
-        let id = |&index: &u32| {
-            let key = self.entries[index as usize].key;
-            (key.type_id, key.instance)
-        };
-        let sorted = self.by_id.get_or_init(|| {
-            let mut indexes: Vec<u32> = (0..self.entries.len() as u32).collect();
-            indexes.sort_by_cached_key(id);
-            indexes
-        });
-        let from = &sorted[sorted.partition_point(|index| id(index) < (type_id, instance))..];
-        from.iter()
-            .take_while(move |index| id(index) == (type_id, instance))
-            .map(|&index| self.at(index as usize))
+        let ById { first, next } = self.by_id.get_or_init(|| ById::new(&self.entries));
+        let indexes =
+            iter::successors(first.get(&(type_id, instance)).copied(), |&index| next[index as usize]);
+        indexes.map(|index| self.at(index as usize))
     }
 
     /// The asset that a reference to `[folder/][prefix!]Name.Type` leads to.

@@ -60,8 +60,7 @@ pub struct Assets {
     /// Every `sporemaster/names` that can be read, hidden or not.
     own_lists: Vec<Entry>,
     lists: naming::Lists,
-    /// Indexes of `entries`, sorted by type and instance.
-    by_id: OnceLock<Vec<u32>>,
+    by_id: OnceLock<find::ById>,
     /// The first entry with each key.
     by_key: OnceLock<HashMap<Key, usize>>,
     layouts: layout::Layouts,

@@ -40,7 +40,9 @@ pub fn name(
     let namer = Namer::new(formats, tables, lists, &listed);
     let mut directory = DirectoryBuilder::new(listed.len());
     let mut places: HashMap<(u32, u32), (FolderId, Cow<'_, str>)> = HashMap::new();
-    let name = |Listed { mut entry, given, .. }| {
+    // Looked up in a loop of their own, the rows wait for memory together and not in turn.
+    let rows: Vec<_> = listed.iter().map(|listed| namer.rows.get(listed.entry.key)).collect();
+    let name = |(Listed { mut entry, given, .. }, recorded)| {
         let Key { type_id, group, .. } = entry.key;
         let has_format = || namer.registry.format(type_id).is_some_and(|format| format.name != NAME_CATALOG);
         if entry.content == Content::Bytes && has_format() {
@@ -61,12 +63,12 @@ pub fn name(
             let extension = namer.type_name(type_id, given_type);
             (directory.folder([&*extension, &namer.group_name(group, given_group.or(prefix))]), extension)
         });
-        let stem = namer.stem(&mut entry, given_stem);
+        let stem = namer.stem(&mut entry, recorded, given_stem);
         directory.file(*folder, &stem, extension, views);
         entry
     };
     // Collected like this, the entries take over the memory of the list.
-    let mut entries: Vec<_> = listed.into_iter().map(name).collect();
+    let mut entries: Vec<_> = listed.into_iter().zip(rows).map(name).collect();
     entries.shrink_to_fit();
     (entries, directory.finish())
 }
@@ -78,7 +80,7 @@ fn real(given: Option<String>) -> Option<Cow<'static, str>> {
 
 impl<'a> Namer<'a> {
     fn new(formats: &'a Formats, tables: &'a Tables, lists: &'a Lists, listed: &[Listed]) -> Self {
-        let rows = Rows::new(tables, listed.len());
+        let rows = Rows::new(tables);
         let mut namer = Self { registry: formats.all(), lists, rows, listed: HashMap::new() };
 
         // The last line for an id wins, so the lists that count most come last.
@@ -115,11 +117,15 @@ impl<'a> Namer<'a> {
     }
 
     /// The name of `entry` without its type. Also notes in `entry` what its catalog row says.
-    fn stem(&self, entry: &mut Entry, given: Option<String>) -> Cow<'_, str> {
+    fn stem<'s>(
+        &'s self,
+        entry: &mut Entry,
+        recorded: Option<(&Recorded, &'s str)>,
+        given: Option<String>,
+    ) -> Cow<'s, str> {
         let Key { type_id, instance, .. } = entry.key;
         let short = u32::try_from(instance).ok();
-        let recorded = self.rows.get(entry.key);
-        if let Some(Recorded { index, date, .. }) = recorded {
+        if let Some((Recorded { index, date, .. }, _)) = recorded {
             entry.row = Some(*index);
             entry.modified = date.map_or(entry.modified, |date| date.get().into());
         }
@@ -127,7 +133,7 @@ impl<'a> Namer<'a> {
             let number = (type_id == schema::type_id(NAME_CATALOG)).then(|| tables::catalog_number(instance));
             Some(format!("catalog_{}", number??).into())
         };
-        let name = (recorded.map(|recorded| self.rows.stem(recorded).into()))
+        let name = (recorded.map(|(_, stem)| stem.into()))
             .or_else(|| real(given))
             .or_else(of_catalog)
             .or_else(|| self.listed.get(&short?).map(Cow::from));

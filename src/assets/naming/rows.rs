@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::num::NonZeroU32;
 
-use foldhash::{HashMap, HashMapExt};
+use foldhash::HashMap;
 
 use super::Tables;
 use crate::assets::catalog::{self, Row};
@@ -35,16 +35,25 @@ pub struct Rows<'a> {
 }
 
 impl<'a> Rows<'a> {
-    /// Of two rows for one key, the later wins. There is usually one for each of the `entries`.
-    pub fn new(tables: &'a Tables, entries: usize) -> Self {
-        let by_id = HashMap::with_capacity(if tables.catalogs.is_empty() { 0 } else { entries });
-        let mut all = Self { by_id, ..Self::default() };
+    /// Of two rows for one key, the later wins.
+    pub fn new(tables: &'a Tables) -> Self {
+        let (mut all, mut found) = (Self::default(), Vec::new());
         let rows = tables.catalogs.iter().flat_map(|(_, document)| catalog::rows(document));
-        rows.zip(0..).for_each(|(row, index)| all.add(row, index));
+        rows.zip(0..).for_each(|(row, index)| all.read(row, index, &mut found));
+        // In a loop of their own, the inserts wait for memory together and not in turn.
+        all.by_id.reserve(found.len());
+        for (type_id, instance, recorded) in found {
+            let Some(earlier) = all.by_id.insert((type_id, instance), recorded) else { continue };
+            for rival in [earlier, recorded] {
+                let group = catalog::ids(all.stem(&rival)).0.unwrap_or(0);
+                all.rivals.insert(Key { type_id, group, instance }, rival);
+            }
+        }
         all
     }
 
-    fn add(&mut self, row: Row<'a>, index: u32) {
+    /// Adds to `found` each type and instance that `row` may name.
+    fn read(&mut self, row: Row<'a>, index: u32, found: &mut Vec<(u32, u64, Recorded)>) {
         let Some(name) = row.name() else { return };
         let name = memchr::memrchr2(b'/', b'\\', name).map_or(name, |slash| &name[slash + 1..]);
         let Some(dot) = memchr::memrchr(b'.', name) else { return };
@@ -63,20 +72,18 @@ impl<'a> Rows<'a> {
         self.stems.push_str(&text::decode(stem));
         let (Ok(start), Ok(end)) = (start.try_into(), self.stems.len().try_into()) else { return };
         let recorded = Recorded { stem: (start, end), index, date: row.date() };
-        for type_id in [type_id].into_iter().chain(common_id) {
-            let Some(earlier) = self.by_id.insert((type_id, instance), recorded) else { continue };
-            for rival in [earlier, recorded] {
-                let group = catalog::ids(self.stem(&rival)).0.unwrap_or(0);
-                self.rivals.insert(Key { type_id, group, instance }, rival);
-            }
-        }
+        found.extend([type_id].into_iter().chain(common_id).map(|type_id| (type_id, instance, recorded)));
     }
 
-    pub fn get(&self, key: Key) -> Option<&Recorded> {
-        self.rivals.get(&key).or_else(|| self.by_id.get(&(key.type_id, key.instance)))
+    /// The row that names `key`, and its stem.
+    #[inline]
+    pub fn get(&self, key: Key) -> Option<(&Recorded, &str)> {
+        let recorded = self.rivals.get(&key).or_else(|| self.by_id.get(&(key.type_id, key.instance)))?;
+        Some((recorded, self.stem(recorded)))
     }
 
-    pub fn stem(&self, &Recorded { stem: (start, end), .. }: &Recorded) -> &str {
+    #[inline]
+    fn stem(&self, &Recorded { stem: (start, end), .. }: &Recorded) -> &str {
         &self.stems[start as usize..end as usize]
     }
 
