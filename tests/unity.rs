@@ -109,3 +109,19 @@ fn the_real_bundles_have_their_known_objects_and_equal_unitypy() {
         assert_eq!(found, expected, "{path}");
     }
 }
+
+#[test]
+fn an_lzma_block_is_decoded_only_as_far_as_it_is_needed() {
+    let (scratch, resource) = (Scratch::new(), unity::resource(1100 << 10));
+    let objects = unity::serialized(22, true, &unity::objects());
+    let mut bundle =
+        unity::Bundle::new(8, unity::LZMA, 2 << 20, &[(unity::CAB, &objects), ("r.resS", &resource)]);
+    scratch.write("whole", bundle.bytes());
+    assert!(scratch.run("cat whole r.resS --as raw").exits(0).bytes == resource);
+
+    let stored = &mut bundle.blocks[0].stored;
+    stored.truncate(stored.len() / 2);
+    scratch.write("cut", bundle.bytes());
+    scratch.run("extract cut -o out").exits(0).says("Wrote 3 files");
+    scratch.run("cat cut r.resS --as raw").exits(1).says("block 0 at offset");
+}

@@ -15,7 +15,11 @@ use crate::base::input::{Input, ReadError, in_memory};
 /// The least that a buffer grows by, on its way to a size that is so far only claimed.
 const GROWTH: usize = 256 << 10;
 
-/// Every block that this process opens has a cache key of its own.
+/// Unity writes LZMA as one block, with the objects first and the far larger resources behind them. A read that
+/// ends within one of these lengths decodes only that much of it.
+const LZMA_PREFIXES: [u64; 3] = [128 << 10, 1 << 20, 8 << 20];
+
+/// Every block that this process opens has a number of its own, from which its cache keys are made.
 static NEXT_KEY: AtomicU64 = AtomicU64::new(0);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -60,26 +64,31 @@ impl Codec {
 
     /// Exactly `size` bytes, or the reason why not.
     pub fn decode(self, stored: &[u8], size: usize) -> Result<Vec<u8>, String> {
+        self.decode_start(stored, size as u64, size)
+    }
+
+    /// The first `len` of `size` bytes. Only LZMA can stop early.
+    fn decode_start(self, stored: &[u8], size: u64, len: usize) -> Result<Vec<u8>, String> {
         let bytes = match self {
             Self::Unknown(number) => return Err(format!("compression {number} is not known")),
-            _ if size as u64 > self.capacity(stored.len() as u64) => {
+            _ if size > self.capacity(stored.len() as u64) => {
                 return Err(format!("{} stored bytes cannot hold the stated {size}", stored.len()));
             }
             Self::None => stored.to_vec(),
             Self::Lz4 | Self::Lz4Hc => {
-                lz4_flex::block::decompress(stored, size).map_err(|error| format!("bad LZ4 data: {error}"))?
+                lz4_flex::block::decompress(stored, len).map_err(|error| format!("bad LZ4 data: {error}"))?
             }
-            Self::Lzma => lzma(stored, size).map_err(|error| format!("bad LZMA data: {error}"))?,
+            Self::Lzma => lzma(stored, size, len).map_err(|error| format!("bad LZMA data: {error}"))?,
         };
-        if bytes.len() != size {
+        if bytes.len() != len {
             return Err(format!("it holds {} bytes, not the stated {size}", bytes.len()));
         }
         Ok(bytes)
     }
 }
 
-/// Up to `size` bytes of a raw LZMA stream behind its five bytes of properties.
-fn lzma(stored: &[u8], size: usize) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
+/// Up to `len` bytes of a raw LZMA stream of `size`, behind its five bytes of properties.
+fn lzma(stored: &[u8], size: u64, len: usize) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
     let (&[properties, dictionary @ ..], stream) = stored.split_first_chunk::<5>().ok_or("no properties")?;
     // The decoder's tables double with each of these bits. Unity uses three; liblzma allows four.
     if properties % 9 + properties / 9 % 5 > 4 {
@@ -87,10 +96,10 @@ fn lzma(stored: &[u8], size: usize) -> Result<Vec<u8>, Box<dyn std::error::Error
     }
     // The reader's window grows with its output, up to this.
     let dictionary = u32::from_le_bytes(dictionary).min(size as u32);
-    let mut reader = LzmaReader::new_with_props(stream, size as u64, properties, dictionary, None)?;
+    let mut reader = LzmaReader::new_with_props(stream, size, properties, dictionary, None)?;
     let mut bytes = Vec::new();
-    while bytes.len() < size {
-        grow(&mut bytes, 1, size);
+    while bytes.len() < len {
+        grow(&mut bytes, 1, len);
         let room = bytes.capacity() - bytes.len();
         if reader.by_ref().take(room as u64).read_to_end(&mut bytes)? < room {
             break;
@@ -165,11 +174,15 @@ impl Blocks {
             sink(&self.input.read(offset + range.start, range.end - range.start)?);
             return Ok(());
         }
-        let decoded =
-            self.cache.get_or_make(CacheKey("unity block", self.first_key + index as u64), || {
-                let stored = self.input.read(offset, stored.into())?;
-                Ok::<_, ReadError>(Decoded(codec.decode(&stored, in_memory(size.into())?)))
-            })?;
+        let size = u64::from(size);
+        let serves = |&prefix: &u64| codec == Codec::Lzma && range.end <= prefix && prefix < size;
+        let step = LZMA_PREFIXES.iter().position(serves).unwrap_or(LZMA_PREFIXES.len());
+        let key = (self.first_key + index as u64) * (LZMA_PREFIXES.len() as u64 + 1) + step as u64;
+        let decoded = self.cache.get_or_make(CacheKey("unity block", key), || {
+            let stored = self.input.read(offset, stored.into())?;
+            let len = LZMA_PREFIXES.get(step).copied().unwrap_or(size);
+            Ok::<_, ReadError>(Decoded(codec.decode_start(&stored, size, in_memory(len)?)))
+        })?;
         let bytes = decoded.0.as_ref().map_err(|reason| ReadError::Damaged(reason.clone()))?;
         sink(&bytes[range.start as usize..range.end as usize]);
         Ok(())
