@@ -124,7 +124,7 @@ impl Many {
 pub struct One {
     /// A package, a Unity bundle, a loose asset or a folder
     pub source: PathBuf,
-    /// [group/]Name[@n].Type, in any letter case; a loose asset needs none
+    #[arg(help = "[group/]Name[@n].Type, in any letter case; a loose asset needs none")]
     #[arg(allow_negative_numbers = true)]
     pub asset: Option<String>,
     /// A source to stack under SOURCE, such as the game's package under a mod
