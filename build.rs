@@ -1,5 +1,5 @@
 //! Lists the files of `catalog/` and `demo/` for `include_str!`, so that a new file needs no change to the
-//! code, and tells the tests whether their outside data is there.
+//! code.
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
@@ -7,9 +7,7 @@ use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
     embed("catalog", "toml")?;
-    embed("demo", "json")?;
-    find_root();
-    find_test_data()
+    embed("demo", "json")
 }
 
 /// Writes `&[(path, text)]` for the files of `dir` to `$OUT_DIR/{dir}.rs`.
@@ -34,27 +32,6 @@ fn collect(dir: &Path, files: &mut Vec<PathBuf>) -> io::Result<()> {
     for entry in fs::read_dir(dir)? {
         let path = entry?.path();
         if path.is_dir() { collect(&path, files)? } else { files.push(path) }
-    }
-    Ok(())
-}
-
-/// Tests that act as another user, or in a mount namespace, are ignored without `cfg(root)`.
-fn find_root() {
-    println!("cargo::rustc-check-cfg=cfg(root)");
-    if std::process::Command::new("id").arg("-u").output().is_ok_and(|id| id.stdout == b"0\n") {
-        println!("cargo::rustc-cfg=root");
-    }
-}
-
-/// Real archives cannot be part of the project. Tests that read them are ignored without `cfg(shared)`.
-fn find_test_data() -> io::Result<()> {
-    println!("cargo::rerun-if-env-changed=ASSETFS_SHARED");
-    println!("cargo::rustc-check-cfg=cfg(shared)");
-    let dir = env::current_dir()?.join(env::var_os("ASSETFS_SHARED").unwrap_or_else(|| "../shared".into()));
-    println!("cargo::rustc-env=ASSETFS_SHARED={}", dir.display());
-    if dir.join("real").is_dir() {
-        println!("cargo::rustc-cfg=shared");
-        println!("cargo::rerun-if-changed={}", dir.join("real").display());
     }
     Ok(())
 }

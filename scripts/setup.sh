@@ -47,8 +47,12 @@ need_python() {
     export PATH="$target/venv/bin:$PATH"
 }
 
-# The outside test data, where it is there. Naming it makes Cargo notice when it comes or goes.
-if [ -z "${ASSETFS_SHARED:-}" ] && [ -d ../shared/real ]; then
-    ASSETFS_SHARED=$(cd ../shared && pwd)
-    export ASSETFS_SHARED
-fi
+# The outside test data. The path is made absolute, because tests and benchmarks run in other folders.
+ASSETFS_SHARED=$(from_caller "${ASSETFS_SHARED:-$PWD/../shared}")
+export ASSETFS_SHARED
+
+# Prints the name of each module of tests that cannot run here.
+unmet_needs() {
+    [ -d "$ASSETFS_SHARED/real" ] || echo needs_shared
+    [ "$(id -u)" = 0 ] || echo needs_root
+}

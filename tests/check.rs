@@ -167,12 +167,9 @@ fn unity_objects_are_checked_by_their_own_trees() {
     assert_eq!(report["findings"][0]["field"], "m_Position.y");
 }
 
-#[test]
-#[cfg_attr(not(shared), ignore = "needs ../shared")]
-fn the_stand_ins_are_sound_and_show_their_build() {
+fn assert_sound_and_of_their_build(package_of: impl Fn(u32) -> Vec<u8>) {
     for (build, layout) in [(103, "LootSuffix_v103"), (127, "LootSuffix")] {
-        let report =
-            check(std::fs::read(StandIn::new(build, false).package).unwrap(), "--json").exits(0).json();
+        let report = check(package_of(build), "--json").exits(0).json();
         assert_eq!(report["findings"], json!([]));
         let row = report["types"].as_array().unwrap().iter().find(|row| row["type"] == "LootSuffix").unwrap();
         assert_eq!(row["layout"], layout);
@@ -180,14 +177,13 @@ fn the_stand_ins_are_sound_and_show_their_build() {
 }
 
 #[test]
-#[cfg_attr(not(shared), ignore = "needs ../shared")]
-fn a_layout_that_a_wrong_row_has_cost_the_vote_is_still_blamed() {
-    let scratch = Scratch::new();
-    std::fs::copy(StandIn::new(103, false).package, scratch.path("game")).unwrap();
-    spoil(&scratch, "LootSuffix_v103", &[("0x040,", "0x1c,"), ("0x01c,", "0x040,")]);
-    let run = scratch.run("check game --catalog formats --json --type LootSuffix").exits(1);
-    assert_eq!(run.json()["types"][0]["layout"], "LootSuffix");
-    assert_eq!(Vec::from_iter(blamed(&run).iter().map(|[name, _]| name)), ["LootSuffix_v103"]);
+fn the_loot_of_the_demo_shows_the_build_that_it_is_packed_for() {
+    let scratch = Scratch::with_demo();
+    scratch.run("extract demo.package -o loot --type LootPrefix --type LootSuffix").ok();
+    assert_sound_and_of_their_build(|build| {
+        scratch.run(&format!("pack loot -o loot.package --build {build} --force")).ok();
+        std::fs::read(scratch.path("loot.package")).unwrap()
+    });
 }
 
 #[test]
@@ -235,26 +231,6 @@ fn a_remedy_keeps_the_values_of_sound_assets_unless_most_fail() {
 }
 
 #[test]
-#[cfg_attr(not(shared), ignore = "needs ../shared")]
-fn assets_of_the_other_build_are_called_so() {
-    let scratch = Scratch::new();
-    for (build, folder) in [(103, "old"), (127, "new")] {
-        std::fs::copy(StandIn::new(build, false).package, scratch.path(format!("{folder}.package"))).unwrap();
-        scratch.run(&format!("extract {folder}.package -o {folder} --as data --flat --type LootPrefix")).ok();
-    }
-    let run = scratch.run("check old.package --build 127 --type LootPrefix --json").exits(1);
-    assert_eq!(blamed(&run), [["LootPrefix", "pass --build 103, to read them as LootPrefix_v103"]]);
-
-    let misfit = |name: &str| scratch.run(&format!("cat new/{name} --build 103")).code == 1;
-    let (_, stray) = support::files(&scratch.path("new")).into_iter().find(|(name, _)| misfit(name)).unwrap();
-    scratch.write("old/data/lootprefix/Stray.LootPrefix", stray);
-    let [[_, remedy]] = &blamed(&scratch.run("check old --json").exits(1))[..] else {
-        panic!("not one finding")
-    };
-    assert!(remedy.starts_with("these fit LootPrefix, the layout of build 127"), "{remedy}");
-}
-
-#[test]
 fn a_definition_without_effect_is_warned_of() {
     let scratch = Scratch::with_demo();
     spoil(&scratch, "cGambitDefinition", &[("struct.cGambitDefinition", "struct.cGambitDefinitoin")]);
@@ -280,5 +256,50 @@ fn a_closed_pipe_changes_neither_the_status_nor_the_messages() {
         let (_, closed) = std::io::pipe().unwrap();
         let run = Run::of(scratch.command(support::PROGRAM).args(arguments.split(' ')).stdout(closed));
         assert_eq!(run.exits(code).err, scratch.run(arguments).err, "{arguments}");
+    }
+}
+
+mod needs_shared {
+    use super::*;
+
+    #[test]
+    #[ignore = "needs the outside test data"]
+    fn the_stand_ins_are_sound_and_show_their_build() {
+        assert_sound_and_of_their_build(|build| std::fs::read(StandIn::new(build, false).package).unwrap());
+    }
+
+    #[test]
+    #[ignore = "needs the outside test data"]
+    fn a_layout_that_a_wrong_row_has_cost_the_vote_is_still_blamed() {
+        let scratch = Scratch::new();
+        std::fs::copy(StandIn::new(103, false).package, scratch.path("game")).unwrap();
+        spoil(&scratch, "LootSuffix_v103", &[("0x040,", "0x1c,"), ("0x01c,", "0x040,")]);
+        let run = scratch.run("check game --catalog formats --json --type LootSuffix").exits(1);
+        assert_eq!(run.json()["types"][0]["layout"], "LootSuffix");
+        assert_eq!(Vec::from_iter(blamed(&run).iter().map(|[name, _]| name)), ["LootSuffix_v103"]);
+    }
+
+    #[test]
+    #[ignore = "needs the outside test data"]
+    fn assets_of_the_other_build_are_called_so() {
+        let scratch = Scratch::new();
+        for (build, folder) in [(103, "old"), (127, "new")] {
+            std::fs::copy(StandIn::new(build, false).package, scratch.path(format!("{folder}.package")))
+                .unwrap();
+            scratch
+                .run(&format!("extract {folder}.package -o {folder} --as data --flat --type LootPrefix"))
+                .ok();
+        }
+        let run = scratch.run("check old.package --build 127 --type LootPrefix --json").exits(1);
+        assert_eq!(blamed(&run), [["LootPrefix", "pass --build 103, to read them as LootPrefix_v103"]]);
+
+        let misfit = |name: &str| scratch.run(&format!("cat new/{name} --build 103")).code == 1;
+        let (_, stray) =
+            support::files(&scratch.path("new")).into_iter().find(|(name, _)| misfit(name)).unwrap();
+        scratch.write("old/data/lootprefix/Stray.LootPrefix", stray);
+        let [[_, remedy]] = &blamed(&scratch.run("check old --json").exits(1))[..] else {
+            panic!("not one finding")
+        };
+        assert!(remedy.starts_with("these fit LootPrefix, the layout of build 127"), "{remedy}");
     }
 }

@@ -308,26 +308,6 @@ fn files_that_are_no_assets() {
 }
 
 #[test]
-#[cfg_attr(not(shared), ignore = "needs ../shared")]
-fn real_assets_come_back_with_their_published_hashes() {
-    let published = [
-        ("NomadSnipe", "8abe5d0becfc50e569583140e542f1bed624644332117f393760bdc603eaa905"),
-        ("NomadWithDrone", "1f9450bd0536408f146739794a3edd30baad4af925c827a90ae9fa5ce708d6af"),
-        ("ZelemBasicRanged", "029b418d9f0ca9995f43098155d7b89ecd6450efe1ead247f36fdc08faf4280b"),
-        ("ZelemSpecialHaster", "fc12ae13cc2d6cecf87ebec87c8cb5dc91608d44a5b2f094f9fdf321b948fef8"),
-    ];
-    let scratch = Scratch::new();
-    support::Run::of(
-        scratch.command(support::PROGRAM).args(["extract", "-o", "out"]).arg(shared("real/darkspore")),
-    )
-    .ok();
-    scratch.run("pack out/json -o real.package").ok();
-    for (name, hash) in published {
-        assert_eq!(sha256(&scratch.data("real.package", &format!("{name}.ClassAttributes"))), hash);
-    }
-}
-
-#[test]
 fn exchanged_elements_keep_their_padding_beside_an_edit() {
     let gambits = |order: [(u32, u32); 3]| {
         let gambit = |(id, padding): (u32, u32)| [id, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, padding << 8];
@@ -369,4 +349,28 @@ fn likely_slips_are_pointed_out() {
         .says("Z3.Phase: a new asset, like 2 more")
         .says("Moved.Phase: the base has this name in another group, as Phase/0x00000000/Moved.Phase")
         .says("the base is DBPF 2.0, but the output is DBPF 3.0");
+}
+
+mod needs_shared {
+    use super::*;
+
+    #[test]
+    #[ignore = "needs the outside test data"]
+    fn real_assets_come_back_with_their_published_hashes() {
+        let published = [
+            ("NomadSnipe", "8abe5d0becfc50e569583140e542f1bed624644332117f393760bdc603eaa905"),
+            ("NomadWithDrone", "1f9450bd0536408f146739794a3edd30baad4af925c827a90ae9fa5ce708d6af"),
+            ("ZelemBasicRanged", "029b418d9f0ca9995f43098155d7b89ecd6450efe1ead247f36fdc08faf4280b"),
+            ("ZelemSpecialHaster", "fc12ae13cc2d6cecf87ebec87c8cb5dc91608d44a5b2f094f9fdf321b948fef8"),
+        ];
+        let scratch = Scratch::new();
+        support::Run::of(
+            scratch.command(support::PROGRAM).args(["extract", "-o", "out"]).arg(shared("real/darkspore")),
+        )
+        .ok();
+        scratch.run("pack out/json -o real.package").ok();
+        for (name, hash) in published {
+            assert_eq!(sha256(&scratch.data("real.package", &format!("{name}.ClassAttributes"))), hash);
+        }
+    }
 }

@@ -50,16 +50,6 @@ impl Case {
     }
 }
 
-#[test]
-#[cfg_attr(not(shared), ignore = "needs ../shared")]
-fn with_a_base_every_entry_comes_back() {
-    for case in Case::all() {
-        let run = case.scratch.run("pack game -o out.package --base game.package").exits(0);
-        assert_eq!(run.says("0 edited, 0 new").err.lines().count(), 1);
-        assert!(case.packed() == case.data, "{} {}", case.build, case.view);
-    }
-}
-
 /// `text` with the number of its last numeric field changed, and the old and new number.
 fn with_another_number(text: &str, view: &str) -> Option<(String, f64, f64)> {
     let (before, after) = if view == "json" { ("\": ", [',', '\n']) } else { (">", ['<'; 2]) };
@@ -93,48 +83,65 @@ fn differs_by(old: &[u8], new: &[u8], from: f64, to: f64) -> bool {
     })
 }
 
-#[test]
-#[cfg_attr(not(shared), ignore = "needs ../shared")]
-fn one_changed_number_changes_its_own_bytes_and_no_others() {
-    for case in Case::all() {
-        let (folder, mut edits) = (case.scratch.path("game").join(case.view), BTreeMap::new());
-        for (path, bytes) in files(&folder) {
-            if let Some((text, old, new)) = with_another_number(str::from_utf8(&bytes).unwrap(), case.view) {
-                fs::write(folder.join(&path), text).unwrap();
-                edits.insert(path.rsplit_once('.').unwrap().0.to_owned(), (old, new));
-            }
-        }
-        assert!(edits.len() > case.data.len() * 9 / 10);
-        let run = case.scratch.run("pack game -o out.package --base game.package").exits(0);
-        eprintln!(
-            "{} {}: {}",
-            case.build,
-            case.view,
-            run.says(&format!("{} edited, 0 new", edits.len())).err
-        );
-        let packed = case.packed();
-        assert!(packed.keys().eq(case.data.keys()));
-        for (path, old) in &case.data {
-            let right = edits
-                .get(path)
-                .map_or(packed[path] == *old, |&(from, to)| differs_by(old, &packed[path], from, to));
-            assert!(right, "{} {}: {path}: {:?}", case.build, case.view, edits.get(path));
+mod needs_shared {
+    use super::*;
+
+    #[test]
+    #[ignore = "needs the outside test data"]
+    fn with_a_base_every_entry_comes_back() {
+        for case in Case::all() {
+            let run = case.scratch.run("pack game -o out.package --base game.package").exits(0);
+            assert_eq!(run.says("0 edited, 0 new").err.lines().count(), 1);
+            assert!(case.packed() == case.data, "{} {}", case.build, case.view);
         }
     }
-}
 
-#[test]
-#[cfg_attr(not(shared), ignore = "needs ../shared")]
-fn without_a_base_every_asset_keeps_its_size_and_rendering() {
-    for case in Case::all() {
-        let Case { scratch, build, view, data } = &case;
-        scratch.run(&format!("pack game -o out.package --build {build}")).ok();
-        let packed = case.packed();
-        let resized: Vec<_> = packed.keys().filter(|path| packed[*path].len() != data[*path].len()).collect();
-        assert!(resized.is_empty(), "{build} {view}: {resized:?}");
-        scratch.run(&format!("extract out.package -o again --as {view}")).ok();
-        assert!(files(&scratch.path("again")) == files(&scratch.path("game")), "{build} {view}");
-        let size = |name| fs::metadata(scratch.path(name)).unwrap().len();
-        assert!(size("out.package") <= size("game.package"));
+    #[test]
+    #[ignore = "needs the outside test data"]
+    fn one_changed_number_changes_its_own_bytes_and_no_others() {
+        for case in Case::all() {
+            let (folder, mut edits) = (case.scratch.path("game").join(case.view), BTreeMap::new());
+            for (path, bytes) in files(&folder) {
+                if let Some((text, old, new)) =
+                    with_another_number(str::from_utf8(&bytes).unwrap(), case.view)
+                {
+                    fs::write(folder.join(&path), text).unwrap();
+                    edits.insert(path.rsplit_once('.').unwrap().0.to_owned(), (old, new));
+                }
+            }
+            assert!(edits.len() > case.data.len() * 9 / 10);
+            let run = case.scratch.run("pack game -o out.package --base game.package").exits(0);
+            eprintln!(
+                "{} {}: {}",
+                case.build,
+                case.view,
+                run.says(&format!("{} edited, 0 new", edits.len())).err
+            );
+            let packed = case.packed();
+            assert!(packed.keys().eq(case.data.keys()));
+            for (path, old) in &case.data {
+                let right = edits
+                    .get(path)
+                    .map_or(packed[path] == *old, |&(from, to)| differs_by(old, &packed[path], from, to));
+                assert!(right, "{} {}: {path}: {:?}", case.build, case.view, edits.get(path));
+            }
+        }
+    }
+
+    #[test]
+    #[ignore = "needs the outside test data"]
+    fn without_a_base_every_asset_keeps_its_size_and_rendering() {
+        for case in Case::all() {
+            let Case { scratch, build, view, data } = &case;
+            scratch.run(&format!("pack game -o out.package --build {build}")).ok();
+            let packed = case.packed();
+            let resized: Vec<_> =
+                packed.keys().filter(|path| packed[*path].len() != data[*path].len()).collect();
+            assert!(resized.is_empty(), "{build} {view}: {resized:?}");
+            scratch.run(&format!("extract out.package -o again --as {view}")).ok();
+            assert!(files(&scratch.path("again")) == files(&scratch.path("game")), "{build} {view}");
+            let size = |name| fs::metadata(scratch.path(name)).unwrap().len();
+            assert!(size("out.package") <= size("game.package"));
+        }
     }
 }

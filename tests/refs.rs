@@ -118,36 +118,6 @@ impl Oracle {
 }
 
 #[test]
-#[cfg_attr(not(shared), ignore = "needs ../shared")]
-fn refs_agrees_with_the_generator() {
-    let stand_in = StandIn::new(127, false);
-    let table = fs::read_to_string(shared("formats/fields.tsv")).unwrap();
-    let rows: Vec<Vec<_>> = table.lines().map(|line| line.split('\t').collect()).collect();
-    let [owner, field, kind, target] = ["struct", "field", "type", "target"]
-        .map(|name| rows[0].iter().position(|cell| *cell == name).unwrap());
-    let fields = rows
-        .iter()
-        .map(|row| ((row[owner].into(), row[field].into()), (row[kind].into(), row[target].into())));
-    let short = |path: &str| path.split_once('/').unwrap().1.replace("0x00000000/", "");
-    let assets = files(&stand_in.loose).into_keys().map(|path| (id(&path).unwrap(), short(&path)));
-    let mut oracle = Oracle { fields: fields.collect(), assets: assets.collect(), found: BTreeSet::new() };
-    for (path, json) in files(&stand_in.expected) {
-        let root = ("struct", path.split('/').next().unwrap());
-        oracle.walk(
-            &short(path.trim_end_matches(".json")),
-            "",
-            root,
-            &serde_json::from_slice(&json).unwrap(),
-        );
-    }
-
-    let ours = Scratch::new().run(&format!("refs {}", stand_in.package.display())).ok();
-    let ours: BTreeSet<_> = ours.lines().map(String::from).collect();
-    assert!(ours.len() > 1000);
-    assert_eq!(ours.symmetric_difference(&oracle.found).take(10).collect::<Vec<_>>(), [""; 0]);
-}
-
-#[test]
 fn a_type_chooses_the_assets_to_start_from() {
     let scratch = Scratch::with_demo();
     let all = scratch.run("refs demo.package").ok();
@@ -166,4 +136,39 @@ fn the_users_of_a_missing_asset_are_found() {
     let chain = pairs(&scratch, "New.Phase Nowhere.Phase --base a.package --reverse --recursive");
     assert_eq!(chain, "Lost>Nowhere\tmissing New>Lost ");
     scratch.run("refs a.package Nowhere.Noun --reverse").exits(2).says("no asset is named");
+}
+
+mod needs_shared {
+    use super::*;
+
+    #[test]
+    #[ignore = "needs the outside test data"]
+    fn refs_agrees_with_the_generator() {
+        let stand_in = StandIn::new(127, false);
+        let table = fs::read_to_string(shared("formats/fields.tsv")).unwrap();
+        let rows: Vec<Vec<_>> = table.lines().map(|line| line.split('\t').collect()).collect();
+        let [owner, field, kind, target] = ["struct", "field", "type", "target"]
+            .map(|name| rows[0].iter().position(|cell| *cell == name).unwrap());
+        let fields = rows
+            .iter()
+            .map(|row| ((row[owner].into(), row[field].into()), (row[kind].into(), row[target].into())));
+        let short = |path: &str| path.split_once('/').unwrap().1.replace("0x00000000/", "");
+        let assets = files(&stand_in.loose).into_keys().map(|path| (id(&path).unwrap(), short(&path)));
+        let mut oracle =
+            Oracle { fields: fields.collect(), assets: assets.collect(), found: BTreeSet::new() };
+        for (path, json) in files(&stand_in.expected) {
+            let root = ("struct", path.split('/').next().unwrap());
+            oracle.walk(
+                &short(path.trim_end_matches(".json")),
+                "",
+                root,
+                &serde_json::from_slice(&json).unwrap(),
+            );
+        }
+
+        let ours = Scratch::new().run(&format!("refs {}", stand_in.package.display())).ok();
+        let ours: BTreeSet<_> = ours.lines().map(String::from).collect();
+        assert!(ours.len() > 1000);
+        assert_eq!(ours.symmetric_difference(&oracle.found).take(10).collect::<Vec<_>>(), [""; 0]);
+    }
 }

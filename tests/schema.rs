@@ -34,14 +34,6 @@ fn the_demo_is_valid_and_mistakes_are_not() {
 }
 
 #[test]
-#[cfg_attr(not(shared), ignore = "needs ../shared")]
-fn the_stand_in_of_each_build_is_valid() {
-    for build in [103, 127] {
-        all_valid(&Scratch::new(), &StandIn::new(build, false).package);
-    }
-}
-
-#[test]
 fn a_base_gives_suggestions_of_the_right_type() {
     let schema =
         Scratch::with_demo().run("schema level --as json-schema --base demo.package").exits(0).json();
@@ -81,5 +73,17 @@ fn the_schema_and_pack_agree_on_what_is_optional() {
         scratch.write("out/json/Phase/A.Phase.json", phase);
         scratch.run("pack out/json -o a.package").exits(code);
         validate(&scratch).exits(code);
+    }
+}
+
+mod needs_shared {
+    use super::*;
+
+    #[test]
+    #[ignore = "needs the outside test data"]
+    fn the_stand_in_of_each_build_is_valid() {
+        for build in [103, 127] {
+            all_valid(&Scratch::new(), &StandIn::new(build, false).package);
+        }
     }
 }

@@ -88,29 +88,6 @@ fn the_mount_finds_an_object_by_its_path_id() {
 }
 
 #[test]
-#[cfg_attr(not(shared), ignore = "needs ../shared")]
-fn the_real_bundles_have_their_known_objects_and_equal_unitypy() {
-    let paths = fs::read_dir(shared("real/unity")).unwrap().map(|entry| entry.unwrap().path());
-    let bundles: Vec<_> = paths.filter(|path| path.extension().is_some_and(|end| end == "bundle")).collect();
-    assert_eq!(bundles.len(), 8);
-    for bundle in bundles {
-        let scratch = Scratch::new();
-        let path = bundle.display();
-        scratch.run(&format!("extract {path} -o out --as json --as xml --as data")).ok();
-        scratch.shell(&format!("python3 $PROJECT/scripts/compare_unity.py {path} out/json")).ok();
-        scratch.shell("find out/xml -type f -exec xmllint --noout --huge {} +").ok();
-
-        let table = fs::read_to_string(bundle.with_extension("bundle.objects.tsv")).unwrap();
-        let mut expected: Vec<_> = table.lines().skip(1).filter_map(|row| row.rsplit('\t').next()).collect();
-        let mut found: Vec<_> =
-            files(&scratch.path("out/data")).values().map(|bytes| sha256(bytes)).collect();
-        expected.sort_unstable();
-        found.sort_unstable();
-        assert_eq!(found, expected, "{path}");
-    }
-}
-
-#[test]
 fn an_lzma_block_is_decoded_only_as_far_as_it_is_needed() {
     let (scratch, resource) = (Scratch::new(), unity::resource(1100 << 10));
     let objects = unity::serialized(22, true, &unity::objects());
@@ -124,4 +101,33 @@ fn an_lzma_block_is_decoded_only_as_far_as_it_is_needed() {
     scratch.write("cut", bundle.bytes());
     scratch.run("extract cut -o out").exits(0).says("Wrote 3 files");
     scratch.run("cat cut r.resS --as raw").exits(1).says("block 0 at offset");
+}
+
+mod needs_shared {
+    use super::*;
+
+    #[test]
+    #[ignore = "needs the outside test data"]
+    fn the_real_bundles_have_their_known_objects_and_equal_unitypy() {
+        let paths = fs::read_dir(shared("real/unity")).unwrap().map(|entry| entry.unwrap().path());
+        let bundles: Vec<_> =
+            paths.filter(|path| path.extension().is_some_and(|end| end == "bundle")).collect();
+        assert_eq!(bundles.len(), 8);
+        for bundle in bundles {
+            let scratch = Scratch::new();
+            let path = bundle.display();
+            scratch.run(&format!("extract {path} -o out --as json --as xml --as data")).ok();
+            scratch.shell(&format!("python3 $PROJECT/scripts/compare_unity.py {path} out/json")).ok();
+            scratch.shell("find out/xml -type f -exec xmllint --noout --huge {} +").ok();
+
+            let table = fs::read_to_string(bundle.with_extension("bundle.objects.tsv")).unwrap();
+            let mut expected: Vec<_> =
+                table.lines().skip(1).filter_map(|row| row.rsplit('\t').next()).collect();
+            let mut found: Vec<_> =
+                files(&scratch.path("out/data")).values().map(|bytes| sha256(bytes)).collect();
+            expected.sort_unstable();
+            found.sort_unstable();
+            assert_eq!(found, expected, "{path}");
+        }
+    }
 }

@@ -275,36 +275,42 @@ fn a_range_decodes_only_its_blocks() {
     assert_eq!(open(b"other").read_file(1, 0, 9).unwrap(), b"other");
 }
 
-#[test]
-#[cfg_attr(not(shared), ignore = "needs ../shared")]
-fn real_bundles_match_their_tables() {
-    let mut rows = 0;
-    for entry in fs::read_dir(concat!(env!("ASSETFS_SHARED"), "/real/unity")).unwrap() {
-        let path = entry.unwrap().path();
-        let Ok(table) = fs::read_to_string(path.with_extension("bundle.objects.tsv")) else { continue };
-        let bytes = fs::read(&path).unwrap();
-        assert_eq!(errors(bytes.clone()), [""; 0], "{path:?}");
-        let bundle = open(bytes).unwrap();
-        let row = |object: &Object| {
-            assert!(bundle.has_tree(object));
-            let hash: String = Sha256::digest(bundle.data(object).unwrap())
-                .iter()
-                .map(|byte| format!("{byte:02x}"))
-                .collect();
-            let (file, class, name) =
-                (&bundle.files[object.file].name, bundle.class(object), bundle.name(object));
-            format!(
-                "{file}\t{}\t{class}\t{}\t{}\t{hash}",
-                object.path_id,
-                name.unwrap_or_default(),
-                object.size
-            )
-        };
-        assert_eq!(
-            bundle.objects.iter().map(row).collect::<Vec<_>>(),
-            table.lines().skip(1).collect::<Vec<_>>()
-        );
-        rows += bundle.objects.len();
+mod needs_shared {
+    use super::*;
+
+    #[test]
+    #[ignore = "needs the outside test data"]
+    fn real_bundles_match_their_tables() {
+        let shared = std::env::var_os("ASSETFS_SHARED").unwrap_or_else(|| "../shared".into());
+        let shared = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join(shared);
+        let mut rows = 0;
+        for entry in fs::read_dir(shared.join("real/unity")).unwrap() {
+            let path = entry.unwrap().path();
+            let Ok(table) = fs::read_to_string(path.with_extension("bundle.objects.tsv")) else { continue };
+            let bytes = fs::read(&path).unwrap();
+            assert_eq!(errors(bytes.clone()), [""; 0], "{path:?}");
+            let bundle = open(bytes).unwrap();
+            let row = |object: &Object| {
+                assert!(bundle.has_tree(object));
+                let hash: String = Sha256::digest(bundle.data(object).unwrap())
+                    .iter()
+                    .map(|byte| format!("{byte:02x}"))
+                    .collect();
+                let (file, class, name) =
+                    (&bundle.files[object.file].name, bundle.class(object), bundle.name(object));
+                format!(
+                    "{file}\t{}\t{class}\t{}\t{}\t{hash}",
+                    object.path_id,
+                    name.unwrap_or_default(),
+                    object.size
+                )
+            };
+            assert_eq!(
+                bundle.objects.iter().map(row).collect::<Vec<_>>(),
+                table.lines().skip(1).collect::<Vec<_>>()
+            );
+            rows += bundle.objects.len();
+        }
+        assert_eq!(rows, 73);
     }
-    assert_eq!(rows, 73);
 }

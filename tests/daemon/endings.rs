@@ -99,11 +99,15 @@ fn a_full_disk_or_a_closed_pipe_ends_a_command_properly() {
     }
 }
 
-#[test]
-#[cfg_attr(not(root), ignore = "needs root")]
-fn extract_stops_at_a_full_disk() {
-    crate::private_script(
-        "mkdir out; mount -t tmpfs -o size=16k none out; refused assetfs extract demo.package -o out",
-    )
-    .says("No space left on device");
+mod needs_root {
+    use crate::private_script;
+
+    #[test]
+    #[ignore = "needs root"]
+    fn extract_stops_at_a_full_disk() {
+        private_script(
+            "mkdir out; mount -t tmpfs -o size=16k none out; refused assetfs extract demo.package -o out",
+        )
+        .says("No space left on device");
+    }
 }

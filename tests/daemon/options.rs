@@ -48,38 +48,42 @@ fn paths_may_hold_spaces_commas_and_any_bytes() {
 }
 
 #[test]
-#[cfg_attr(not(root), ignore = "needs root")]
-fn mount_and_fstab_work() {
-    private_script(
-        r#"program=$(readlink -f "$(command -v assetfs)"); mkdir mnt bin; ln -s "$program" bin/
-        mount -t tmpfs none /run; mount --bind bin /usr/local/bin
-        mount -t fuse.assetfs demo.package mnt -o log=log; test -s $warden; umount mnt
-
-        echo "$PWD/demo.package $PWD/mnt fuse.assetfs ro,nofail,view=xml,flat,log=$PWD/log 0 0" >fstab
-        mount -T fstab -a; mount -T fstab -a; test "$(mounts)" = 1
-        test -s mnt/noun/Warden.Noun.xml; umount mnt
-
-        umount /usr/local/bin
-        echo "$PWD/bin/assetfs#$PWD/demo.package $PWD/mnt fuse noauto,user,log=$PWD/log 0 0" >fstab
-        mount -T fstab "$PWD/mnt"; test -s $warden"#,
-    );
-}
-
-#[test]
-#[cfg_attr(not(root), ignore = "needs root")]
-fn other_users_see_the_mount_only_with_allow_other() {
-    script(
-        r#"chmod 755 .; other() { setpriv --reuid 65534 --regid 65534 --clear-groups "$@"; }
-        start; cat $warden; if other cat $warden; then exit 1; fi; assetfs unmount mnt
-        start -o allow_other; other cat $warden"#,
-    )
-    .says("Permission denied");
-}
-
-#[test]
 fn a_view_without_entries_is_warned_of() {
     let scratch = Scratch::new();
     scratch.write("demo.package", package(&[Entry::new("a.Other", [1])]));
     let run = scratch.shell(&format!("{PRELUDE}start --view xml"));
     run.exits(0).says("the mount is empty, because no entry has the view xml");
+}
+
+mod needs_root {
+    use super::*;
+
+    #[test]
+    #[ignore = "needs root"]
+    fn mount_and_fstab_work() {
+        private_script(
+            r#"program=$(readlink -f "$(command -v assetfs)"); mkdir mnt bin; ln -s "$program" bin/
+            mount -t tmpfs none /run; mount --bind bin /usr/local/bin
+            mount -t fuse.assetfs demo.package mnt -o log=log; test -s $warden; umount mnt
+
+            echo "$PWD/demo.package $PWD/mnt fuse.assetfs ro,nofail,view=xml,flat,log=$PWD/log 0 0" >fstab
+            mount -T fstab -a; mount -T fstab -a; test "$(mounts)" = 1
+            test -s mnt/noun/Warden.Noun.xml; umount mnt
+
+            umount /usr/local/bin
+            echo "$PWD/bin/assetfs#$PWD/demo.package $PWD/mnt fuse noauto,user,log=$PWD/log 0 0" >fstab
+            mount -T fstab "$PWD/mnt"; test -s $warden"#,
+        );
+    }
+
+    #[test]
+    #[ignore = "needs root"]
+    fn other_users_see_the_mount_only_with_allow_other() {
+        script(
+            r#"chmod 755 .; other() { setpriv --reuid 65534 --regid 65534 --clear-groups "$@"; }
+            start; cat $warden; if other cat $warden; then exit 1; fi; assetfs unmount mnt
+            start -o allow_other; other cat $warden"#,
+        )
+        .says("Permission denied");
+    }
 }

@@ -9,18 +9,24 @@ use std::time::{Duration, Instant};
 
 use nix::fcntl::{PosixFadviseAdvice, posix_fadvise};
 
-use crate::support::dbpf::{named, words};
+use crate::support::dbpf::{Entry, named, package, words};
 use crate::support::mount::Mount;
 use crate::support::{Scratch, StandIn};
 
 const BIG: &str = "json/pvplevels/Big.PVPLevels.json";
 
+/// A `PVPLevels` asset that lists `count` levels. Their names hold `mark`, so that no two assets are alike.
+fn levels(mark: &str, count: u32) -> Vec<u8> {
+    let names: String =
+        (0..count).map(|n| format!("{mark}_arena_with_a_rather_long_name_{n}.Level\0")).collect();
+    let head = [vec![1, count], vec![1; count as usize]].concat();
+    words(&head, names.as_bytes())
+}
+
 /// Holds `p`, whose one asset renders to over 2 MB.
 fn big() -> Scratch {
-    let (scratch, count) = (Scratch::new(), 50_000);
-    let names: String = (0..count).map(|n| format!("an_arena_with_a_rather_long_name_{n}.Level\0")).collect();
-    let head = [vec![1, count], vec![1; count as usize]].concat();
-    scratch.write("p", named(&[("Big.PVPLevels", words(&head, names.as_bytes()))]));
+    let scratch = Scratch::new();
+    scratch.write("p", named(&[("Big.PVPLevels", levels("an", 50_000))]));
     scratch
 }
 
@@ -95,18 +101,15 @@ fn probe(mount: &Path, expected: &Path, path: &Path) {
     posix_fadvise(&served, 0, 0, PosixFadviseAdvice::POSIX_FADV_DONTNEED).unwrap();
 }
 
-#[test]
-#[cfg_attr(not(shared), ignore = "needs ../shared")]
-fn many_readers_on_two_mounts_get_every_byte_and_nothing_grows() {
-    let scratch = Scratch::new();
-    symlink(StandIn::new(127, false).package, scratch.path("p")).unwrap();
+/// Reads random parts of all views of `p` from 32 threads, on two mounts whose caches are far too small.
+fn soak(scratch: &Scratch) {
     scratch.run("extract p -o out --as json --as xml --as text --as data --as raw").ok();
     let (out, listing) = (scratch.path("out"), scratch.shell("find out -type f -printf '%P\n'").ok());
     let paths: Vec<_> = listing.lines().map(PathBuf::from).collect();
     let mounts = ["a", "b"].map(|place| scratch.mount_at(place, "p --cache-size 1M"));
 
     let half = Duration::from_secs(if std::env::var_os("ASSETFS_FULL_SIZE").is_some() { 30 } else { 2 });
-    let soak = || {
+    let round = || {
         let end = Instant::now() + half;
         thread::scope(|scope| {
             for mount in mounts.iter().cycle().take(32) {
@@ -120,9 +123,36 @@ fn many_readers_on_two_mounts_get_every_byte_and_nothing_grows() {
         let descriptors = |mount: &Mount| fs::read_dir(format!("/proc/{}/fd", mount.pid())).unwrap().count();
         mounts.each_ref().map(|mount| (mount.memory(), descriptors(mount)))
     };
-    for ((early, late), mount) in soak().into_iter().zip(soak()).zip(&mounts) {
+    for ((early, late), mount) in round().into_iter().zip(round()).zip(&mounts) {
         println!("bytes and descriptors: {early:?}, then {late:?}; {}", mount.status()["work"]);
         assert!(late.0 < (1 + 40) << 20 && late.0 < early.0 + (16 << 20) && late.1 == early.1);
         assert_ne!(mount.status()["cache"]["evictions"], 0);
+    }
+}
+
+#[test]
+fn many_readers_on_two_mounts_get_every_byte_and_nothing_grows() {
+    let names: Vec<_> = (1..=100).map(|n| format!("List{n}.PVPLevels")).collect();
+    let names: Vec<_> = names.iter().map(String::as_str).collect();
+    let entry = |(name, n): (&&str, u32)| match Entry::new(name, levels(name, n * 30)) {
+        entry if n % 3 == 0 => entry.refpack(),
+        entry if n % 3 == 1 => entry.zlib(),
+        entry => entry,
+    };
+    let entries: Vec<_> = names.iter().zip(1..).map(entry).chain([Entry::catalog(&names)]).collect();
+    let scratch = Scratch::new();
+    scratch.write("p", package(&entries));
+    soak(&scratch);
+}
+
+mod needs_shared {
+    use super::*;
+
+    #[test]
+    #[ignore = "needs the outside test data"]
+    fn many_readers_get_every_byte_of_a_stand_in() {
+        let scratch = Scratch::new();
+        symlink(StandIn::new(127, false).package, scratch.path("p")).unwrap();
+        soak(&scratch);
     }
 }

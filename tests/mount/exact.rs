@@ -7,51 +7,6 @@ use std::os::unix::fs::symlink;
 use crate::mount;
 use crate::support::{Scratch, StandIn, files, sha256, shared};
 
-#[test]
-#[cfg_attr(not(shared), ignore = "needs ../shared")]
-fn every_entry_of_the_real_archives_has_its_size_and_hash() {
-    let tables = fs::read_dir(shared("real/dbpf")).unwrap().map(|entry| entry.unwrap().path());
-    let tables: Vec<_> = tables.filter(|path| path.extension().is_some_and(|end| end == "tsv")).collect();
-    assert_eq!(tables.len(), 20);
-    for table in tables {
-        let (scratch, text) = (Scratch::new(), fs::read_to_string(&table).unwrap());
-        let id = |hex: &str| u64::from_str_radix(hex.trim_start_matches("0x"), 16).unwrap();
-        let rows = text.lines().skip(1).map(|line| line.split('\t').collect::<Vec<_>>());
-        let mut expected: Vec<_> = (rows.filter(|row| row[5] != "deleted"))
-            .map(|row| ([row[0], row[1], row[2]].map(id), row[4].parse().unwrap(), row[6].to_owned()))
-            .collect();
-
-        let mount = mount(&scratch, &table.with_extension("").with_extension(""), &[]);
-        let (index, data) = (mount.read(".assetfs/index.tsv"), files(&mount.path("data")));
-        let rows = index.lines().skip(1).map(|line| line.split('\t').collect::<Vec<_>>());
-        let size = |path| fs::metadata(mount.path("data").join(path)).unwrap().len();
-        let mut found: Vec<_> =
-            rows.map(|row| ([row[2], row[3], row[4]].map(id), size(row[0]), sha256(&data[row[0]]))).collect();
-        expected.sort();
-        found.sort();
-        assert_eq!((data.len(), found), (expected.len(), expected), "{}", table.display());
-    }
-}
-
-#[test]
-#[cfg_attr(not(shared), ignore = "needs ../shared")]
-fn the_real_assets_show_their_published_values() {
-    let scratch = Scratch::new();
-    let mount = mount(&scratch, &shared("real/darkspore"), &[]);
-    let published = BTreeMap::from([
-        ("NomadSnipe", [60.0, 100.0, 7.0, 5.5]),
-        ("NomadWithDrone", [110.0, 100.0, 6.5, 5.0]),
-        ("ZelemBasicRanged", [20.0, 75.0, 5.0, 3.5]),
-        ("ZelemSpecialHaster", [100.0, 75.0, 5.5, 4.0]),
-    ]);
-    for (name, values) in published {
-        let asset = mount.json(&format!("json/ClassAttributes/0x00000000/{name}.ClassAttributes.json"));
-        let base = |field| asset[format!("base{field}")].as_f64().unwrap();
-        assert_eq!(["Health", "Mana", "CombatSpeed", "NonCombatSpeed"].map(base), values, "{name}");
-        assert_eq!(["Strength", "Dexterity", "Mind", "Critical"].map(base), [10.0, 10.0, 10.0, 5.0]);
-    }
-}
-
 fn assert_exact(build: u32, real_names: bool) {
     let (scratch, stand_in) = (Scratch::new(), StandIn::new(build, real_names));
     symlink(&stand_in.expected, scratch.path("expected")).unwrap();
@@ -65,25 +20,6 @@ fn assert_exact(build: u32, real_names: bool) {
     // The whole tree, so that the bound on memory holds for all of it.
     scratch.shell("find mnt -type f -print0 | xargs -0 -P4 -n500 cat >/dev/null").ok();
     assert!(mount.memory() < (64 + 40) << 20, "{} bytes", mount.memory());
-}
-
-#[test]
-#[cfg_attr(not(shared), ignore = "needs ../shared")]
-fn a_stand_in_of_build_103_is_exact() {
-    assert_exact(103, false);
-}
-
-#[test]
-#[cfg_attr(not(shared), ignore = "needs ../shared")]
-fn a_stand_in_of_build_127_is_exact() {
-    assert_exact(127, false);
-}
-
-#[test]
-#[ignore = "takes minutes without --release"]
-fn stand_ins_with_the_real_names_are_exact() {
-    assert_exact(103, true);
-    assert_exact(127, true);
 }
 
 fn assert_same_as_extract(scratch: &Scratch, source: &str) {
@@ -110,10 +46,79 @@ fn the_demo_is_what_extract_writes_and_its_links_resolve() {
     scratch.shell("diff -r tree/json mnt/json").ok();
 }
 
-#[test]
-#[cfg_attr(not(shared), ignore = "needs ../shared")]
-fn a_stand_in_is_what_extract_writes_and_its_links_resolve() {
-    let scratch = Scratch::new();
-    symlink(StandIn::new(127, false).package, scratch.path("game.package")).unwrap();
-    assert_same_as_extract(&scratch, "game.package");
+mod needs_shared {
+    use super::*;
+
+    #[test]
+    #[ignore = "needs the outside test data"]
+    fn every_entry_of_the_real_archives_has_its_size_and_hash() {
+        let tables = fs::read_dir(shared("real/dbpf")).unwrap().map(|entry| entry.unwrap().path());
+        let tables: Vec<_> = tables.filter(|path| path.extension().is_some_and(|end| end == "tsv")).collect();
+        assert_eq!(tables.len(), 20);
+        for table in tables {
+            let (scratch, text) = (Scratch::new(), fs::read_to_string(&table).unwrap());
+            let id = |hex: &str| u64::from_str_radix(hex.trim_start_matches("0x"), 16).unwrap();
+            let rows = text.lines().skip(1).map(|line| line.split('\t').collect::<Vec<_>>());
+            let mut expected: Vec<_> = (rows.filter(|row| row[5] != "deleted"))
+                .map(|row| ([row[0], row[1], row[2]].map(id), row[4].parse().unwrap(), row[6].to_owned()))
+                .collect();
+
+            let mount = mount(&scratch, &table.with_extension("").with_extension(""), &[]);
+            let (index, data) = (mount.read(".assetfs/index.tsv"), files(&mount.path("data")));
+            let rows = index.lines().skip(1).map(|line| line.split('\t').collect::<Vec<_>>());
+            let size = |path| fs::metadata(mount.path("data").join(path)).unwrap().len();
+            let mut found: Vec<_> = rows
+                .map(|row| ([row[2], row[3], row[4]].map(id), size(row[0]), sha256(&data[row[0]])))
+                .collect();
+            expected.sort();
+            found.sort();
+            assert_eq!((data.len(), found), (expected.len(), expected), "{}", table.display());
+        }
+    }
+
+    #[test]
+    #[ignore = "needs the outside test data"]
+    fn the_real_assets_show_their_published_values() {
+        let scratch = Scratch::new();
+        let mount = mount(&scratch, &shared("real/darkspore"), &[]);
+        let published = BTreeMap::from([
+            ("NomadSnipe", [60.0, 100.0, 7.0, 5.5]),
+            ("NomadWithDrone", [110.0, 100.0, 6.5, 5.0]),
+            ("ZelemBasicRanged", [20.0, 75.0, 5.0, 3.5]),
+            ("ZelemSpecialHaster", [100.0, 75.0, 5.5, 4.0]),
+        ]);
+        for (name, values) in published {
+            let asset = mount.json(&format!("json/ClassAttributes/0x00000000/{name}.ClassAttributes.json"));
+            let base = |field| asset[format!("base{field}")].as_f64().unwrap();
+            assert_eq!(["Health", "Mana", "CombatSpeed", "NonCombatSpeed"].map(base), values, "{name}");
+            assert_eq!(["Strength", "Dexterity", "Mind", "Critical"].map(base), [10.0, 10.0, 10.0, 5.0]);
+        }
+    }
+
+    #[test]
+    #[ignore = "needs the outside test data"]
+    fn a_stand_in_of_build_103_is_exact() {
+        assert_exact(103, false);
+    }
+
+    #[test]
+    #[ignore = "needs the outside test data"]
+    fn a_stand_in_of_build_127_is_exact() {
+        assert_exact(127, false);
+    }
+
+    #[test]
+    #[ignore = "needs the outside test data"]
+    fn stand_ins_with_the_real_names_are_exact() {
+        assert_exact(103, true);
+        assert_exact(127, true);
+    }
+
+    #[test]
+    #[ignore = "needs the outside test data"]
+    fn a_stand_in_is_what_extract_writes_and_its_links_resolve() {
+        let scratch = Scratch::new();
+        symlink(StandIn::new(127, false).package, scratch.path("game.package")).unwrap();
+        assert_same_as_extract(&scratch, "game.package");
+    }
 }

@@ -17,9 +17,11 @@ use tempfile::TempDir;
 
 pub const PROGRAM: &str = env!("CARGO_BIN_EXE_assetfs");
 
-/// A path in the outside test data. Tests that call this are ignored without `cfg(shared)`.
+/// A path in the outside test data. A test that reads there has `#[ignore]` and stands in a module named
+/// `needs_shared`, which `scripts/test` runs where the data is.
 pub fn shared(path: &str) -> PathBuf {
-    Path::new(env!("ASSETFS_SHARED")).join(path)
+    let folder = std::env::var_os("ASSETFS_SHARED").unwrap_or_else(|| "../shared".into());
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(folder).join(path)
 }
 
 /// A path in the project.
