@@ -11,7 +11,8 @@ use nix::fcntl::{PosixFadviseAdvice, posix_fadvise};
 
 use crate::support::dbpf::{Entry, named, package, words};
 use crate::support::mount::Mount;
-use crate::support::{Scratch, StandIn};
+use crate::support::{Scratch, StandIn, full_size};
+use crate::{MEMORY_BOUND, assert_overflowed_within_bound};
 
 const BIG: &str = "json/pvplevels/Big.PVPLevels.json";
 
@@ -21,6 +22,23 @@ fn levels(mark: &str, count: u32) -> Vec<u8> {
         (0..count).map(|n| format!("{mark}_arena_with_a_rather_long_name_{n}.Level\0")).collect();
     let head = [vec![1, count], vec![1; count as usize]].concat();
     words(&head, names.as_bytes())
+}
+
+/// A package of `count` such assets, each larger than the last. The first hundred take turns to be stored
+/// with RefPack, with zlib and plain. Compressing the larger ones would only slow the tests down.
+fn lists(count: u32) -> Vec<u8> {
+    let names: Vec<_> = (1..=count).map(|n| format!("List{n}.PVPLevels")).collect();
+    let names: Vec<_> = names.iter().map(String::as_str).collect();
+    let mut entries = vec![Entry::catalog(&names)];
+    for (name, n) in names.iter().zip(1..) {
+        let entry = Entry::new(name, levels(name, n * 30));
+        entries.push(match n % 3 {
+            1 if n <= 100 => entry.refpack(),
+            2 if n <= 100 => entry.zlib(),
+            _ => entry,
+        });
+    }
+    package(&entries)
 }
 
 /// Holds `p`, whose one asset renders to over 2 MB.
@@ -74,6 +92,22 @@ fn readers_of_one_cold_file_render_it_once() {
 }
 
 #[test]
+fn memory_stays_bounded_when_the_default_cache_overflows() {
+    let scratch = Scratch::new();
+    scratch.write("p", lists(200));
+    let mount = scratch.mount("p");
+
+    // Asking for its size makes a rendering, which stays in the cache for a read that does not come here.
+    let sizes = scratch.shell("find mnt/{json,xml,text} -type f -printf '%s\n'").ok();
+    let rendered: u64 = sizes.lines().map(|size| size.parse::<u64>().unwrap()).sum();
+    assert!(rendered > MEMORY_BOUND, "{rendered} bytes would fit without any eviction");
+    assert_overflowed_within_bound(&mount);
+
+    scratch.shell("find mnt/{json,xml,text,data} -type f -print0 | xargs -0 -P4 -n50 cat >/dev/null").ok();
+    assert_overflowed_within_bound(&mount);
+}
+
+#[test]
 fn old_snapshots_of_the_status_are_freed() {
     let scratch = Scratch::new();
     let mount = scratch.mount_demo();
@@ -108,7 +142,7 @@ fn soak(scratch: &Scratch) {
     let paths: Vec<_> = listing.lines().map(PathBuf::from).collect();
     let mounts = ["a", "b"].map(|place| scratch.mount_at(place, "p --cache-size 1M"));
 
-    let half = Duration::from_secs(if std::env::var_os("ASSETFS_FULL_SIZE").is_some() { 30 } else { 2 });
+    let half = Duration::from_secs(if full_size() { 30 } else { 2 });
     let round = || {
         let end = Instant::now() + half;
         thread::scope(|scope| {
@@ -132,16 +166,8 @@ fn soak(scratch: &Scratch) {
 
 #[test]
 fn many_readers_on_two_mounts_get_every_byte_and_nothing_grows() {
-    let names: Vec<_> = (1..=100).map(|n| format!("List{n}.PVPLevels")).collect();
-    let names: Vec<_> = names.iter().map(String::as_str).collect();
-    let entry = |(name, n): (&&str, u32)| match Entry::new(name, levels(name, n * 30)) {
-        entry if n % 3 == 0 => entry.refpack(),
-        entry if n % 3 == 1 => entry.zlib(),
-        entry => entry,
-    };
-    let entries: Vec<_> = names.iter().zip(1..).map(entry).chain([Entry::catalog(&names)]).collect();
     let scratch = Scratch::new();
-    scratch.write("p", package(&entries));
+    scratch.write("p", lists(100));
     soak(&scratch);
 }
 

@@ -4,22 +4,21 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::os::unix::fs::symlink;
 
-use crate::mount;
-use crate::support::{Scratch, StandIn, files, sha256, shared};
+use crate::support::mount::Mount;
+use crate::support::{Scratch, StandIn, files, full_size, sha256, shared};
+use crate::{assert_overflowed_within_bound, mount};
 
-fn assert_exact(build: u32, real_names: bool) {
-    let (scratch, stand_in) = (Scratch::new(), StandIn::new(build, real_names));
+/// Mounts a stand-in, and compares all of it with what its generator expects.
+fn mount_and_compare<'a>(scratch: &'a Scratch, stand_in: &StandIn) -> Mount<'a> {
     symlink(&stand_in.expected, scratch.path("expected")).unwrap();
     symlink(&stand_in.loose, scratch.path("loose")).unwrap();
-    let mount = mount(&scratch, &stand_in.package, &[]);
+    let mount = mount(scratch, &stand_in.package, &[]);
     scratch.shell(r#"python3 "$SHARED/tools/compare_json.py" expected/ mnt/json"#).ok();
     scratch.shell("diff -r loose/ mnt/data").ok();
     scratch.shell("find mnt/xml -type f -print0 | xargs -0 xmllint --noout").ok();
     assert_eq!(mount.errors(), [""; 0]);
-
-    // The whole tree, so that the bound on memory holds for all of it.
     scratch.shell("find mnt -type f -print0 | xargs -0 -P4 -n500 cat >/dev/null").ok();
-    assert!(mount.memory() < (64 + 40) << 20, "{} bytes", mount.memory());
+    mount
 }
 
 fn assert_same_as_extract(scratch: &Scratch, source: &str) {
@@ -98,20 +97,26 @@ mod needs_shared {
     #[test]
     #[ignore = "needs the outside test data"]
     fn a_stand_in_of_build_103_is_exact() {
-        assert_exact(103, false);
+        mount_and_compare(&Scratch::new(), &StandIn::new(103, false));
     }
 
     #[test]
     #[ignore = "needs the outside test data"]
     fn a_stand_in_of_build_127_is_exact() {
-        assert_exact(127, false);
+        mount_and_compare(&Scratch::new(), &StandIn::new(127, false));
     }
 
     #[test]
     #[ignore = "needs the outside test data"]
-    fn stand_ins_with_the_real_names_are_exact() {
-        assert_exact(103, true);
-        assert_exact(127, true);
+    fn a_stand_in_of_full_size_with_the_real_names_is_exact_in_bounded_memory() {
+        // Each build takes about a minute to generate, so the second runs only on request.
+        let builds: &[u32] = if full_size() { &[103, 127] } else { &[103] };
+        for &build in builds {
+            let scratch = Scratch::new();
+            let mount = mount_and_compare(&scratch, &StandIn::new(build, true));
+            assert!(mount.status()["entries"].as_u64().unwrap() > 13_000);
+            assert_overflowed_within_bound(&mount);
+        }
     }
 
     #[test]

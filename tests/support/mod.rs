@@ -24,6 +24,11 @@ pub fn shared(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(folder).join(path)
 }
 
+/// Whether `ASSETFS_FULL_SIZE` asks for the long form of the tests that have one.
+pub fn full_size() -> bool {
+    std::env::var_os("ASSETFS_FULL_SIZE").is_some()
+}
+
 /// A path in the project.
 pub fn project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
@@ -153,7 +158,7 @@ impl StandIn {
     /// It is made once and then kept under `target/`. `ASSETFS_FULL_SIZE=1` gives it the game's size, which it
     /// always has with the real names.
     pub fn new(build: u32, real_names: bool) -> Self {
-        let full = real_names || std::env::var_os("ASSETFS_FULL_SIZE").is_some();
+        let full = real_names || full_size();
         let dir =
             Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("stand-in-{build}-{real_names}-{full}"));
         let lock = fs::File::create(dir.with_extension("lock")).unwrap();
