@@ -6,11 +6,17 @@ import os
 import shutil
 import sys
 import tempfile
-from functools import cached_property, partial
+from collections.abc import Callable, Generator
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 from harness import (
+    Baseline,
+    Case,
+    Memory,
     Table,
+    Timed,
     Word,
     mounted,
     output,
@@ -27,6 +33,9 @@ GROUPS = ("extract", "mount", "start", "cores", "scale", "pack", "refpack", "uni
 ONE_CORE = ("taskset", "-c", str(min(os.sched_getaffinity(0))))
 TWO_CORES = ("taskset", "-c", ",".join(map(str, sorted(os.sched_getaffinity(0))[:2])))
 MIB = 1 << 20
+
+# A group may keep a mount while its cases are measured, so whoever takes them must close it.
+Cases = Generator[Case, None, None]
 
 
 def rg(tree: Path, *prefix: Word) -> float:
@@ -45,14 +54,19 @@ def stand_in(path: Path, *arguments: str) -> Path:
 
 
 class Bench:
-    def __init__(self, arguments: argparse.Namespace, scratch: Path) -> None:
+    """The cases for one program. Inputs are made once in `scratch`, so two programs get the same ones."""
+
+    def __init__(self, assetfs: Path, arguments: argparse.Namespace, scratch: Path) -> None:
+        self.assetfs = assetfs
         self.target: Path = arguments.target
-        self.assetfs = self.target / "release/assetfs"
         self.package: Path = arguments.package or stand_in(self.target / "stand-in.package")
         self.large: Path | None = arguments.large
         self.may_make_large = arguments.package is None
-        self.scratch, self.place, self.out = scratch, scratch / "mnt", scratch / "out"
-        self.table = Table(arguments.runs)
+        self.scratch, self.out = scratch, scratch / "out"
+        self.place = Path(tempfile.mkdtemp(prefix="mnt", dir=scratch))
+
+    def cases(self, group: str) -> closing[Cases]:
+        return closing(getattr(self, group)())
 
     def cargo_bench(self, name: str, *arguments: Word) -> str:
         # In a folder of its own, because Cargo would build the program again and put it in place of ours.
@@ -81,18 +95,10 @@ class Bench:
     def mounting(self, package: Path) -> tuple[Word, ...]:
         return (self.assetfs, "mount", "--log", self.scratch / "log", package)
 
-    @cached_property
     def squashfuse(self) -> tuple[Word, ...]:
         image = self.scratch / "xml.squashfs"
-        timed(
-            "mksquashfs",
-            self.extracted("xml"),
-            image,
-            "-comp",
-            "lz4",
-            "-keep-as-directory",
-            "-quiet",
-        )
+        if not image.exists():
+            timed("mksquashfs", self.extracted("xml"), image, "-comp", "lz4", "-keep-as-directory", "-quiet")
         return ("squashfuse_ll", image)
 
     def mount_time(self, command: tuple[Word, ...]) -> float:
@@ -107,78 +113,52 @@ class Bench:
         with mounted(self.place, *command):
             return timed("find", self.place / "xml")
 
-    def extract(self) -> None:
-        for view in ("xml", "json"):
-            copy = partial(self.writing, "cp", "-r", self.extracted(view))
-            ours = partial(self.extracting, self.package, view)
-            self.table.compare(f"`extract --as {view}`", ours, ("`cp -r`", copy), at_most=1.3)
-        peak = peak_memory(self.assetfs, "extract", self.package, "--as", "xml", "-o", self.out) / MIB
+    def peak_of_extract(self) -> float:
+        peak = peak_memory(self.assetfs, "extract", self.package, "--as", "xml", "-o", self.out)
         shutil.rmtree(self.out)
-        row(
-            "peak memory of `extract`",
-            f"{peak:.1f} MiB",
-            "",
-            "",
-            "under 60 MiB",
-            peak < 60,
-        )
+        return peak / MIB
 
-    def mount(self) -> None:
-        ours, tree, compare = (
-            self.mounting(self.package),
-            self.extracted("xml"),
-            self.table.compare,
-        )
-        for case, trial, limit in (
-            ("first `rg`", self.first_rg, 1.0),
-            ("first `find`", self.first_find, 1.5),
-        ):
-            compare(
-                case,
-                partial(trial, ours),
-                ("squashfuse_ll", partial(trial, self.squashfuse)),
-                at_most=limit,
-            )
+    def extract(self) -> Cases:
+        for view in ("xml", "json"):
+            copy = Baseline("`cp -r`", partial(self.writing, "cp", "-r", self.extracted(view)))
+            ours = partial(self.extracting, self.package, view)
+            yield Timed(f"`extract --as {view}`", ours, copy, at_most=1.3)
+        yield Memory("peak memory of `extract`", self.peak_of_extract, "MiB", under=60)
+
+    def mount(self) -> Cases:
+        ours, tree = self.mounting(self.package), self.extracted("xml")
+        for name, trial, limit in (("`rg`", self.first_rg, 1.0), ("`find`", self.first_find, 1.5)):
+            squashfuse = Baseline("squashfuse_ll", partial(trial, self.squashfuse()))
+            yield Timed(f"first {name}", partial(trial, ours), squashfuse, at_most=limit)
         with mounted(self.place, *ours):
-            for case, walk in (
-                ("second `rg`", rg),
-                ("second `ls -lR`", partial(timed, "ls", "-lR")),
-            ):
-                compare(
-                    case,
-                    partial(walk, self.place / "xml"),
-                    ("tmpfs", partial(walk, tree)),
-                    at_most=1.3,
-                )
+            for name, walk in (("`rg`", rg), ("`ls -lR`", partial(timed, "ls", "-lR"))):
+                tmpfs = Baseline("tmpfs", partial(walk, tree))
+                yield Timed(f"second {name}", partial(walk, self.place / "xml"), tmpfs, at_most=1.3)
 
-    def start(self) -> None:
-        baseline = ("mounting squashfuse_ll", partial(self.mount_time, self.squashfuse))
-        self.table.compare(
-            "`mount`",
-            partial(self.mount_time, self.mounting(self.package)),
-            baseline,
-            at_most=3,
-        )
+    def start(self) -> Cases:
+        baseline = Baseline("mounting squashfuse_ll", partial(self.mount_time, self.squashfuse()))
+        yield Timed("`mount`", partial(self.mount_time, self.mounting(self.package)), baseline, at_most=3)
         paths = [path.relative_to(self.extracted("xml")) for path in self.extracted("xml").rglob("*.xml")]
         asset = sorted(paths)[len(paths) * 3 // 4].with_suffix("")
         cat = partial(timed, self.assetfs, "cat", self.package, asset)
-        self.table.compare("`cat` of one asset", cat, baseline, at_most=3)
+        yield Timed("`cat` of one asset", cat, baseline, at_most=3)
 
-    def cores(self) -> None:
-        two, one = (partial(self.extracting, self.package, "xml", *cores) for cores in (TWO_CORES, ONE_CORE))
-        self.table.compare("`extract` on two cores", two, ("one core", one), at_least=1.6)
-        two, one = (
-            partial(self.first_rg, self.mounting(self.package), *cores) for cores in (TWO_CORES, ONE_CORE)
-        )
-        self.table.compare("first `rg` on two cores", two, ("one core", one))
+    def cores(self) -> Cases:
+        for name, trial, limit in (
+            ("`extract`", partial(self.extracting, self.package, "xml"), 1.6),
+            ("first `rg`", partial(self.first_rg, self.mounting(self.package)), None),
+        ):
+            one = Baseline("one core", partial(trial, *ONE_CORE), as_case=f"{name} on one core")
+            yield Timed(f"{name} on two cores", partial(trial, *TWO_CORES), one, at_least=limit)
 
     def edited(self, package: Path, name: str) -> Path:
         """Return a copy of the package in which every Noun has one flag changed."""
-        timed(self.assetfs, "extract", package, "--type", "Noun", "-o", self.out)
-        for file in self.out.rglob("*.json"):
-            file.write_bytes(file.read_bytes().replace(b": false,\n", b": true,\n", 1))
-        timed(self.assetfs, "pack", self.out, "--base", package, "-o", self.scratch / name)
-        shutil.rmtree(self.out)
+        if not (self.scratch / name).exists():
+            timed(self.assetfs, "extract", package, "--type", "Noun", "-o", self.out)
+            for file in self.out.rglob("*.json"):
+                file.write_bytes(file.read_bytes().replace(b": false,\n", b": true,\n", 1))
+            timed(self.assetfs, "pack", self.out, "--base", package, "-o", self.scratch / name)
+            shutil.rmtree(self.out)
         return self.scratch / name
 
     def memory_at_rest(self, package: Path) -> tuple[int, int]:
@@ -186,74 +166,51 @@ class Bench:
             status = json.loads((self.place / ".assetfs/status.json").read_bytes())
             return own_memory(status["pid"]), status["entries"]
 
-    def scale(self) -> None:
+    def memory_for_each_entry(self, large: Path) -> float:
+        (more, many), (less, few) = self.memory_at_rest(large), self.memory_at_rest(self.package)
+        return (more - less) / (many - few)
+
+    def scale(self) -> Cases:
         if self.large is None and not self.may_make_large:
-            row("ten times the entries", "not measured: give --large", "", "", "", None)
+            print("Ten times the entries are not measured: give --large", file=sys.stderr)
             return
         large = self.large or stand_in(self.target / "stand-in-large.package", "--entries", "135150")
-        edited = {
-            large: self.edited(large, "large"),
-            self.package: self.edited(self.package, "usual"),
-        }
-        trials = {
+        edited = {large: self.edited(large, "large"), self.package: self.edited(self.package, "usual")}
+        noun = {path: output(self.assetfs, "ls", path, "--type", "Noun").splitlines()[0] for path in edited}
+        trials: dict[str, Callable[[Path], float]] = {
             "mount": lambda package: self.mount_time(self.mounting(package)),
             "extract": lambda package: self.extracting(package, "json"),
             "check": lambda package: timed(self.assetfs, "check", package),
             "diff": lambda package: timed(self.assetfs, "diff", package, edited[package], allowed=(1,)),
             "refs": lambda package: timed(self.assetfs, "refs", package),
+            "refs --reverse": lambda package: timed(
+                self.assetfs, "refs", package, noun[package], "--reverse"
+            ),
         }
         for name, trial in trials.items():
-            usual = ("usual size", partial(trial, self.package))
-            self.table.compare(
-                f"`{name}`, ten times the entries",
-                partial(trial, large),
-                usual,
-                at_most=12,
-            )
-        (more, many), (less, few) = (
-            self.memory_at_rest(large),
-            self.memory_at_rest(self.package),
-        )
-        each = (more - less) / (many - few)
-        row(
-            "memory of the mount for each entry",
-            f"{each:.0f} bytes",
-            "",
-            "",
-            "under 400",
-            each < 400,
-        )
+            usual = Baseline("usual size", partial(trial, self.package), as_case=f"`{name}`, usual size")
+            yield Timed(f"`{name}`, ten times the entries", partial(trial, large), usual, at_most=12)
+        each = partial(self.memory_for_each_entry, large)
+        yield Memory("memory of the mount for each entry", each, "bytes", under=400)
 
-    def pack(self) -> None:
-        baseline = ("`extract`", partial(self.extracting, self.package, "json"))
-        flags: dict[str, tuple[Word, ...]] = {
-            "--base": ("--base", self.package),
-            "--build": ("--build", "127"),
-        }
-        for name, flag in flags.items():
-            ours = partial(self.writing, self.assetfs, "pack", self.extracted("json"), *flag, "-o")
-            self.table.compare(f"`pack {name}` of all JSON", ours, baseline, at_most=5)
+    def pack(self) -> Cases:
+        baseline = Baseline("`extract`", partial(self.extracting, self.package, "json"))
+        for flag, value in (("--base", str(self.package)), ("--build", "127")):
+            ours = partial(self.writing, self.assetfs, "pack", self.extracted("json"), flag, value, "-o")
+            yield Timed(f"`pack {flag}` of all JSON", ours, baseline, at_most=5)
 
-    def refpack(self) -> None:
-        real = [
-            path.with_suffix("").with_suffix("") for path in sorted(SHARED.glob("real/dbpf/*.entries.tsv"))
-        ]
-        for name, packages in (
-            ("the package", [self.package]),
-            ("real archives", real),
-        ):
+    def report_refpack(self) -> None:
+        """Print the times that benches/refpack.rs takes itself, of this checkout's code."""
+        tables = sorted(SHARED.glob("real/dbpf/*.entries.tsv"))
+        real = [table.with_suffix("").with_suffix("") for table in tables]
+        for name, packages in (("the package", [self.package]), ("real archives", real)):
             if packages:
                 ours, theirs = map(float, self.cargo_bench("refpack", *packages).split())
-                report(
-                    f"RefPack decoding, {name}",
-                    ours,
-                    ("`refpack` crate", theirs),
-                    None,
-                    2,
-                )
+                report(f"RefPack decoding, {name}", ours, ("`refpack` crate", theirs), at_least=2)
 
-    def unity(self) -> None:
-        self.cargo_bench("bundles", self.scratch)
+    def unity(self) -> Cases:
+        if not (self.scratch / "objects.bundle").exists():
+            self.cargo_bench("bundles", self.scratch)
         sources = {
             "all real bundles": sorted(SHARED.glob("real/unity/*.bundle")),
             "the LZMA ones alone": sorted(SHARED.glob("real/unity/*-lzma.bundle")),
@@ -261,18 +218,12 @@ class Bench:
         }
         for name, bundles in sources.items():
             if bundles:
-                ours, theirs = (
-                    partial(self.extracting_bundles, bundles),
-                    partial(self.unitypy, bundles),
-                )
-                self.table.compare(f"Unity `extract`, {name}", ours, ("UnityPy", theirs), at_least=10)
+                ours = partial(self.extracting_bundles, bundles)
+                unitypy = Baseline("UnityPy", partial(self.unitypy, bundles))
+                yield Timed(f"Unity `extract`, {name}", ours, unitypy, at_least=10)
         middle, whole = (partial(self.reading_resource, part) for part in (True, False))
-        self.table.compare(
-            "4 KiB from the middle of 400 MB",
-            middle,
-            ("all of it", whole),
-            at_least=100,
-        )
+        baseline = Baseline("all of it", whole, as_case="all of 400 MB")
+        yield Timed("4 KiB from the middle of 400 MB", middle, baseline, at_least=100)
 
     def extracting_bundles(self, bundles: list[Path]) -> float:
         """Return the time of `extract` without that of starting the program and loading its formats."""
@@ -294,28 +245,51 @@ class Bench:
             return timed("dd", f"if={resource}", *part)
 
 
+def measure(table: Table, group: str, bench: Bench) -> None:
+    if group == "refpack":
+        bench.report_refpack()
+        return
+    with bench.cases(group) as cases:
+        for case in cases:
+            table.add(case)
+
+
+def measure_against(table: Table, group: str, bench: Bench, other: Bench) -> None:
+    if group == "refpack":
+        row("RefPack decoding", "not compared: it runs no program", "", "", "", None)
+        return
+    with bench.cases(group) as cases, other.cases(group) as twins:
+        for case, twin in zip(cases, twins, strict=True):
+            table.add_against(case, twin, other.assetfs.name)
+
+
+def program(name: str) -> Path:
+    found = shutil.which(name)
+    if found is None:
+        raise argparse.ArgumentTypeError(f"{name} is no program")
+    return Path(found).absolute()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
-    parser.add_argument(
-        "package",
-        nargs="?",
-        type=Path,
-        help="measure this package, and not the stand-in",
-    )
+    parser.add_argument("package", nargs="?", type=Path, help="measure this package, and not the stand-in")
     parser.add_argument("--large", type=Path, help="a package with ten times the entries")
     parser.add_argument("--runs", type=int, default=9, help="runs of each case (default 9)")
+    parser.add_argument("--only", action="append", choices=GROUPS, help="run this group alone (repeatable)")
     parser.add_argument(
-        "--only",
-        action="append",
-        choices=GROUPS,
-        help="run this group alone (repeatable)",
+        "--against", type=program, metavar="PROGRAM", help="another assetfs, as the baseline of every case"
     )
     parser.add_argument("--target", type=Path, required=True, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory(dir="/dev/shm") as scratch:
-        bench = Bench(arguments, Path(scratch))
+        bench = Bench(arguments.target / "release/assetfs", arguments, Path(scratch))
+        other = Bench(arguments.against, arguments, Path(scratch)) if arguments.against else None
+        table = Table(arguments.runs)
         for group in arguments.only or GROUPS:
-            getattr(bench, group)()
+            if other is None:
+                measure(table, group, bench)
+            else:
+                measure_against(table, group, bench, other)
 
 
 if __name__ == "__main__":

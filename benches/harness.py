@@ -6,11 +6,45 @@ import subprocess
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 Word = str | Path
-# A trial sets up, returns the seconds that its timed part took, and cleans up.
+# A trial sets up, returns what it measured (seconds, unless its case has a unit), and cleans up.
 Trial = Callable[[], float]
+
+# The most that a case may cost, as a multiple of what it costs another build of assetfs.
+MOST_AGAINST_ANOTHER = 1.1
+
+
+@dataclass(frozen=True)
+class Baseline:
+    name: str
+    trial: Trial
+    # Where the baseline is assetfs too and no other case covers it, its name as a case of its own.
+    as_case: str | None = None
+
+
+@dataclass(frozen=True)
+class Timed:
+    """A time, whose target is a ratio of times (`at_most`) or of speeds (`at_least`) to its baseline."""
+
+    name: str
+    trial: Trial
+    baseline: Baseline
+    at_most: float | None = None
+    at_least: float | None = None
+
+
+@dataclass(frozen=True)
+class Memory:
+    name: str
+    trial: Trial
+    unit: str
+    under: float
+
+
+Case = Timed | Memory
 
 
 def timed(*command: Word, allowed: tuple[int, ...] = (0,)) -> float:
@@ -53,6 +87,8 @@ def peak_memory(*command: Word) -> int:
     while process.poll() is None:
         peak = max(peak, own_memory(process.pid))
         time.sleep(0.001)
+    if process.returncode != 0:
+        raise SystemExit(f"{command} exited with {process.returncode}")
     return peak
 
 
@@ -65,26 +101,16 @@ def report(
     case: str,
     ours: float,
     baseline: tuple[str, float],
-    at_most: float | None,
-    at_least: float | None,
+    at_most: float | None = None,
+    at_least: float | None = None,
 ) -> None:
-    """Print a ratio of times, or with `at_least`, a ratio of speeds."""
+    """Print a ratio of times, or without `at_most`, a ratio of speeds."""
     name, theirs = baseline
     cells = (case, f"{ours * 1000:.1f} ms", f"{name}: {theirs * 1000:.1f} ms")
     if at_most is not None:
-        row(
-            *cells,
-            f"{ours / theirs:.3g}",
-            f"at most {at_most:g}",
-            ours / theirs <= at_most,
-        )
+        row(*cells, f"{ours / theirs:.3g}", f"at most {at_most:g}", ours / theirs <= at_most)
     elif at_least is not None:
-        row(
-            *cells,
-            f"{theirs / ours:.3g} times as fast",
-            f"at least {at_least:g}",
-            theirs / ours >= at_least,
-        )
+        row(*cells, f"{theirs / ours:.3g} times as fast", f"at least {at_least:g}", theirs / ours >= at_least)
     else:
         row(*cells, f"{theirs / ours:.3g} times as fast", "", None)
 
@@ -92,22 +118,32 @@ def report(
 class Table:
     def __init__(self, runs: int) -> None:
         self.runs = runs
-        print(
-            "| case | assetfs | baseline | ratio | target | |\n|---|--:|--:|--:|--:|---|",
-            flush=True,
-        )
+        print("| case | assetfs | baseline | ratio | target | |\n|---|--:|--:|--:|--:|---|", flush=True)
 
-    def compare(
-        self,
-        case: str,
-        ours: Trial,
-        baseline: tuple[str, Trial],
-        *,
-        at_most: float | None = None,
-        at_least: float | None = None,
-    ) -> None:
-        name, theirs = baseline
-        # The first pair only warms the caches.
-        pairs = [(ours(), theirs()) for _ in range(self.runs + 1)][1:]
-        own, other = (statistics.median(side) for side in zip(*pairs, strict=True))
-        report(case, own, (name, other), at_most, at_least)
+    def medians(self, *trials: Trial) -> list[float]:
+        # The first round only warms the caches.
+        rounds = [[trial() for trial in trials] for _ in range(self.runs + 1)][1:]
+        return [statistics.median(results) for results in zip(*rounds, strict=True)]
+
+    def add(self, case: Case) -> None:
+        """Measure a case, and hold it to its own target."""
+        if isinstance(case, Timed):
+            ours, theirs = self.medians(case.trial, case.baseline.trial)
+            report(case.name, ours, (case.baseline.name, theirs), case.at_most, case.at_least)
+        else:
+            [size] = self.medians(case.trial)
+            target = f"under {case.under:g} {case.unit}"
+            row(case.name, f"{size:.1f} {case.unit}", "", "", target, size < case.under)
+
+    def add_against(self, case: Case, twin: Case, other: str) -> None:
+        """Measure a case in turns with its twin, which runs the program `other`."""
+        limit = MOST_AGAINST_ANOTHER
+        ours, theirs = self.medians(case.trial, twin.trial)
+        if isinstance(case, Memory):
+            sizes = (f"{ours:.1f} {case.unit}", f"{other}: {theirs:.1f} {case.unit}")
+            row(case.name, *sizes, f"{ours / theirs:.3g}", f"at most {limit:g}", ours / theirs <= limit)
+            return
+        report(case.name, ours, (other, theirs), at_most=limit)
+        if case.baseline.as_case and isinstance(twin, Timed):
+            ours, theirs = self.medians(case.baseline.trial, twin.baseline.trial)
+            report(case.baseline.as_case, ours, (other, theirs), at_most=limit)
