@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 
 use super::source::{Container, Content, Entry};
-use super::{Assets, Child, Directory, Error, ErrorKind, Pick, View, Views};
+use super::{Assets, Child, Directory, Error, ErrorKind, LayoutChoice, View, Views};
 use crate::dbpf::Key;
 use crate::schema::Format;
 use crate::value::Document;
@@ -141,7 +141,7 @@ impl<'a> Asset<'a> {
         self.entry.named
     }
 
-    /// Its place in [`Catalogs::rows`](super::catalog::Catalogs::rows).
+    /// Its place in [`NameTables::rows`](super::name_table::NameTables::rows).
     pub(crate) fn row(self) -> Option<usize> {
         self.entry.row.map(|row| row as usize)
     }
@@ -159,11 +159,11 @@ impl<'a> Asset<'a> {
 
     /// Its format in the catalog.
     pub(crate) fn format(self) -> Option<&'a Format> {
-        self.assets.registry.format(self.entry.key.type_id).filter(|_| self.entry.content == Content::Asset)
+        self.assets.catalog.format(self.entry.key.type_id).filter(|_| self.entry.content == Content::Asset)
     }
 
     /// The root struct that it is read with, if the catalog describes it.
-    pub(crate) fn pick(self) -> Option<Pick> {
+    pub(crate) fn pick(self) -> Option<LayoutChoice> {
         Some(self.assets.pick(self.entry.source, self.format()?))
     }
 
@@ -181,8 +181,8 @@ impl<'a> Asset<'a> {
 
     pub(crate) fn misfit(self, document: &Document) -> Option<Error> {
         document
-            .fault()
-            .map(|fault| self.place(Error::misfit(fault, self.container().suspicion(self.origin().1))))
+            .misfit()
+            .map(|misfit| self.place(Error::of_misfit(misfit, self.container().suspicion(self.origin().1))))
     }
 
     /// Fails unless it [has](Self::has) `view`.

@@ -6,7 +6,7 @@ use std::path::Path;
 use crate::base::input::ReadError;
 use crate::base::text::printable;
 use crate::schema::CatalogError;
-use crate::value::Fault;
+use crate::value::Misfit;
 
 /// What sort of thing went wrong.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,7 +43,7 @@ struct Inner {
     file: String,
     entry: String,
     cause: String,
-    fault: Option<Fault>,
+    misfit: Option<Misfit>,
 }
 
 impl Error {
@@ -54,7 +54,7 @@ impl Error {
 
     pub(crate) fn new(kind: ErrorKind, cause: impl fmt::Display) -> Self {
         let cause = printable(&cause.to_string()).into_owned();
-        Self(Box::new(Inner { kind, file: String::new(), entry: String::new(), cause, fault: None }))
+        Self(Box::new(Inner { kind, file: String::new(), entry: String::new(), cause, misfit: None }))
     }
 
     pub(crate) fn in_file(mut self, path: &Path) -> Self {
@@ -80,8 +80,8 @@ impl Error {
         &self.0.cause
     }
 
-    pub(crate) fn fault(&self) -> Option<&Fault> {
-        self.0.fault.as_ref()
+    pub(crate) fn misfit(&self) -> Option<&Misfit> {
+        self.0.misfit.as_ref()
     }
 }
 
@@ -111,10 +111,11 @@ impl Error {
         Self::new(kind, error)
     }
 
-    pub(crate) fn misfit(fault: &Fault, suspicion: Option<&str>) -> Self {
-        let cause = suspicion.map_or_else(|| fault.to_string(), |suspicion| format!("{fault}; {suspicion}"));
+    pub(crate) fn of_misfit(misfit: &Misfit, suspicion: Option<&str>) -> Self {
+        let cause =
+            suspicion.map_or_else(|| misfit.to_string(), |suspicion| format!("{misfit}; {suspicion}"));
         let mut error = Self::new(ErrorKind::Misfit, cause);
-        error.0.fault = Some(fault.clone());
+        error.0.misfit = Some(misfit.clone());
         error
     }
 

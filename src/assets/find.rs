@@ -7,10 +7,10 @@ use foldhash::{HashMap, HashMapExt};
 
 use super::select::is_of_type;
 use super::source::Entry;
-use super::{Asset, Assets, Child, Directory, Error, ErrorKind, FolderId, View, catalog, types};
+use super::{Asset, Assets, Child, Directory, Error, ErrorKind, FolderId, View, name_table, types};
 use crate::base::{hash, text};
 use crate::dbpf::Key;
-use crate::schema::NAME_CATALOG;
+use crate::schema::NAME_TABLE_TYPE;
 
 /// The entries of each type and instance, as chains of indexes.
 pub struct ById {
@@ -73,8 +73,8 @@ impl Assets {
         if found.iter().any(in_group) {
             found.retain(in_group);
         } else if !found.is_empty() {
-            let catalogs = self.catalogs()?;
-            let rows = catalogs.rows();
+            let name_tables = self.name_tables()?;
+            let rows = name_tables.rows();
             let recorded = |asset: &Asset<'_>| Some(text::decode(rows.get(asset.row()?)?.name()?));
             found.retain(|asset| recorded(asset).is_some_and(|own| own.eq_ignore_ascii_case(name)));
         }
@@ -150,8 +150,9 @@ impl Assets {
                 .filter(|first| first.type_name().eq_ignore_ascii_case(extension))
                 .map(|first| first.key().type_id)
                 .collect();
-            let (literal, instance) = (hash::literal(stem.as_bytes()).is_some(), catalog::ids(stem).1);
-            let same_stem = move |asset: Asset<'_>| catalog::split(asset.name()).0.eq_ignore_ascii_case(stem);
+            let (literal, instance) = (hash::literal(stem.as_bytes()).is_some(), name_table::ids(stem).1);
+            let same_stem =
+                move |asset: Asset<'_>| name_table::split(asset.name()).0.eq_ignore_ascii_case(stem);
             (types::candidates(extension).into_iter().chain(own))
                 .flat_map(move |type_id| self.with_id(type_id, instance))
                 .filter(move |&asset| literal || !asset.is_named() || same_stem(asset))
@@ -176,7 +177,7 @@ impl Assets {
             },
             Child::File(_) => None,
         };
-        shown().map_or_else(|| types::id(&self.registry, &self.lists, extension), |first| first.key().type_id)
+        shown().map_or_else(|| types::id(&self.catalog, &self.lists, extension), |first| first.key().type_id)
     }
 
     fn first_in(&self, directory: &Directory, folder: FolderId) -> Option<Asset<'_>> {
@@ -200,13 +201,13 @@ impl Assets {
 
     /// The asset that a reference to `[folder/][prefix!]Name.Type` leads to.
     pub(crate) fn resolve(&self, reference: &str) -> Option<Asset<'_>> {
-        let (stem, extension) = catalog::split(reference);
+        let (stem, extension) = name_table::split(reference);
         // `Name.Type.bin` is how the game's own files are named.
         let (stem, extension) = match stem.rsplit_once('.') {
-            Some(inner) if extension.eq_ignore_ascii_case(NAME_CATALOG) => inner,
+            Some(inner) if extension.eq_ignore_ascii_case(NAME_TABLE_TYPE) => inner,
             _ => (stem, extension),
         };
-        let (prefix, instance) = catalog::ids(stem);
+        let (prefix, instance) = name_table::ids(stem);
         let (type_ids, group) = (types::candidates(extension), prefix.unwrap_or(0));
         let first = type_ids.into_iter().find_map(|type_id| self.with_id(type_id, instance).next())?;
         if first.key().group == group {

@@ -1,19 +1,19 @@
-//! The registry while sources are being opened. Loading the built-in one takes about as long as reading a
+//! The catalog while sources are being opened. Loading the built-in one takes about as long as reading a
 //! package's names, and those need only one format, so the two run side by side.
 
 use std::sync::{Arc, LazyLock};
 use std::thread;
 
-use crate::schema::Registry;
+use crate::schema::Catalog;
 
 const VALID: &str = "the built-in catalog is tested";
 
-static BUILT_IN: LazyLock<Arc<Registry>> = LazyLock::new(|| Registry::load(None).expect(VALID).into());
-static NAME_CATALOG: LazyLock<Registry> = LazyLock::new(|| Registry::name_catalog().expect(VALID));
+static BUILT_IN: LazyLock<Arc<Catalog>> = LazyLock::new(|| Catalog::load(None).expect(VALID).into());
+static NAME_TABLE_ONLY: LazyLock<Catalog> = LazyLock::new(|| Catalog::of_name_table().expect(VALID));
 
 pub enum Formats {
     BuiltIn,
-    Loaded(Arc<Registry>),
+    Loaded(Arc<Catalog>),
 }
 
 impl Formats {
@@ -30,18 +30,18 @@ impl Formats {
     }
 
     /// Waits until they are loaded.
-    pub fn all(&self) -> &Arc<Registry> {
+    pub fn all(&self) -> &Arc<Catalog> {
         match self {
             Self::BuiltIn => &BUILT_IN,
-            Self::Loaded(registry) => registry,
+            Self::Loaded(catalog) => catalog,
         }
     }
 
-    /// Enough of them to parse a name catalog, without waiting.
-    pub fn for_names(&self) -> &Registry {
+    /// Enough of them to parse a name table, without waiting.
+    pub fn for_names(&self) -> &Catalog {
         match self {
-            Self::BuiltIn => &NAME_CATALOG,
-            Self::Loaded(registry) => registry,
+            Self::BuiltIn => &NAME_TABLE_ONLY,
+            Self::Loaded(catalog) => catalog,
         }
     }
 }

@@ -1,19 +1,19 @@
 //! The library's front door: stacked sources, names, references, and the cache of parsed trees.
 
 mod asset;
-pub(crate) mod catalog;
+mod buffer_pool;
 mod directory;
 mod error;
 mod find;
 mod formats;
 mod layout;
+pub(crate) mod name_table;
 mod naming;
 mod options;
 mod read;
 mod refs;
 mod select;
 mod source;
-mod spare;
 mod stack;
 mod types;
 mod view;
@@ -27,7 +27,7 @@ use foldhash::HashMap;
 pub use asset::Asset;
 pub(crate) use directory::{Child, Directory, FolderId};
 pub use error::{Error, ErrorKind};
-pub(crate) use layout::Pick;
+pub(crate) use layout::LayoutChoice;
 pub(crate) use naming::Keys;
 pub use options::Options;
 pub(crate) use read::{Bytes, clamp};
@@ -41,7 +41,7 @@ pub(crate) use view::Views;
 
 use crate::base::cache::Cache;
 use crate::dbpf::{Key, stream};
-use crate::schema::Registry;
+use crate::schema::Catalog;
 use source::Entry;
 
 /// The assets of one or more sources, stacked so that a later source wins.
@@ -49,17 +49,17 @@ use source::Entry;
 /// Opening reads the indexes and the names. An entry is decompressed and parsed when it is asked for.
 /// `Assets` is `Sync`, so threads can share one.
 pub struct Assets {
-    registry: Arc<Registry>,
+    catalog: Arc<Catalog>,
     sources: Vec<Source>,
     /// What no later source hides, in the order of the sources and their indexes.
     entries: Vec<Entry>,
     /// The path of each entry.
     directory: Directory,
-    /// Every name catalog, hidden or not.
-    catalogs: Vec<Entry>,
+    /// Every name table, hidden or not.
+    name_tables: Vec<Entry>,
     /// Every `sporemaster/names` that can be read, hidden or not.
     own_lists: Vec<Entry>,
-    lists: naming::Lists,
+    lists: naming::NameLists,
     by_id: OnceLock<find::ById>,
     /// The first entry with each key.
     by_key: OnceLock<HashMap<Key, usize>>,
@@ -104,8 +104,8 @@ impl Assets {
         Asset::new(self, index)
     }
 
-    pub(crate) fn registry(&self) -> &Registry {
-        &self.registry
+    pub(crate) fn catalog(&self) -> &Catalog {
+        &self.catalog
     }
 
     /// What names stand for, by its own name lists and by `more`, which may be compressed.

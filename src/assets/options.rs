@@ -8,7 +8,7 @@ use super::source::{Discovery, Found};
 use super::{Assets, Error, Work, layout, naming, stack};
 use crate::base::cache::Cache;
 use crate::base::input::{self, Opener};
-use crate::schema::{Build, Registry};
+use crate::schema::{Build, Catalog};
 
 /// How to open sources.
 ///
@@ -21,7 +21,7 @@ use crate::schema::{Build, Registry};
 #[derive(Clone, Debug)]
 pub struct Options {
     catalog: Option<PathBuf>,
-    registries: Vec<PathBuf>,
+    name_lists: Vec<PathBuf>,
     build: Option<Build>,
     cache_size: usize,
     loose_type: Option<String>,
@@ -39,7 +39,7 @@ impl Options {
     pub fn new() -> Self {
         Self {
             catalog: None,
-            registries: Vec::new(),
+            name_lists: Vec::new(),
             build: None,
             cache_size: 64 << 20,
             loose_type: None,
@@ -55,7 +55,7 @@ impl Options {
 
     /// Adds a name list: a `reg_file.txt`, a `reg_type.txt`, or their folder.
     pub fn registry(&mut self, path: impl Into<PathBuf>) -> &mut Self {
-        self.registries.push(path.into());
+        self.name_lists.push(path.into());
         self
     }
 
@@ -97,21 +97,21 @@ impl Options {
         self.assemble(self.formats()?, |discovery| discovery.add_bytes(name, bytes))
     }
 
-    /// Stacks packages and bundles that are in memory, and reads them with a registry that is loaded already.
+    /// Stacks packages and bundles that are in memory, and reads them with a catalog that is loaded already.
     #[cfg(any(test, fuzzing))]
     pub(crate) fn open_archives<'a>(
         &self,
-        registry: Arc<Registry>,
+        catalog: Arc<Catalog>,
         archives: impl IntoIterator<Item = (&'a str, Vec<u8>)>,
     ) -> Result<Assets, Error> {
-        self.assemble(Formats::Loaded(registry), |discovery| {
+        self.assemble(Formats::Loaded(catalog), |discovery| {
             archives.into_iter().try_for_each(|(name, bytes)| discovery.add_bytes(name, bytes))
         })
     }
 
     fn formats(&self) -> Result<Formats, Error> {
         let Some(dir) = &self.catalog else { return Ok(Formats::BuiltIn) };
-        Ok(Formats::Loaded(Registry::load(Some(dir)).map_err(Error::catalog)?.into()))
+        Ok(Formats::Loaded(Catalog::load(Some(dir)).map_err(Error::catalog)?.into()))
     }
 
     fn assemble(
@@ -120,7 +120,7 @@ impl Options {
         discover: impl FnOnce(&mut Discovery<'_>) -> Result<(), Error>,
     ) -> Result<Assets, Error> {
         formats.load_during(|| {
-            let lists = naming::Lists::read(&self.registries)?;
+            let lists = naming::NameLists::read(&self.name_lists)?;
             let cache = Arc::new(Cache::new(self.cache_size));
             let mut discovery =
                 Discovery::new(&formats, &lists, self.opener, self.loose_type.as_deref(), &cache);
@@ -131,11 +131,11 @@ impl Options {
             naming::rekey(&lists, &tables, &mut listed);
             stack::resolve(&mut listed);
             let (entries, directory) = naming::name(&formats, &tables, &lists, listed);
-            let (catalogs, own_lists) = tables.into_entries();
+            let (name_tables, own_lists) = tables.into_entries();
             Ok(Assets {
-                registry: formats.all().clone(),
+                catalog: formats.all().clone(),
                 layouts: layout::Layouts::new(formats.all(), &entries, self.build),
-                catalogs,
+                name_tables,
                 own_lists,
                 lists,
                 sources,

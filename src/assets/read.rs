@@ -5,7 +5,7 @@ use std::ops::{Deref, Range};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::{Asset, Error, ErrorKind, View, spare, tally};
+use super::{Asset, Error, ErrorKind, View, buffer_pool, tally};
 use crate::base::cache::{CacheKey, Weigh};
 use crate::parser;
 use crate::render::Rendering;
@@ -15,7 +15,7 @@ use crate::value::Document;
 const LARGE: u64 = 1 << 20;
 
 /// A whole file of a view, as the cache keeps it.
-pub struct Whole {
+pub struct CachedFile {
     bytes: Vec<u8>,
     /// Set if this renders an entry that does not fit its format.
     pub misfit: Option<Error>,
@@ -23,19 +23,19 @@ pub struct Whole {
     served: AtomicU64,
 }
 
-impl Drop for Whole {
+impl Drop for CachedFile {
     fn drop(&mut self) {
-        spare::give(std::mem::take(&mut self.bytes));
+        buffer_pool::give(std::mem::take(&mut self.bytes));
     }
 }
 
-impl Whole {
+impl CachedFile {
     pub fn size(&self) -> u64 {
         self.bytes.len() as u64
     }
 }
 
-impl Weigh for Whole {
+impl Weigh for CachedFile {
     fn weight(&self) -> usize {
         self.bytes.capacity()
     }
@@ -44,7 +44,7 @@ impl Weigh for Whole {
 /// A part of a file of a view.
 pub enum Bytes<'a> {
     Direct(Cow<'a, [u8]>),
-    Cached(Arc<Whole>, Range<usize>),
+    Cached(Arc<CachedFile>, Range<usize>),
 }
 
 impl Deref for Bytes<'_> {
@@ -76,13 +76,13 @@ impl<'a> Asset<'a> {
         bytes.map_err(|error| self.place(Error::unreadable(error)))
     }
 
-    /// Its tree of values, which has a fault if the bytes do not fit.
+    /// Its tree of values, which has a misfit if the bytes do not fit.
     pub(crate) fn parse(self) -> Result<Document, Error> {
         self.require(View::Json)?;
         let (pick, data) = (self.pick(), self.data()?);
         tally(&self.assets().work.parses);
         match pick {
-            Some(pick) => Ok(parser::decode(&self.assets().registry, pick.layout, data)),
+            Some(pick) => Ok(parser::decode(&self.assets().catalog, pick.layout, data)),
             None => {
                 Ok(self.container().parse(self.origin().1, data).expect("it was listed as self-described"))
             }
@@ -164,20 +164,20 @@ impl<'a> Asset<'a> {
     }
 
     /// All of a rendering, or of the decompressed bytes.
-    pub(crate) fn whole(self, view: View) -> Result<Arc<Whole>, Error> {
+    pub(crate) fn whole(self, view: View) -> Result<Arc<CachedFile>, Error> {
         self.assets().cache.get_or_make(self.cache_key(view), || {
             let Some(rendering) = view.rendering() else {
-                return Ok(Whole { bytes: self.data()?, misfit: None, served: 0.into() });
+                return Ok(CachedFile { bytes: self.data()?, misfit: None, served: 0.into() });
             };
             let document = self.cached_document()?;
-            let mut bytes = spare::take();
+            let mut bytes = buffer_pool::take();
             self.render(rendering, &document, &mut bytes)?;
             // A rendering keeps its buffer only if it makes good use of it.
-            if bytes.len() < spare::WORTHWHILE.max(bytes.capacity() / 4) {
+            if bytes.len() < buffer_pool::WORTHWHILE.max(bytes.capacity() / 4) {
                 let exact = bytes.clone();
-                spare::give(std::mem::replace(&mut bytes, exact));
+                buffer_pool::give(std::mem::replace(&mut bytes, exact));
             }
-            Ok(Whole { bytes, misfit: self.misfit(&document), served: 0.into() })
+            Ok(CachedFile { bytes, misfit: self.misfit(&document), served: 0.into() })
         })
     }
 

@@ -2,12 +2,12 @@
 
 use rayon::prelude::*;
 
-use super::{Asset, Assets, Error, catalog};
+use super::{Asset, Assets, Error, name_table};
 use crate::base::input::u32_at;
 use crate::base::{hash, text};
-use crate::parser::{self, Site};
+use crate::parser::{self, FieldVisit};
 use crate::render;
-use crate::schema::{NAME_CATALOG, Ty};
+use crate::schema::{NAME_TABLE_TYPE, Ty};
 use crate::value::{Document, Kind};
 
 /// A field that names an asset.
@@ -33,9 +33,13 @@ impl<'a> Asset<'a> {
         references
     }
 
-    fn visit_references(self, document: &Document, mut visit: impl FnMut(Site<'_, '_>, Option<Asset<'a>>)) {
+    fn visit_references(
+        self,
+        document: &Document,
+        mut visit: impl FnMut(FieldVisit<'_, '_>, Option<Asset<'a>>),
+    ) {
         let Some(pick) = self.pick() else { return };
-        parser::survey(self.assets().registry(), pick.layout, document, |site| {
+        parser::walk_fields(self.assets().catalog(), pick.layout, document, |site| {
             if let Some(target) = self.assets().follow(site) {
                 visit(site, target);
             }
@@ -45,14 +49,14 @@ impl<'a> Asset<'a> {
 
 impl Assets {
     /// `None` if the site is no reference, and `Some(None)` if it is one that leads nowhere.
-    pub(crate) fn follow(&self, site: Site<'_, '_>) -> Option<Option<Asset<'_>>> {
+    pub(crate) fn follow(&self, site: FieldVisit<'_, '_>) -> Option<Option<Asset<'_>>> {
         match (site.ty, site.node.kind()) {
             (Ty::Asset | Ty::Key, Kind::Text) => {}
             (Ty::Key, Kind::Ids) => return self.follow_hashes(site).map(Some),
             _ => return None,
         }
         let name = text::decode(site.node.bytes());
-        let (stem, extension) = catalog::split(&name);
+        let (stem, extension) = name_table::split(&name);
         if stem.is_empty() || stem.eq_ignore_ascii_case("[null]") {
             return None;
         }
@@ -66,13 +70,13 @@ impl Assets {
     }
 
     fn is_asset_type(&self, extension: &str) -> bool {
-        self.registry.format_named(extension).is_some_and(|format| format.name != NAME_CATALOG)
+        self.catalog.format_named(extension).is_some_and(|format| format.name != NAME_TABLE_TYPE)
     }
 
-    fn follow_hashes(&self, site: Site<'_, '_>) -> Option<Asset<'_>> {
+    fn follow_hashes(&self, site: FieldVisit<'_, '_>) -> Option<Asset<'_>> {
         let [instance, type_word] = [0, 4].map(|at| u32_at(site.node.document().data(), site.at + at));
         let named =
-            self.registry.formats().iter().find(|format| hash::name(format.name.as_bytes()) == type_word);
+            self.catalog.formats().iter().find(|format| hash::name(format.name.as_bytes()) == type_word);
         self.with_id(named.map_or(type_word, |format| format.type_id), instance.into()).next()
     }
 }

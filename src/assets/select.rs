@@ -32,7 +32,7 @@ impl Selection {
     pub fn check_types(&self, all: &[&Assets]) -> Result<(), Error> {
         for name in &self.types {
             let knows = |assets: &&Assets| {
-                assets.registry.format_named(name).is_some()
+                assets.catalog.format_named(name).is_some()
                     || assets.iter().any(|asset| is_of_type(asset, name))
             };
             if !all.iter().any(knows) {
@@ -70,7 +70,7 @@ pub(super) fn is_of_type(asset: Asset<'_>, name: &str) -> bool {
 fn type_names(assets: &Assets) -> impl Iterator<Item = &str> {
     let folders =
         assets.directory.children(Directory::ROOT).iter().filter(|child| matches!(child, Child::Folder(_)));
-    let formats = assets.registry.formats().iter().map(|format| format.name.as_str());
+    let formats = assets.catalog.formats().iter().map(|format| format.name.as_str());
     folders.map(|&folder| assets.directory.name(folder)).chain(formats)
 }
 

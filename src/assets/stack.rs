@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::source::{Given, Listed};
+use super::source::{Listed, SourceName};
 use crate::dbpf::Key;
 
 /// Leaves in `listed` only what is neither deleted nor hidden.
@@ -21,7 +21,7 @@ pub fn resolve(listed: &mut Vec<Listed>) {
 /// What an entry hides, and is hidden, as. Objects go with their file, which its name identifies.
 fn identity(listed: &Listed) -> (Key, String) {
     match listed.given.as_deref() {
-        Some(Given::Path { file, .. }) => (Key::default(), file.to_ascii_lowercase()),
+        Some(SourceName::Path { file, .. }) => (Key::default(), file.to_ascii_lowercase()),
         _ => (listed.entry.key, String::new()),
     }
 }
@@ -29,7 +29,7 @@ fn identity(listed: &Listed) -> (Key, String) {
 /// A loose asset whose path gives no group takes that of the entry that it is meant to replace.
 fn adopt_groups(listed: &mut [Listed]) {
     let groupless =
-        |listed: &Listed| matches!(listed.given.as_deref(), Some(Given::Loose { group: None, .. }));
+        |listed: &Listed| matches!(listed.given.as_deref(), Some(SourceName::Loose { group: None, .. }));
     if !listed.iter().any(groupless) {
         return;
     }

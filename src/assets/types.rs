@@ -1,8 +1,8 @@
 //! The ids and names of types that have no format.
 
-use super::naming::Lists;
+use super::naming::NameLists;
 use crate::base::hash;
-use crate::schema::{self, Registry};
+use crate::schema::{self, Catalog};
 
 const fn hashed(name: &str) -> (u32, &str) {
     (hash::name(name.as_bytes()), name)
@@ -38,9 +38,9 @@ fn literal(extension: &str) -> Option<u32> {
 }
 
 /// The type id of a file that is named `Name.{extension}`.
-pub fn id(registry: &Registry, lists: &Lists, extension: &str) -> u32 {
+pub fn id(catalog: &Catalog, lists: &NameLists, extension: &str) -> u32 {
     literal(extension)
-        .or_else(|| registry.format_named(extension).map(|format| format.type_id))
+        .or_else(|| catalog.format_named(extension).map(|format| format.type_id))
         .or_else(|| lists.type_id(extension))
         .or_else(|| common_id(extension))
         .unwrap_or_else(|| schema::type_id(extension))

@@ -35,7 +35,7 @@ pub fn claimed(size: u64) -> u64 {
     size.saturating_mul(16).saturating_add(1 << 20)
 }
 
-/// Decompressed bytes of the name catalogs and name lists of a package of `size` bytes, which are all in
+/// Decompressed bytes of the name name_tables and name lists of a package of `size` bytes, which are all in
 /// memory while it is opened.
 pub fn tables(size: u64) -> u64 {
     size.saturating_mul(64).saturating_add(1 << 20)

@@ -28,7 +28,7 @@ pub fn build() -> impl TypedValueParser<Value = Build> {
 /// How to read sources.
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Reading")]
-pub struct Reading {
+pub struct ReadFlags {
     /// Take names from a reg_file.txt, a reg_type.txt, or their folder (repeatable)
     #[arg(long, value_name = "PATH")]
     pub registry: Vec<PathBuf>,
@@ -40,7 +40,7 @@ pub struct Reading {
     pub build: Option<Build>,
 }
 
-impl Reading {
+impl ReadFlags {
     pub fn options(&self) -> Options {
         let mut options = Options::new();
         for path in &self.registry {
@@ -70,7 +70,7 @@ pub struct Filter {
 
 impl Filter {
     /// Opens `sources`. A single `--type` is also that of a loose asset whose name gives none.
-    pub fn open(&self, reading: &Reading, sources: &[impl AsRef<Path>]) -> anyhow::Result<Assets> {
+    pub fn open(&self, reading: &ReadFlags, sources: &[impl AsRef<Path>]) -> anyhow::Result<Assets> {
         let mut options = reading.options();
         if let [extension] = &self.types[..] {
             options.loose_type(extension);
@@ -107,7 +107,7 @@ pub struct Many {
     #[arg(long, value_name = "S", requires = "sample", help_heading = "Choosing assets")]
     seed: Option<u64>,
     #[command(flatten)]
-    pub reading: Reading,
+    pub reading: ReadFlags,
 }
 
 impl Many {
@@ -134,7 +134,7 @@ pub struct One {
     #[arg(long = "type", value_name = "T")]
     pub extension: Option<String>,
     #[command(flatten)]
-    reading: Reading,
+    reading: ReadFlags,
 }
 
 impl One {

@@ -43,7 +43,7 @@ impl Check {
         let report = check::check(&assets, &chosen, || bar.inc(1));
         bar.finish_and_clear();
 
-        assets.registry().warnings.iter().for_each(output::warning);
+        assets.catalog().warnings.iter().for_each(output::warning);
         let outcome = Outcome::of_errors(assets.flaws());
         if self.json {
             let (sources, flaws) =

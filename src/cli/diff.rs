@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anstyle::AnsiColor;
 use clap::Args;
 
-use super::args::{Filter, Reading};
+use super::args::{Filter, ReadFlags};
 use super::output::{self, Outcome};
 use crate::base::text;
 use crate::ops::diff::{self, Difference, Report, Status};
@@ -32,7 +32,7 @@ pub struct Diff {
     #[command(flatten)]
     filter: Filter,
     #[command(flatten)]
-    reading: Reading,
+    reading: ReadFlags,
 }
 
 impl Diff {
@@ -42,8 +42,7 @@ impl Diff {
         let (old, new) = (old?, new?);
         let pairs = diff::pairs(&old, &new, &self.filter.selection(&[&old, &new], None)?);
         let bar = output::progress(pairs.len());
-        let Report { differences, unreadable, misfits } =
-            diff::compare(new.registry(), &pairs, || bar.inc(1));
+        let Report { differences, unreadable, misfits } = diff::compare(new.catalog(), &pairs, || bar.inc(1));
         bar.finish_and_clear();
 
         misfits.iter().for_each(output::warning);

@@ -32,7 +32,7 @@ impl Explain {
             Ok(explanation) => explanation,
             Err(error) => return Ok(Outcome::of_errors([error])),
         };
-        let root = asset.pick().map_or(asset.type_name(), |pick| &assets.registry()[pick.layout].name);
+        let root = asset.pick().map_or(asset.type_name(), |pick| &assets.catalog()[pick.layout].name);
         output::print(|out| {
             let (bold, size) = (Style::new().bold(), count(document.data().len(), "byte", "bytes"));
             writeln!(out, "{bold}{}: {size}, struct {root}{bold:#}", asset.short_path())?;
@@ -42,7 +42,7 @@ impl Explain {
     }
 }
 
-fn write(out: &mut dyn Write, Span { range, path, role, doubt }: &Span, bytes: &[u8]) -> io::Result<()> {
+fn write(out: &mut dyn Write, Span { range, path, role, anomaly }: &Span, bytes: &[u8]) -> io::Result<()> {
     let (red, yellow) = (AnsiColor::Red.on_default(), AnsiColor::Yellow.on_default());
     let (style, label) = match role {
         Role::Value(value) => (AnsiColor::Green.on_default(), format!("{path} = {value}")),
@@ -53,7 +53,8 @@ fn write(out: &mut dyn Write, Span { range, path, role, doubt }: &Span, bytes: &
         Role::LeftOver => (red, "(left over)".into()),
         Role::Unread => (red, "(unread)".into()),
     };
-    let mut label = Some(label + &doubt.map_or(String::new(), |doubt| format!("  {red}! {doubt}{red:#}")));
+    let mut label =
+        Some(label + &anomaly.map_or(String::new(), |anomaly| format!("  {red}! {anomaly}{red:#}")));
     for (row, offset) in bytes.chunks(ROW).zip((range.start..).step_by(ROW)) {
         let digit = |nibble: u8| char::from(b"0123456789abcdef"[usize::from(nibble)]);
         let hex: String = row.iter().flat_map(|byte| [' ', digit(byte >> 4), digit(byte & 15)]).collect();

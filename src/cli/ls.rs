@@ -29,8 +29,8 @@ impl Ls {
             selection.choose(assets.iter()).into_iter().map(|asset| (asset.path(), asset)).collect();
         chosen.sort_by_cached_key(|(path, _)| path.to_ascii_lowercase());
         if self.json {
-            let catalogs = assets.catalogs()?;
-            let rows = catalogs.rows();
+            let name_tables = assets.name_tables()?;
+            let rows = name_tables.rows();
             let records: Vec<_> =
                 chosen.iter().map(|(_, asset)| Record::new(*asset, assets.directory(), &rows)).collect();
             output::print_bytes(text::json(&records).as_bytes())?;

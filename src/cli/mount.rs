@@ -9,14 +9,14 @@ use anyhow::{Context, bail};
 use bytesize::ByteSize;
 use clap::Args;
 
-use super::args::{self, Reading, SOURCES_HELP};
+use super::args::{self, ReadFlags, SOURCES_HELP};
 use super::output::{self, Outcome};
 use super::same_file;
 use crate::assets::{Asset, Assets, Error, HEAD, Options, View, is_archive};
 use crate::fs::daemon::{self, Side};
 use crate::fs::log::{self, Log};
-use crate::fs::{Access, Place, Session, guarded, heap};
-use crate::tree::{Shape, Tree};
+use crate::fs::{Access, MountPoint, Session, guarded, heap};
+use crate::tree::{Tree, TreeOptions};
 
 /// Mount packages as a read-only tree of JSON, XML, text and bytes
 #[derive(Args)]
@@ -78,7 +78,7 @@ pub struct Flags {
     #[arg(long, value_name = "ID")]
     gid: Option<u32>,
     #[command(flatten)]
-    reading: Reading,
+    reading: ReadFlags,
 }
 
 impl Flags {
@@ -90,11 +90,11 @@ impl Flags {
         mountpoint: &Path,
         open: impl FnOnce(&Options) -> Result<Assets, Error>,
     ) -> anyhow::Result<Outcome> {
-        let place = Place::new(mountpoint);
-        if place.clear_dead_mount()? {
-            output::note(format_args!("Cleared the dead mount on {place}."));
+        let mount_point = MountPoint::new(mountpoint);
+        if mount_point.clear_dead_mount()? {
+            output::note(format_args!("Cleared the dead mount on {mount_point}."));
         }
-        place.check(sources.iter().chain(&self.log))?;
+        mount_point.check(sources.iter().chain(&self.log))?;
         let starting = match (!self.foreground).then(daemon::fork).transpose()? {
             Some(Side::Ready) => return Ok(Outcome::Clean),
             Some(Side::Failed) => return Ok(Outcome::Failed),
@@ -116,9 +116,9 @@ impl Flags {
             ));
         }
         log.install().context("cannot start the log")?;
-        let tree = Tree::new(assets, Shape { view: self.view, flat: self.flat, strict: self.strict });
+        let tree = Tree::new(assets, TreeOptions { view: self.view, flat: self.flat, strict: self.strict });
         heap::settle();
-        let session = Session::mount(tree, place, Access::new(self.uid, self.gid, self.allow_other))?;
+        let session = Session::mount(tree, mount_point, Access::new(self.uid, self.gid, self.allow_other))?;
         if let Some(starting) = starting {
             starting.detach().context("cannot detach the daemon")?;
         }

@@ -7,7 +7,7 @@ use anyhow::ensure;
 use bytesize::ByteSize;
 use clap::{Args, ValueHint};
 
-use super::args::Reading;
+use super::args::ReadFlags;
 use super::output::{self, Outcome};
 use super::same_file;
 use crate::base::text::count;
@@ -36,7 +36,7 @@ pub struct Pack {
     #[arg(long)]
     force: bool,
     #[command(flatten)]
-    reading: Reading,
+    reading: ReadFlags,
 }
 
 impl Pack {

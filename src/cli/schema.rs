@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{bail, ensure};
 use clap::{Args, ValueEnum, ValueHint};
 
-use super::args::Reading;
+use super::args::ReadFlags;
 use super::output::{self, Outcome};
 use crate::assets::Assets;
 use crate::schema::Named;
@@ -41,21 +41,22 @@ pub struct Schema {
 impl Schema {
     pub fn run(self) -> anyhow::Result<Outcome> {
         ensure!(self.base.is_none() || self.form == Form::JsonSchema, "--base goes with --as json-schema");
-        let assets = Reading { catalog: self.catalog, ..Reading::default() }.options().open(&self.base)?;
-        let registry = assets.registry();
-        let named = self.name.map(|name| registry.named(&name)).transpose().map_err(anyhow::Error::msg)?;
+        let assets =
+            ReadFlags { catalog: self.catalog, ..ReadFlags::default() }.options().open(&self.base)?;
+        let catalog = assets.catalog();
+        let named = self.name.map(|name| catalog.named(&name)).transpose().map_err(anyhow::Error::msg)?;
         let text = match (self.form, named) {
-            (Form::Md, Some(named)) => registry.markdown(named),
-            (Form::Md, None) => registry.markdown_index(),
-            (Form::Toml, Some(named)) => registry.toml([named]),
-            (Form::Toml, None) => registry.toml(registry.names().map(|(_, named)| named)),
+            (Form::Md, Some(named)) => catalog.markdown(named),
+            (Form::Md, None) => catalog.markdown_index(),
+            (Form::Toml, Some(named)) => catalog.toml([named]),
+            (Form::Toml, None) => catalog.toml(catalog.names().map(|(_, named)| named)),
             (Form::JsonSchema, Some(Named::Struct(id))) => {
-                registry.json_schema(&registry.admitted(id), &names(&assets))
+                catalog.json_schema(&catalog.admitted(id), &names(&assets))
             }
             (Form::JsonSchema, Some(Named::Enum(id))) => {
-                bail!("{} is an enum; only a struct has a JSON Schema", registry[id].name)
+                bail!("{} is an enum; only a struct has a JSON Schema", catalog[id].name)
             }
-            (Form::JsonSchema, None) => registry.json_schema(&[], &names(&assets)),
+            (Form::JsonSchema, None) => catalog.json_schema(&[], &names(&assets)),
         };
         output::print_bytes(text.as_bytes())?;
         Ok(Outcome::of_errors(assets.flaws()))

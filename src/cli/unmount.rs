@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueHint};
 
 use super::output::Outcome;
-use crate::fs::Place;
+use crate::fs::MountPoint;
 
 /// End a mount, or clear one whose daemon was killed
 #[derive(Args)]
@@ -21,6 +21,6 @@ pub struct Unmount {
 
 impl Unmount {
     pub fn run(self) -> anyhow::Result<Outcome> {
-        Place::new(&self.mountpoint).unmount(self.lazy).map(|()| Outcome::Clean)
+        MountPoint::new(&self.mountpoint).unmount(self.lazy).map(|()| Outcome::Clean)
     }
 }

@@ -5,18 +5,18 @@ use std::sync::Arc;
 use super::memory::Meter;
 use super::probe;
 use crate::dbpf::tests::support::{Entry, Form, ZLIB, package, patch, phase, words};
-use crate::schema::Registry;
+use crate::schema::Catalog;
 
-fn refused_under(registry: Arc<Registry>, bytes: &[u8], reason: &str) {
+fn refused_under(catalog: Arc<Catalog>, bytes: &[u8], reason: &str) {
     Meter::run(|meter| {
-        let said = meter.case(reason, || probe::source_with(registry, bytes));
+        let said = meter.case(reason, || probe::source_with(catalog, bytes));
         let said = said.unwrap_or_else(|refusal| refusal.to_string());
         assert!(said.contains(reason), "{said:.1000}");
     });
 }
 
 fn refused(bytes: &[u8], reason: &str) {
-    refused_under(probe::REGISTRY.clone(), bytes, reason);
+    refused_under(probe::CATALOG.clone(), bytes, reason);
 }
 
 fn blob(bytes: impl Into<Vec<u8>>) -> Entry {
@@ -91,13 +91,13 @@ fn tables_of_names_that_share_one_body() {
 }
 
 /// A catalog whose root is `S0`, of structs with a size and one field.
-fn catalog(structs: impl IntoIterator<Item = (usize, String)>) -> Result<Arc<Registry>, String> {
+fn catalog(structs: impl IntoIterator<Item = (usize, String)>) -> Result<Arc<Catalog>, String> {
     let table = |(n, (size, field))| {
         let extension = if n == 0 { "extension = 'S'" } else { "" };
         format!("[struct.S{n}]\n{extension}\nsize = {size}\nfields = [{{ offset = 0, {field} }}]\n")
     };
     let tables: String = structs.into_iter().enumerate().map(table).collect();
-    Registry::with_text(&format!("version = 1\n{tables}")).map(Arc::new).map_err(|error| error.to_string())
+    Catalog::with_text(&format!("version = 1\n{tables}")).map(Arc::new).map_err(|error| error.to_string())
 }
 
 fn field(ty: &str) -> String {

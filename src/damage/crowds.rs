@@ -1,7 +1,7 @@
 //! Many entries that have something in common. Work that grows with the square of their number would take
 //! these tests from a second to many minutes.
 
-use super::probe::REGISTRY;
+use super::probe::CATALOG;
 use crate::assets::{Assets, Direction, Graph, Options};
 use crate::dbpf::tests::support::{Entry, hash, package, phase};
 
@@ -9,7 +9,7 @@ const MANY: u32 = 50_000;
 
 fn open(packages: impl IntoIterator<Item = Vec<Entry>>) -> Assets {
     let archives = packages.into_iter().map(|entries| ("crowd", package(&entries)));
-    Options::new().open_archives(REGISTRY.clone(), archives).unwrap()
+    Options::new().open_archives(CATALOG.clone(), archives).unwrap()
 }
 
 fn last(assets: &Assets) -> &str {

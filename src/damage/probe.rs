@@ -9,36 +9,36 @@ use crate::assets::{Error, Options};
 use crate::dbpf::{self, refpack};
 use crate::parser;
 use crate::render::Rendering;
-use crate::schema::{Registry, StructId};
-use crate::tree::{Node, NodeKind, Report, Shape, Tree};
+use crate::schema::{Catalog, StructId};
+use crate::tree::{NodeKind, Report, Tree, TreeNode, TreeOptions};
 
-pub(crate) static REGISTRY: LazyLock<Arc<Registry>> = LazyLock::new(|| Registry::load(None).unwrap().into());
+pub(crate) static CATALOG: LazyLock<Arc<Catalog>> = LazyLock::new(|| Catalog::load(None).unwrap().into());
 
 /// Every layout of every format.
 pub(crate) static ROOTS: LazyLock<Vec<StructId>> =
-    LazyLock::new(|| REGISTRY.formats().iter().flat_map(|format| format.layouts.clone()).collect());
+    LazyLock::new(|| CATALOG.formats().iter().flat_map(|format| format.layouts.clone()).collect());
 
 /// Opens a package or bundle and reads its whole tree. Returns the refusal, or the rows of `errors.tsv`.
 pub fn source(bytes: &[u8]) -> Result<String, Error> {
-    source_with(REGISTRY.clone(), bytes)
+    source_with(CATALOG.clone(), bytes)
 }
 
-pub(crate) fn source_with(registry: Arc<Registry>, bytes: &[u8]) -> Result<String, Error> {
-    let assets = Options::new().cache_size(1 << 20).open_archives(registry, [("sample", bytes.into())])?;
-    let tree = Tree::new(assets, Shape::default());
+pub(crate) fn source_with(catalog: Arc<Catalog>, bytes: &[u8]) -> Result<String, Error> {
+    let assets = Options::new().cache_size(1 << 20).open_archives(catalog, [("sample", bytes.into())])?;
+    let tree = Tree::new(assets, TreeOptions::default());
     walk(&tree, tree.root());
-    let errors = tree.read(Node::Report(Report::Errors), 0, u64::MAX).unwrap();
+    let errors = tree.read(TreeNode::Report(Report::Errors), 0, u64::MAX).unwrap();
     Ok(str::from_utf8(&errors).unwrap().split_once('\n').unwrap().1.into())
 }
 
-fn walk(tree: &Tree, parent: Node) {
+fn walk(tree: &Tree, parent: TreeNode) {
     tree.list(parent, 0, |_, node, name| {
         let name = name.to_string();
         let odd = name.len() > 255 || name.contains(|c: char| c == '/' || c.is_control());
         assert!(!odd && !["", ".", ".."].contains(&&*name), "{name:?} is no name for a file");
         assert_eq!(tree.lookup(parent, &name), Some(node), "{name} is listed but not found");
         match node.kind() {
-            _ if node == Node::Schema => {} // No source has a say in it.
+            _ if node == TreeNode::Schema => {} // No source has a say in it.
             NodeKind::Directory => walk(tree, node),
             NodeKind::Symlink => assert!(tree.link_target(node).is_some()),
             NodeKind::File => file(tree, node, &name),
@@ -47,15 +47,15 @@ fn walk(tree: &Tree, parent: Node) {
     });
 }
 
-fn file(tree: &Tree, node: Node, name: &str) {
+fn file(tree: &Tree, node: TreeNode, name: &str) {
     let size = tree.size(node);
     let Ok(bytes) = tree.read(node, 0, size) else {
         return assert_ne!(size, 0, "{name} cannot be read, and would pass for empty");
     };
     assert_eq!(bytes.len() as u64, size, "{name} is not as long as its size");
     match node {
-        Node::File(view, _) => view.rendering().into_iter().for_each(|form| check(form, &bytes)),
-        Node::Report(Report::Status) => check(Rendering::Json, &bytes),
+        TreeNode::File(view, _) => view.rendering().into_iter().for_each(|form| check(form, &bytes)),
+        TreeNode::Report(Report::Status) => check(Rendering::Json, &bytes),
         _ => well_formed::tsv(&bytes).unwrap(),
     }
 }
@@ -68,17 +68,17 @@ fn check(rendering: Rendering, bytes: &[u8]) {
 
 /// Parses an asset and renders it. Returns whether it fits its format.
 pub(crate) fn asset(root: StructId, bytes: &[u8], renderings: &[Rendering]) -> bool {
-    let document = parser::decode(&REGISTRY, root, bytes.into());
-    parser::survey(&REGISTRY, root, &document, |site| _ = site.doubt());
+    let document = parser::decode(&CATALOG, root, bytes.into());
+    parser::walk_fields(&CATALOG, root, &document, |site| _ = site.anomaly());
     let mut buffer = Vec::new();
     for &rendering in renderings {
         rendering.render(&document, &mut buffer).expect("no built-in format comes near the limit");
         check(rendering, &buffer);
         let mark = if rendering == Rendering::Xml { "<error" } else { "$error" };
         let marked = || memchr::memmem::find(&buffer, mark.as_bytes()).is_some();
-        assert!(document.fault().is_none() || marked(), "{rendering:?} hides {:?}", document.fault());
+        assert!(document.misfit().is_none() || marked(), "{rendering:?} hides {:?}", document.misfit());
     }
-    document.fault().is_none()
+    document.misfit().is_none()
 }
 
 /// Like [`asset`], for bytes whose first picks one of the [`ROOTS`].

@@ -1,6 +1,6 @@
 //! Small sound files of every container form and every root format.
 
-use super::probe::{self, REGISTRY, ROOTS};
+use super::probe::{self, CATALOG, ROOTS};
 use crate::dbpf::tests::support::{self, Entry, Form, patch, phase};
 use crate::render::Rendering;
 use crate::schema::{KEY_POINTER, StructId, Ty};
@@ -31,11 +31,11 @@ pub fn packages() -> Vec<Sample> {
         let second = if form == Form::Bare { packed } else { packed.refpack() };
         (format!("{form:?}"), form.package(&[Entry::with_ids(7, 8, 1, "plain"), second]))
     };
-    let two_layouts = REGISTRY.format_named("LootPrefix").unwrap().layouts[0];
+    let two_layouts = CATALOG.format_named("LootPrefix").unwrap().layouts[0];
     let everything = support::package(&[
         Entry::new("A.Phase", phase("g!B.Phase")),
         Entry::new("g!B.Phase", phase("A.Phase")).in_group(support::hash("g")).refpack(),
-        Entry::new("C.LootPrefix", vec![0; REGISTRY[two_layouts].size]).zlib(),
+        Entry::new("C.LootPrefix", vec![0; CATALOG[two_layouts].size]).zlib(),
         Entry::new("A.Phase", ""),
         Entry::new("D.Phase", "").deleted(),
         Entry::catalog(&["x/A.Phase", "g!B.Phase"]),
@@ -54,9 +54,9 @@ pub fn bundles() -> Vec<Sample> {
 /// An asset of every layout, with every pointer in use.
 pub fn assets() -> Vec<Sample> {
     let sample = |&root: &StructId| {
-        let mut bytes = vec![0; REGISTRY[root].size];
+        let mut bytes = vec![0; CATALOG[root].size];
         fill(&mut bytes, &Ty::Struct(root), 0);
-        Sample { name: REGISTRY[root].name.clone(), bytes, root: Some(root) }
+        Sample { name: CATALOG[root].name.clone(), bytes, root: Some(root) }
     };
     ROOTS.iter().map(sample).collect()
 }
@@ -69,7 +69,7 @@ fn fill(bytes: &mut Vec<u8>, ty: &Ty, at: usize) {
         bytes.len() - target.len()
     };
     let follow = |bytes: &mut Vec<u8>, ty: &Ty| {
-        let target = point(bytes, at, &vec![0; REGISTRY.size_of(ty)]);
+        let target = point(bytes, at, &vec![0; CATALOG.size_of(ty)]);
         fill(bytes, ty, target);
     };
     match ty {
@@ -79,7 +79,7 @@ fn fill(bytes: &mut Vec<u8>, ty: &Ty, at: usize) {
         Ty::Key => _ = point(bytes, at + KEY_POINTER, b"k\0"),
         Ty::LocStr => [at, at + 4].into_iter().for_each(|pointer| _ = point(bytes, pointer, b"l\0")),
         Ty::Struct(id) => {
-            REGISTRY[*id].fields.iter().for_each(|field| fill(bytes, &field.ty, at + field.offset))
+            CATALOG[*id].fields.iter().for_each(|field| fill(bytes, &field.ty, at + field.offset))
         }
         Ty::Nullable(id) => follow(bytes, &Ty::Struct(*id)),
         Ty::Array { of, count_offset } => {
@@ -87,7 +87,7 @@ fn fill(bytes: &mut Vec<u8>, ty: &Ty, at: usize) {
             follow(bytes, of);
         }
         Ty::Repeat { of, count } => {
-            (0..*count).for_each(|index| fill(bytes, of, at + index * REGISTRY.size_of(of)))
+            (0..*count).for_each(|index| fill(bytes, of, at + index * CATALOG.size_of(of)))
         }
     }
 }

@@ -4,7 +4,7 @@
 use fastrand::Rng;
 
 use super::memory::Meter;
-use super::probe::REGISTRY;
+use super::probe::CATALOG;
 use super::samples::{self, RENDERINGS, Sample};
 use crate::render::Rendering;
 
@@ -32,7 +32,7 @@ fn truncations(samples: &[Sample]) {
     Meter::run(|meter| {
         for sample @ Sample { name, bytes, root } in samples {
             assert!(meter.case(name, || sample.read(bytes, &RENDERINGS)), "{name} is not sound");
-            let min_size = root.and_then(|root| REGISTRY[root].min_size);
+            let min_size = root.and_then(|root| CATALOG[root].min_size);
             for len in 0..bytes.len() {
                 let read = || sample.read(&bytes[..len], renderings(len, all));
                 let clean = meter.case(format_args!("{name}, cut to {len} bytes"), read);

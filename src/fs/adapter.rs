@@ -20,12 +20,12 @@ use parking_lot::RwLock;
 use super::Access;
 use super::snapshots::{Snapshot, Snapshots};
 use crate::assets::clamp;
-use crate::tree::{Node, NodeKind, Report, Tree};
+use crate::tree::{NodeKind, Report, Tree, TreeNode};
 
 const FOREVER: Duration = Duration::from_secs(365 * 24 * 60 * 60);
 const BLOCK: u32 = 4096;
 const NAME_MAX: u32 = 255;
-const STATUS: Node = Node::Report(Report::Status);
+const STATUS: TreeNode = TreeNode::Report(Report::Status);
 
 pub struct Adapter {
     tree: Tree,
@@ -42,7 +42,7 @@ fn shielded<T>(serve: impl FnOnce() -> Result<T, Errno>) -> Result<T, Errno> {
     catch_unwind(AssertUnwindSafe(serve)).unwrap_or(Err(Errno::EIO))
 }
 
-fn file_type(node: Node) -> FileType {
+fn file_type(node: TreeNode) -> FileType {
     match node.kind() {
         NodeKind::Directory => FileType::Directory,
         NodeKind::File => FileType::RegularFile,
@@ -56,22 +56,22 @@ impl Adapter {
         Self { tree, access, snapshots, unsized_files, opens_alone: false }
     }
 
-    fn node(&self, inode: INodeNo) -> Result<Node, Errno> {
+    fn node(&self, inode: INodeNo) -> Result<TreeNode, Errno> {
         self.tree.node(inode.0).ok_or(Errno::ESTALE)
     }
 
-    fn inode(&self, node: Node) -> INodeNo {
+    fn inode(&self, node: TreeNode) -> INodeNo {
         INodeNo(self.tree.inode(node))
     }
 
-    fn size(&self, node: Node) -> u64 {
+    fn size(&self, node: TreeNode) -> u64 {
         shielded(|| Ok(self.tree.size(node))).unwrap_or_else(|_| {
             self.unsized_files.write().insert(self.inode(node));
             1 // With 0, the kernel would serve an empty file without asking.
         })
     }
 
-    fn attr(&self, node: Node, size: u64) -> FileAttr {
+    fn attr(&self, node: TreeNode, size: u64) -> FileAttr {
         let time = UNIX_EPOCH + Duration::from_secs(self.tree.modified(node).try_into().unwrap_or(0));
         FileAttr {
             ino: self.inode(node),

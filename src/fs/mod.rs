@@ -5,13 +5,13 @@ pub mod daemon;
 pub mod guarded;
 pub mod heap;
 pub mod log;
+mod mount_point;
 pub mod options;
-mod place;
 mod session;
 mod snapshots;
 mod table;
 #[cfg(test)]
 mod tests;
 
-pub use place::Place;
+pub use mount_point::MountPoint;
 pub use session::{Access, Session};

@@ -10,7 +10,7 @@ use fuser::{Config, MountOption, SessionACL};
 use nix::sys::signal::{SigSet, Signal};
 use nix::unistd::{getgid, getuid};
 
-use super::Place;
+use super::MountPoint;
 use super::adapter::Adapter;
 use crate::base::text::{count, printable};
 use crate::tree::Tree;
@@ -38,7 +38,7 @@ impl Access {
 /// A mount whose requests wait for [`Session::serve`]. Dropping it unmounts.
 pub struct Session {
     fuse: fuser::Session<Adapter>,
-    place: Place,
+    mount_point: MountPoint,
 }
 
 /// The signals that end a mount.
@@ -48,7 +48,7 @@ fn endings() -> SigSet {
 
 impl Session {
     /// Call this before any thread is started, so that all inherit the blocked signals.
-    pub fn mount(tree: Tree, place: Place, access: Access) -> anyhow::Result<Self> {
+    pub fn mount(tree: Tree, mount_point: MountPoint, access: Access) -> anyhow::Result<Self> {
         let assets = tree.assets();
         let source = assets.sources().first().map_or(Path::new("assetfs"), |source| &source.path);
         let source = source.canonicalize().unwrap_or_else(|_| source.into());
@@ -65,23 +65,26 @@ impl Session {
             // `MountOption::Subtype` is lost when root mounts without the helper.
             MountOption::CUSTOM("subtype=assetfs".into()),
         ];
-        place.create()?;
+        mount_point.create()?;
         endings().thread_block()?;
-        let fuse = fuser::Session::new(Adapter::new(tree, access), place.path(), &config)
-            .map_err(|error| anyhow!("cannot mount on {place}: {}", diagnose(&error)))?;
-        tracing::info!("mounted {source} on {} ({entries})", printable(&place.path().to_string_lossy()));
-        Ok(Self { fuse, place })
+        let fuse = fuser::Session::new(Adapter::new(tree, access), mount_point.path(), &config)
+            .map_err(|error| anyhow!("cannot mount on {mount_point}: {}", diagnose(&error)))?;
+        tracing::info!(
+            "mounted {source} on {} ({entries})",
+            printable(&mount_point.path().to_string_lossy())
+        );
+        Ok(Self { fuse, mount_point })
     }
 
     /// Serves until the mount is taken off. A signal takes it off and ends the process, open files or not.
     pub fn serve(self) -> anyhow::Result<()> {
-        let Self { mut fuse, place } = self;
-        let shown = printable(&place.path().to_string_lossy()).into_owned();
-        let (name, ours, mut unmounter) = (shown.clone(), place.mounted(), fuse.unmount_callable());
+        let Self { mut fuse, mount_point } = self;
+        let shown = printable(&mount_point.path().to_string_lossy()).into_owned();
+        let (name, ours, mut unmounter) = (shown.clone(), mount_point.mounted(), fuse.unmount_callable());
         let on_signal = move || {
             let signal = endings().wait().expect("the signals are valid");
             // After a lazy unmount, the place may hold a newer mount.
-            let done = if place.mounted() == ours { unmounter.unmount() } else { Ok(()) };
+            let done = if mount_point.mounted() == ours { unmounter.unmount() } else { Ok(()) };
             match &done {
                 Ok(()) => tracing::info!("unmounted {name} on {signal}"),
                 Err(error) => tracing::error!("cannot unmount {name} on {signal}: {error}"),

@@ -23,7 +23,7 @@ impl Mounted {
         table.rsplit(|&byte| byte == b'\n').find_map(|line| {
             let mut fields = line.split(|&byte| byte == b' ');
             let device = fields.nth(2)?;
-            fields.nth(1).filter(|place| *place == wanted)?;
+            fields.nth(1).filter(|mount_point| *mount_point == wanted)?;
             let kind = fields.skip_while(|field| field != b"-").nth(1)?;
             Some(Self { device: text(device), kind: text(kind) })
         })

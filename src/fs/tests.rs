@@ -6,11 +6,11 @@ use std::{fs, thread};
 
 use nix::errno::Errno;
 
-use super::{Access, Place, Session};
+use super::{Access, MountPoint, Session};
 use crate::assets::Options;
 use crate::base::input::{Input, ReadError};
 use crate::ops::demo;
-use crate::tree::{Shape, Tree};
+use crate::tree::{Tree, TreeOptions};
 
 static ARMED: AtomicBool = AtomicBool::new(false);
 
@@ -34,8 +34,8 @@ fn a_panic_fails_one_file_and_not_the_mount() {
     let (package, root) = (dir.path().join("demo.package"), dir.path().join("mnt"));
     fs::write(&package, demo::package()).unwrap();
     let assets = Options::new().opener(|path| Ok(Box::new(Treacherous(fs::read(path)?)))).open([package]);
-    let tree = Tree::new(assets.unwrap(), Shape { flat: true, ..Shape::default() });
-    let session = Session::mount(tree, Place::new(&root), Access::new(None, None, false)).unwrap();
+    let tree = Tree::new(assets.unwrap(), TreeOptions { flat: true, ..TreeOptions::default() });
+    let session = Session::mount(tree, MountPoint::new(&root), Access::new(None, None, false)).unwrap();
     let server = thread::spawn(|| session.serve());
 
     let read = |path| fs::read(root.join(path)).map_err(|error| error.raw_os_error());
@@ -45,7 +45,7 @@ fn a_panic_fails_one_file_and_not_the_mount() {
     let (while_reading, other) = (read(data), read("json/noun/Warden.Noun.json"));
     ARMED.store(false, Relaxed);
     let after_a_wrong_size = read(json);
-    Place::new(&root).unmount(true).unwrap();
+    MountPoint::new(&root).unmount(true).unwrap();
     server.join().unwrap().unwrap();
 
     assert_ne!(size.unwrap(), 0);

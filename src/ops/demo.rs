@@ -6,7 +6,7 @@ use crate::base::hash;
 use crate::dbpf::{self, Body, Key};
 use crate::parser::encode;
 use crate::render::read::{Omitted, Syntax, read};
-use crate::schema::{Build, Registry};
+use crate::schema::{Build, Catalog};
 
 /// Each is `demo/Name.Type.json`, in which a field that is left out is zero.
 const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/demo.rs"));
@@ -14,13 +14,13 @@ const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/demo.rs"));
 /// 2011-04-01, 09:00 UTC. Each asset was "compiled" a minute after the one before it.
 const FIRST_COMPILE_TIME: usize = 1_301_648_400;
 
-/// A package of build 127, with a name catalog. It has the same bytes each time.
+/// A package of build 127, with a name table. It has the same bytes each time.
 pub fn package() -> Vec<u8> {
-    let registry = Registry::load(None).expect("the built-in catalog is valid");
+    let catalog = Catalog::load(None).expect("the built-in catalog is valid");
     let (mut bodies, mut rows) = (Vec::new(), Vec::new());
     for (index, (path, json)) in FILES.iter().enumerate() {
         let name = path.trim_start_matches("demo/").trim_end_matches(".json");
-        bodies.push(body(&registry, name, json));
+        bodies.push(body(&catalog, name, json));
         rows.push(json!({
             "assetNameWType": name,
             "compileTime": FIRST_COMPILE_TIME + 60 * index,
@@ -28,19 +28,19 @@ pub fn package() -> Vec<u8> {
             "version": 1,
         }));
     }
-    bodies.push(body(&registry, "catalog_131.bin", &json!({ "entries": rows }).to_string()));
+    bodies.push(body(&catalog, "catalog_131.bin", &json!({ "entries": rows }).to_string()));
     let mut package = Vec::new();
     dbpf::write(&mut package, &bodies).expect("the sample is small");
     package
 }
 
-fn body(registry: &Registry, name: &str, json: &str) -> Body<'static> {
+fn body(catalog: &Catalog, name: &str, json: &str) -> Body<'static> {
     let (stem, extension) = name.rsplit_once('.').expect("a sample is named Name.Type");
-    let format = registry.format_named(extension).expect("a sample has a built-in format");
-    let root = registry.layout(format, Build::V127);
-    let reading = read(registry, root, Syntax::Json, Omitted::Zero, json.as_bytes())
+    let format = catalog.format_named(extension).expect("a sample has a built-in format");
+    let root = catalog.layout(format, Build::V127);
+    let reading = read(catalog, root, Syntax::Json, Omitted::Zero, json.as_bytes())
         .unwrap_or_else(|mistakes| panic!("the sample {name} has mistakes: {mistakes:?}"));
-    let encoded = encode(registry, root, &reading.document, None).expect("the sample is small");
+    let encoded = encode(catalog, root, &reading.document, None).expect("the sample is small");
     let key = Key { type_id: format.type_id, group: 0, instance: hash::name(stem.as_bytes()).into() };
     Body::new(key, encoded.data)
 }
@@ -50,21 +50,21 @@ mod tests {
     use super::*;
     use crate::base::input::Memory;
     use crate::dbpf::Package;
-    use crate::parser::{decode, survey};
+    use crate::parser::{decode, walk_fields};
     use crate::schema::Ty;
 
     #[test]
     fn every_asset_fits_and_one_reference_dangles() {
-        let registry = Registry::load(None).unwrap();
+        let catalog = Catalog::load(None).unwrap();
         let package = Package::open(Box::new(Memory(package()))).unwrap();
         assert_eq!(package.records.len(), FILES.len() + 1);
         let mut dangling = Vec::new();
         for record in &package.records {
-            let root = registry.layout(registry.format(record.key.type_id).unwrap(), Build::V127);
-            let document = decode(&registry, root, package.data(record).unwrap());
-            assert_eq!(document.fault(), None);
-            survey(&registry, root, &document, |site| {
-                assert_eq!(site.doubt(), None);
+            let root = catalog.layout(catalog.format(record.key.type_id).unwrap(), Build::V127);
+            let document = decode(&catalog, root, package.data(record).unwrap());
+            assert_eq!(document.misfit(), None);
+            walk_fields(&catalog, root, &document, |site| {
+                assert_eq!(site.anomaly(), None);
                 if let (Ty::Asset, Some(name)) = (site.ty, site.node.text())
                     && !FILES.iter().any(|(path, _)| path.eq_ignore_ascii_case(&format!("demo/{name}.json")))
                 {

@@ -7,10 +7,10 @@ use super::gaps::Gaps;
 use crate::assets::{Asset, Error};
 use crate::base::input::u32_at;
 use crate::base::text::count;
-use crate::parser::{self, Doubt, Site};
+use crate::parser::{self, Anomaly, FieldVisit};
 use crate::render;
 use crate::schema::{KEY_POINTER, StructId, Ty};
-use crate::value::{Document, Kind, Node, Path, Problem, Step};
+use crate::value::{Document, FieldPath, Kind, Node, Problem, Step};
 
 pub struct Explanation {
     pub document: Document,
@@ -23,7 +23,7 @@ pub struct Span {
     /// The field, or for uncovered bytes the struct.
     pub path: String,
     pub role: Role,
-    pub doubt: Option<Doubt>,
+    pub anomaly: Option<Anomaly>,
 }
 
 pub enum Role {
@@ -45,11 +45,11 @@ pub fn explain(asset: Asset<'_>) -> Result<Explanation, Error> {
     let layout = asset.pick().map(|pick| pick.layout);
     match layout {
         Some(layout) => {
-            let gaps = Gaps::new(asset.assets().registry());
+            let gaps = Gaps::new(asset.assets().catalog());
             notes.structure(&gaps, layout, document.root(), "");
-            parser::survey(gaps.registry, layout, &document, |site| notes.site(&gaps, site));
+            parser::walk_fields(gaps.catalog, layout, &document, |site| notes.site(&gaps, site));
         }
-        None => notes.object(&mut Path::default(), document.root()),
+        None => notes.object(&mut FieldPath::default(), document.root()),
     }
     let spans = notes.finish(layout.is_some());
     Ok(Explanation { document, spans })
@@ -78,11 +78,11 @@ fn value(node: Node<'_>) -> Role {
 
 impl<'a> Notes<'a> {
     fn add(&mut self, range: Range<usize>, path: &str, role: Role) {
-        self.spans.push(Span { range, path: path.into(), role, doubt: None });
+        self.spans.push(Span { range, path: path.into(), role, anomaly: None });
     }
 
-    fn site(&mut self, gaps: &Gaps<'_>, site: Site<'_, '_>) {
-        let (Site { at, node, .. }, path, first) = (site, &site.path.to_string(), self.spans.len());
+    fn site(&mut self, gaps: &Gaps<'_>, site: FieldVisit<'_, '_>) {
+        let (FieldVisit { at, node, .. }, path, first) = (site, &site.path.to_string(), self.spans.len());
         match *site.ty {
             Ty::Scalar(_) | Ty::Enum(_) | Ty::Opaque(_) => self.add(node.range(), path, value(node)),
             Ty::Chars(size) => {
@@ -124,7 +124,7 @@ impl<'a> Notes<'a> {
             Ty::Repeat { .. } => {}
         }
         if let Some(span) = self.spans.get_mut(first) {
-            span.doubt = site.doubt();
+            span.anomaly = site.anomaly();
         }
     }
 
@@ -147,16 +147,16 @@ impl<'a> Notes<'a> {
     fn structure(&mut self, gaps: &Gaps<'_>, id: StructId, node: Node<'_>, path: &str) {
         let placed = |range: Range<usize>| node.at() + range.start..node.at() + range.end;
         gaps.of(id).for_each(|gap| self.add(placed(gap), path, Role::Uncovered));
-        if let Some(fault) = self.document.fault()
-            && let Some(field) = gaps.registry[id].fields.get(node.children().count())
-            && fault.path == below(path, &field.name)
+        if let Some(misfit) = self.document.misfit()
+            && let Some(field) = gaps.catalog[id].fields.get(node.children().count())
+            && misfit.path == below(path, &field.name)
         {
-            gaps.registry.ranges(field).for_each(|range| self.add(placed(range), &fault.path, Role::Stopped));
+            gaps.catalog.ranges(field).for_each(|range| self.add(placed(range), &misfit.path, Role::Stopped));
         }
     }
 
     /// Adds a value of a Unity object, and all below it.
-    fn object(&mut self, path: &mut Path<'a>, node: Node<'a>) {
+    fn object(&mut self, path: &mut FieldPath<'a>, node: Node<'a>) {
         let (extent, name) = (unity_extent(node), path.to_string());
         if node.kind() == Kind::List {
             self.add(extent, &name, support("count"));
@@ -172,15 +172,15 @@ impl<'a> Notes<'a> {
     }
 
     /// Puts the spans in order, and fills the holes between them. With `pointers` the parser jumps about, so
-    /// that bytes before a fault can be unread too.
+    /// that bytes before a misfit can be unread too.
     fn finish(mut self, pointers: bool) -> Vec<Span> {
         let len = self.document.data().len();
-        let (stop, rest) = match self.document.fault() {
+        let (stop, rest) = match self.document.misfit() {
             None => (len, Role::Unread),
-            Some(fault) if matches!(fault.problem, Problem::LeftOver(_)) => (fault.offset, Role::LeftOver),
-            Some(fault) => (if pointers { 0 } else { fault.offset }, Role::Unread),
+            Some(misfit) if matches!(misfit.problem, Problem::LeftOver(_)) => (misfit.offset, Role::LeftOver),
+            Some(misfit) => (if pointers { 0 } else { misfit.offset }, Role::Unread),
         };
-        let hole = |range, role| Span { range, path: String::new(), role, doubt: None };
+        let hole = |range, role| Span { range, path: String::new(), role, anomaly: None };
         self.spans.sort_by_key(|span| span.range.start);
         let (mut spans, mut end) = (Vec::with_capacity(self.spans.len()), 0);
         for mut span in self.spans {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use crate::schema::{Registry, Struct, StructId};
+use crate::schema::{Catalog, Struct, StructId};
 
 struct Gap<'a> {
     /// The field before it, by which it is found in another build's layout. Empty at the start of the struct.
@@ -13,13 +13,13 @@ struct Gap<'a> {
 }
 
 pub struct Gaps<'a> {
-    pub registry: &'a Registry,
+    pub catalog: &'a Catalog,
     by_struct: HashMap<StructId, Vec<Gap<'a>>>,
 }
 
 impl<'a> Gaps<'a> {
-    pub fn new(registry: &'a Registry) -> Self {
-        Self { registry, by_struct: registry.structs().map(|(id, def)| (id, find(registry, def))).collect() }
+    pub fn new(catalog: &'a Catalog) -> Self {
+        Self { catalog, by_struct: catalog.structs().map(|(id, def)| (id, find(catalog, def))).collect() }
     }
 
     pub fn of(&self, id: StructId) -> impl Iterator<Item = Range<usize>> {
@@ -36,9 +36,9 @@ impl<'a> Gaps<'a> {
     }
 }
 
-fn find<'a>(registry: &Registry, def: &'a Struct) -> Vec<Gap<'a>> {
+fn find<'a>(catalog: &Catalog, def: &'a Struct) -> Vec<Gap<'a>> {
     let size = def.min_size.unwrap_or(def.size);
-    let owned = def.fields.iter().flat_map(|field| registry.ranges(field).map(|range| (range, &*field.name)));
+    let owned = def.fields.iter().flat_map(|field| catalog.ranges(field).map(|range| (range, &*field.name)));
     let mut owned: Vec<_> = owned.chain([(0..0, ""), (size..size, "")]).collect();
     owned.sort_by_key(|(range, _)| (range.start, range.end));
     let between = owned.windows(2).map(|two| Gap { after: two[0].1, range: two[0].0.end..two[1].0.start });

@@ -3,10 +3,10 @@
 pub mod check;
 pub mod demo;
 pub mod diff;
-mod draft;
 pub mod explain;
 mod extent;
 pub mod extract;
 mod gaps;
 pub mod pack;
 pub mod refs;
+mod temp_file;

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use foldhash::HashSet;
 use rayon::prelude::*;
 
-use crate::assets::{Asset, Assets, Direction, Error, Graph, Reference, catalog};
+use crate::assets::{Asset, Assets, Direction, Error, Graph, Reference, name_table};
 use crate::base::text;
 
 /// References, each with the asset that holds it, and the entries that could not be read whole.
@@ -70,8 +70,8 @@ pub fn used_by<'a>(assets: &'a Assets, start: &[Asset<'a>], recursive: bool) -> 
 /// Like [`used_by`], for the asset `name`, which no source has.
 pub fn missed_by<'a>(assets: &'a Assets, name: &str, recursive: bool) -> Found<'a> {
     fn parts(name: &str) -> (u64, &str) {
-        let (stem, extension) = catalog::split(text::strip_suffix(name, ".bin").unwrap_or(name));
-        (catalog::ids(stem).1, extension)
+        let (stem, extension) = name_table::split(text::strip_suffix(name, ".bin").unwrap_or(name));
+        (name_table::ids(stem).1, extension)
     }
     let (instance, extension) = parts(name);
     let mut found = within(&Vec::from_iter(assets.iter()));

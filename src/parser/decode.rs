@@ -1,19 +1,19 @@
-//! The decoder. An asset is its root struct, then a blob of all that its pointers led to. One cursor moves
+//! The parser. An asset is its root struct, then a blob of all that its pointers led to. One cursor moves
 //! through the blob as the fields are visited in order, and must end exactly at the end.
 
 use crate::base::input::u32_at;
 use crate::base::limits;
-use crate::schema::{KEY_POINTER, Registry, StructId, Ty};
-use crate::value::{Builder, Document, Fault, Kind, LabelId, Problem, Step};
+use crate::schema::{Catalog, KEY_POINTER, StructId, Ty};
+use crate::value::{Builder, Document, Kind, LabelId, Misfit, Problem, Step};
 
-type Walk<T = ()> = Result<T, Box<Fault>>;
+type Walk<T = ()> = Result<T, Box<Misfit>>;
 
-/// Parses `data` as the struct `root`. Bytes that do not fit give a document with a fault.
-pub fn decode(registry: &Registry, root: StructId, data: Vec<u8>) -> Document {
-    let def = &registry[root];
+/// Parses `data` as the struct `root`. Bytes that do not fit give a document with a misfit.
+pub fn decode(catalog: &Catalog, root: StructId, data: Vec<u8>) -> Document {
+    let def = &catalog[root];
     let root_size = def.min_size.map_or(def.size, |min_size| min_size.max(data.len()));
-    let mut decoder = Decoder {
-        registry,
+    let mut parser = Parser {
+        catalog,
         data: &data,
         cursor: root_size,
         depth: 0,
@@ -22,20 +22,20 @@ pub fn decode(registry: &Registry, root: StructId, data: Vec<u8>) -> Document {
     };
     let mut outcome = Ok(());
     if data.is_empty() {
-        decoder.tree.leaf(def.label, Kind::Null, 0, 0);
+        parser.tree.leaf(def.label, Kind::Null, 0, 0);
     } else {
-        outcome = decoder.structure(root, def.label, 0).and_then(|()| decoder.end());
+        outcome = parser.structure(root, def.label, 0).and_then(|()| parser.end());
     }
-    let mut fault = outcome.err().map(|fault| fault.inside(&def.name));
-    if let Some(fault) = fault.as_mut().filter(|_| data.len() < root_size) {
-        fault.offset = fault.offset.min(data.len() - 1);
-        fault.problem = Problem::ShortRoot { needed: root_size, len: data.len() };
+    let mut misfit = outcome.err().map(|misfit| misfit.inside(&def.name));
+    if let Some(misfit) = misfit.as_mut().filter(|_| data.len() < root_size) {
+        misfit.offset = misfit.offset.min(data.len() - 1);
+        misfit.problem = Problem::ShortRoot { needed: root_size, len: data.len() };
     }
-    decoder.tree.finish(data, registry.labels.clone(), fault)
+    parser.tree.finish(data, catalog.labels.clone(), misfit)
 }
 
-struct Decoder<'a> {
-    registry: &'a Registry,
+struct Parser<'a> {
+    catalog: &'a Catalog,
     data: &'a [u8],
     /// The first byte of the blob that is not taken. It lies past the end if the root itself is cut short.
     cursor: usize,
@@ -44,19 +44,19 @@ struct Decoder<'a> {
     tree: Builder,
 }
 
-impl Decoder<'_> {
+impl Parser<'_> {
     fn end(&self) -> Walk {
         self.holds(0, self.cursor as u64)?;
         match self.data.len() - self.cursor {
             0 => Ok(()),
-            left => Err(Fault::new(self.cursor, Problem::LeftOver(left))),
+            left => Err(Misfit::new(self.cursor, Problem::LeftOver(left))),
         }
     }
 
     #[inline]
     fn holds(&self, at: usize, needed: u64) -> Walk {
         let left = self.data.len().saturating_sub(at);
-        if needed <= left as u64 { Ok(()) } else { Err(Fault::new(at, Problem::EndsEarly { needed, left })) }
+        if needed <= left as u64 { Ok(()) } else { Err(Misfit::new(at, Problem::EndsEarly { needed, left })) }
     }
 
     /// Takes `len` bytes from the blob, and returns where they start.
@@ -71,10 +71,10 @@ impl Decoder<'_> {
     #[inline]
     fn nest(&mut self, label: LabelId, kind: Kind, at: usize, fill: impl FnOnce(&mut Self) -> Walk) -> Walk {
         if self.depth == limits::DEPTH {
-            return Err(Fault::new(at, Problem::TooDeep));
+            return Err(Misfit::new(at, Problem::TooDeep));
         }
         if self.tree.count() > self.max_values {
-            return Err(Fault::new(at, Problem::TooManyValues));
+            return Err(Misfit::new(at, Problem::TooManyValues));
         }
         let open = self.tree.open(label, kind, at);
         self.depth += 1;
@@ -85,7 +85,7 @@ impl Decoder<'_> {
     }
 
     fn structure(&mut self, id: StructId, label: LabelId, base: usize) -> Walk {
-        let def = &self.registry[id];
+        let def = &self.catalog[id];
         // Only a root that is cut short, and the structs in it, can lack some of their fields.
         let whole = base + def.size <= self.data.len();
         self.nest(label, Kind::Struct, base, |this| {
@@ -94,10 +94,10 @@ impl Decoder<'_> {
                 let here = match field.ty {
                     _ if whole => Ok(()),
                     Ty::Struct(_) => this.holds(at, 1),
-                    _ => this.holds(at, this.registry.size_of(&field.ty) as u64),
+                    _ => this.holds(at, this.catalog.size_of(&field.ty) as u64),
                 };
-                if let Err(fault) = here.and_then(|()| this.value(&field.ty, field.label, at)) {
-                    return Err(fault.below(Step::Field(&field.name)).inside(&def.name));
+                if let Err(misfit) = here.and_then(|()| this.value(&field.ty, field.label, at)) {
+                    return Err(misfit.below(Step::Field(&field.name)).inside(&def.name));
                 }
             }
             Ok(())
@@ -121,13 +121,13 @@ impl Decoder<'_> {
             Ty::Struct(id) => self.structure(id, label, at)?,
             Ty::Nullable(_) if !self.present(at) => self.tree.leaf(label, Kind::Null, at, 0),
             Ty::Nullable(id) => {
-                let base = self.take(self.registry[id].size as u64)?;
+                let base = self.take(self.catalog[id].size as u64)?;
                 self.structure(id, label, base)?;
             }
             // Like the game, go by the count and not by the pointer.
             Ty::Array { ref of, count_offset } => {
                 let count = u32_at(self.data, at + count_offset);
-                let block = self.take(u64::from(count) * self.registry.size_of(of) as u64)?;
+                let block = self.take(u64::from(count) * self.catalog.size_of(of) as u64)?;
                 self.list(of, label, block, count as usize)?;
             }
             Ty::Repeat { ref of, count } => self.list(of, label, at, count)?,
@@ -142,10 +142,11 @@ impl Decoder<'_> {
     }
 
     fn list(&mut self, of: &Ty, label: LabelId, block: usize, count: usize) -> Walk {
-        let stride = self.registry.size_of(of);
+        let stride = self.catalog.size_of(of);
         self.nest(label, Kind::List, block, |this| {
             (0..count).try_for_each(|index| {
-                this.value(of, label, block + index * stride).map_err(|fault| fault.below(Step::Index(index)))
+                this.value(of, label, block + index * stride)
+                    .map_err(|misfit| misfit.below(Step::Index(index)))
             })
         })
     }
@@ -158,7 +159,7 @@ impl Decoder<'_> {
         }
         self.holds(self.cursor, 1)?;
         let len = memchr::memchr(0, &self.data[self.cursor..]);
-        let len = len.ok_or_else(|| Fault::new(self.cursor, Problem::Unterminated))?;
+        let len = len.ok_or_else(|| Misfit::new(self.cursor, Problem::Unterminated))?;
         self.tree.leaf(label, Kind::Text, self.cursor, len);
         self.cursor += len + 1;
         Ok(())
@@ -169,7 +170,7 @@ impl Decoder<'_> {
             return self.string(label, at + KEY_POINTER);
         }
         self.nest(label, Kind::Ids, at, |this| {
-            for (word, part) in this.registry.parts.key.into_iter().enumerate() {
+            for (word, part) in this.catalog.parts.key.into_iter().enumerate() {
                 this.tree.leaf(part, Kind::Id, at + 4 * word, 4);
             }
             Ok(())
@@ -181,11 +182,11 @@ impl Decoder<'_> {
             self.tree.leaf(label, Kind::Null, at, 0);
             return Ok(());
         }
-        let registry = self.registry;
+        let catalog = self.catalog;
         self.nest(label, Kind::Struct, at, |this| {
-            registry.parts.locstr.into_iter().enumerate().try_for_each(|(word, part)| {
-                let step = Step::Field(registry.labels[part].name.as_str());
-                this.string(part, at + 4 * word).map_err(|fault| fault.below(step))
+            catalog.parts.locstr.into_iter().enumerate().try_for_each(|(word, part)| {
+                let step = Step::Field(catalog.labels[part].name.as_str());
+                this.string(part, at + 4 * word).map_err(|misfit| misfit.below(step))
             })
         })
     }

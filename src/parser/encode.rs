@@ -9,9 +9,9 @@ use std::borrow::Cow;
 use super::KeyName;
 use crate::base::input::{bytes_at, u32_at};
 use crate::base::{limits, text};
-use crate::schema::{KEY_POINTER, Registry, StructId, Ty};
+use crate::schema::{Catalog, KEY_POINTER, StructId, Ty};
 use crate::value::align::{self, Origin, same_leaf};
-use crate::value::{Document, Kind, Node, Path, Step};
+use crate::value::{Document, FieldPath, Kind, Node, Step};
 
 /// Any word but zero will do for a pointer.
 const POINTER: u32 = 1;
@@ -33,17 +33,17 @@ pub struct Encoded {
 type Walk<T = ()> = Result<T, Oversized>;
 
 /// Writes `document`, whose values are those of the struct `root`. `base` is the asset that it was edited
-/// from, decoded as `root` without a fault.
+/// from, decoded as `root` without a misfit.
 pub fn encode(
-    registry: &Registry,
+    catalog: &Catalog,
     root: StructId,
     document: &Document,
     base: Option<&Document>,
 ) -> Result<Encoded, Oversized> {
     let base = base.filter(|base| base.root().kind() == Kind::Struct);
-    let mut encoder = Encoder::new(registry, base.map_or(&[], Document::data));
+    let mut encoder = Encoder::new(catalog, base.map_or(&[], Document::data));
     if document.root().kind() == Kind::Struct {
-        let def = &registry[root];
+        let def = &catalog[root];
         let size = def.min_size.and(base).map_or(def.size, |base| base.data().len());
         encoder.append(size, base.map(|_| 0))?;
         encoder.structure(root, 0, document.root(), base.map(Document::root))?;
@@ -53,22 +53,22 @@ pub fn encode(
 
 /// In its methods, `new` is written at `at` in `out`, where the bytes of `old` already lie.
 struct Encoder<'a> {
-    registry: &'a Registry,
+    catalog: &'a Catalog,
     base: &'a [u8],
     out: Vec<u8>,
     keep_pointers: bool,
-    path: Path<'a>,
+    path: FieldPath<'a>,
     unpaired: Vec<String>,
 }
 
 impl<'a> Encoder<'a> {
-    fn new(registry: &'a Registry, base: &'a [u8]) -> Self {
+    fn new(catalog: &'a Catalog, base: &'a [u8]) -> Self {
         Self {
-            registry,
+            catalog,
             base,
             out: Vec::new(),
             keep_pointers: true,
-            path: Path::default(),
+            path: FieldPath::default(),
             unpaired: Vec::new(),
         }
     }
@@ -99,7 +99,7 @@ impl<'a> Encoder<'a> {
 
     fn structure(&mut self, id: StructId, at: usize, new: Node<'_>, old: Option<Node<'_>>) -> Walk {
         let mut olds = old.map(Node::children);
-        for (field, new) in self.registry[id].fields.iter().zip(new.children()) {
+        for (field, new) in self.catalog[id].fields.iter().zip(new.children()) {
             self.path.push(Step::Field(&field.name));
             self.value(&field.ty, at + field.offset, new, olds.as_mut().and_then(Iterator::next))?;
             self.path.pop();
@@ -118,13 +118,13 @@ impl<'a> Encoder<'a> {
                 self.point(at, new.kind() == Kind::Struct);
                 if new.kind() == Kind::Struct {
                     let old = old.filter(|old| old.kind() == Kind::Struct);
-                    let target = self.append(self.registry[id].size, old.map(Node::at))?;
+                    let target = self.append(self.catalog[id].size, old.map(Node::at))?;
                     self.structure(id, target, new, old)?;
                 }
             }
             Ty::Array { ref of, count_offset } => {
                 let count = new.children().count();
-                let block = self.append(count.saturating_mul(self.registry.size_of(of)), None)?;
+                let block = self.append(count.saturating_mul(self.catalog.size_of(of)), None)?;
                 // The count alone decides what is read, so a pointer that disagrees with it can stay.
                 if u32_at(&self.out, at + count_offset) as usize != count || !self.keep_pointers {
                     self.point(at, count > 0);
@@ -133,7 +133,7 @@ impl<'a> Encoder<'a> {
                 self.list(of, block, new, old)?;
             }
             Ty::Repeat { ref of, .. } => {
-                self.out[at..][..self.registry.size_of(ty)].fill(0);
+                self.out[at..][..self.catalog.size_of(ty)].fill(0);
                 self.list(of, at, new, old)?;
             }
         }
@@ -167,7 +167,7 @@ impl<'a> Encoder<'a> {
 
     /// Writes the elements of `new` into a block of zeros.
     fn list(&mut self, of: &Ty, block: usize, new: Node<'_>, old: Option<Node<'_>>) -> Walk {
-        let stride = self.registry.size_of(of);
+        let stride = self.catalog.size_of(of);
         let (old_block, olds) = old.map_or((0, Vec::new()), |old| (old.at(), old.children().collect()));
         let mut origins = Vec::new();
         if !olds.is_empty() {
@@ -196,8 +196,8 @@ impl<'a> Encoder<'a> {
     /// Whether the value `old`, at `from` in the base, has bytes that neither its values nor its pointers explain.
     fn hides_bytes(&self, ty: &Ty, from: usize, old: Node<'_>) -> Walk<bool> {
         let written = |with_base: bool| {
-            let mut encoder = Self { keep_pointers: false, ..Self::new(self.registry, self.base) };
-            encoder.append(self.registry.size_of(ty), with_base.then_some(from))?;
+            let mut encoder = Self { keep_pointers: false, ..Self::new(self.catalog, self.base) };
+            encoder.append(self.catalog.size_of(ty), with_base.then_some(from))?;
             encoder.value(ty, 0, old, with_base.then_some(old))?;
             Ok(encoder.out)
         };

@@ -1,19 +1,19 @@
 //! One generic walk from an asset's bytes to a value tree, driven by the catalog. It knows no file and no
 //! output. `docs/formats.md` describes the layout that it follows.
 
+mod anomaly;
 mod decode;
-mod doubt;
 mod encode;
 mod key;
-mod survey;
 mod vote;
+mod walk_fields;
 
+pub use anomaly::Anomaly;
 pub use decode::decode;
-pub use doubt::Doubt;
 pub use encode::encode;
 pub use key::KeyName;
-pub use survey::{Site, survey};
-pub use vote::{Ballot, Reason};
+pub use vote::{LayoutScores, Reason};
+pub use walk_fields::{FieldVisit, walk_fields};
 
 #[cfg(test)]
 pub mod tests;

@@ -1,6 +1,6 @@
 use super::*;
 use crate::base::hash;
-use crate::schema::{Build, Registry, StructId};
+use crate::schema::{Build, Catalog, StructId};
 use crate::value::Document;
 
 /// Little-endian `words`, then `blob`.
@@ -9,19 +9,19 @@ pub fn bytes(words: &[u32], blob: &[u8]) -> Vec<u8> {
 }
 
 /// A catalog with the root `T`, of `size` bytes and with these `(offset, name, type)`.
-pub fn layout(size: usize, fields: &[(usize, &str, &str)]) -> (Registry, StructId) {
+pub fn layout(size: usize, fields: &[(usize, &str, &str)]) -> (Catalog, StructId) {
     let row =
         |(offset, name, ty): &(_, _, _)| format!("{{ offset = {offset}, name = '{name}', type = '{ty}' }},");
     let rows: String = fields.iter().map(row).collect();
     let text = format!("version = 1\n[struct.T]\nextension = 'T'\nsize = {size}\nfields = [{rows}]");
-    let registry = Registry::with_text(&text).unwrap();
-    let root = registry.format_named("T").unwrap().layouts[0];
-    (registry, root)
+    let catalog = Catalog::with_text(&text).unwrap();
+    let root = catalog.format_named("T").unwrap().layouts[0];
+    (catalog, root)
 }
 
 fn built_in(extension: &str, data: Vec<u8>) -> Document {
-    let registry = Registry::load(None).unwrap();
-    decode(&registry, registry.format_named(extension).unwrap().layouts[0], data)
+    let catalog = Catalog::load(None).unwrap();
+    decode(&catalog, catalog.format_named(extension).unwrap().layouts[0], data)
 }
 
 /// A `Phase` with one gambit.
@@ -30,16 +30,16 @@ pub fn phase() -> Vec<u8> {
     bytes(&[1, 1, 1, 1, near, 0, 0, 1, 0, 0, zap, 0, 0, 1, 0, 0, 1], b"Near\0Zap\0")
 }
 
-fn fault(document: &Document) -> String {
-    document.fault().map(ToString::to_string).unwrap_or_default()
+fn misfit(document: &Document) -> String {
+    document.misfit().map(ToString::to_string).unwrap_or_default()
 }
 
 #[test]
 fn the_blob_is_taken_in_field_order_and_not_by_offset() {
-    let (registry, root) = layout(16, &[(8, "list", "array<cstr>"), (0, "a", "cstr"), (4, "b", "cstr")]);
-    let document = decode(&registry, root, bytes(&[0x300, 0, 9, 2, 7, 7], b"x\0\0a\0"));
+    let (catalog, root) = layout(16, &[(8, "list", "array<cstr>"), (0, "a", "cstr"), (4, "b", "cstr")]);
+    let document = decode(&catalog, root, bytes(&[0x300, 0, 9, 2, 7, 7], b"x\0\0a\0"));
     assert_eq!(format!("{document:?}"), r#"{"list": ["x", ""], "a": "a", "b": Null}"#);
-    assert_eq!(fault(&document), "");
+    assert_eq!(misfit(&document), "");
 }
 
 #[test]
@@ -49,67 +49,70 @@ fn a_fault_names_struct_field_and_offset_and_keeps_what_was_read() {
     let document = built_in("Phase", data);
     let expected =
         "struct cGambitDefinition, field gambit[0].ability, offset 0x49: the data ends inside a string";
-    assert_eq!(fault(&document), expected);
+    assert_eq!(misfit(&document), expected);
     let read = r#"{"gambit": [{"condition": "Near", "conditionProps": {"mpAssetProperties": []}}]}"#;
     assert_eq!(format!("{document:?}"), read);
 }
 
 #[test]
 fn every_byte_is_accounted_for() {
-    assert_eq!(fault(&built_in("Phase", phase())), "");
+    assert_eq!(misfit(&built_in("Phase", phase())), "");
     let longer = built_in("Phase", [phase(), vec![0; 3]].concat());
-    assert_eq!(fault(&longer), "struct Phase, offset 0x4d: 3 bytes are left over");
+    assert_eq!(misfit(&longer), "struct Phase, offset 0x4d: 3 bytes are left over");
     let without_padding = built_in("Phase", vec![0; 13]);
     let expected =
         "struct Phase, offset 0x0: the data ends early: the entry has 13 bytes, and its root struct needs 16";
-    assert_eq!(fault(&without_padding), expected);
-    let cut = fault(&built_in("Noun", vec![1; 40]));
+    assert_eq!(misfit(&without_padding), expected);
+    let cut = misfit(&built_in("Noun", vec![1; 40]));
     assert!(
         cut.ends_with(
             "offset 0x27: the data ends early: the entry has 40 bytes, and its root struct needs 480"
         ),
         "{cut}"
     );
-    assert!(fault(&built_in("Phase", [phase(), vec![0]].concat())).ends_with(": 1 byte is left over"));
+    assert!(misfit(&built_in("Phase", [phase(), vec![0]].concat())).ends_with(": 1 byte is left over"));
 }
 
 #[test]
 fn a_count_is_checked_before_anything_is_made() {
     let document = built_in("Phase", bytes(&[0, u32::MAX, 0, 0], b""));
-    assert!(fault(&document).contains("field gambit, offset 0x10: the data ends early: 223338299340 bytes"));
+    assert!(misfit(&document).contains("field gambit, offset 0x10: the data ends early: 223338299340 bytes"));
 }
 
 #[test]
 fn a_minimum_size_admits_any_longer_entry() {
-    let faults = [19, 20, 500].map(|len| built_in("GravityForce", vec![0; len]).fault().is_some());
+    let faults = [19, 20, 500].map(|len| built_in("GravityForce", vec![0; len]).misfit().is_some());
     assert_eq!(faults, [true, false, false]);
 }
 
 #[test]
 fn endless_nesting_meets_the_limit() {
-    let (registry, root) = layout(4, &[(0, "next", "nullable<T>")]);
-    assert!(fault(&decode(&registry, root, vec![1; 4000])).ends_with("deeper than the limit of 64"));
+    let (catalog, root) = layout(4, &[(0, "next", "nullable<T>")]);
+    assert!(misfit(&decode(&catalog, root, vec![1; 4000])).ends_with("deeper than the limit of 64"));
 }
 
 #[test]
 fn a_key_without_a_string_shows_its_hashes_unless_it_is_absent() {
-    let (registry, root) = layout(16, &[(0, "k", "key")]);
-    let shown = |instance| format!("{:?}", decode(&registry, root, bytes(&[instance, 2, 3, 0], b"")));
+    let (catalog, root) = layout(16, &[(0, "k", "key")]);
+    let shown = |instance| format!("{:?}", decode(&catalog, root, bytes(&[instance, 2, 3, 0], b"")));
     assert_eq!(shown(1), r#"{"k": {"instance": Id(1), "type": Id(2), "group": Id(3)}}"#);
     assert_eq!([shown(0), shown(u32::MAX)], [r#"{"k": Null}"#; 2]);
 }
 
 #[test]
 fn signs_of_a_wrong_offset() {
-    let (registry, root) = layout(28, &[(0, "k", "key"), (16, "list", "array<u8>"), (24, "flag", "bool")]);
+    let (catalog, root) = layout(28, &[(0, "k", "key"), (16, "list", "array<u8>"), (24, "flag", "bool")]);
     let doubts = |words: &[u32]| {
         let mut doubts = Vec::new();
-        let document = decode(&registry, root, bytes(words, b"g!0x10.t\0"));
-        survey(&registry, root, &document, |site| doubts.extend(site.doubt()));
+        let document = decode(&catalog, root, bytes(words, b"g!0x10.t\0"));
+        walk_fields(&catalog, root, &document, |site| doubts.extend(site.anomaly()));
         doubts
     };
     assert_eq!(doubts(&[0x10, 0, hash::name(b"g"), 1, 0, 0, 1]), []);
-    assert_eq!(doubts(&[0x10, 0, 0, 1, 5, 0, 2]), [Doubt::KeyHash, Doubt::PointerAndCount, Doubt::Bool]);
+    assert_eq!(
+        doubts(&[0x10, 0, 0, 1, 5, 0, 2]),
+        [Anomaly::KeyHash, Anomaly::PointerAndCount, Anomaly::Bool]
+    );
 }
 
 #[test]
@@ -118,13 +121,13 @@ fn layouts_are_picked_by_type_then_by_build_then_by_their_keys() {
         let fields = "[{ offset = 0, name = 'k', type = 'key' }]";
         format!("[struct.{name}]\nextension = 'T'\nbuild = {build}\nsize = {size}\nfields = {fields}\n")
     };
-    let registry =
-        Registry::with_text(&format!("version = 1\n{}{}", def("A", 103, 16), def("B", 127, 20))).unwrap();
+    let catalog =
+        Catalog::with_text(&format!("version = 1\n{}{}", def("A", 103, 16), def("B", 127, 20))).unwrap();
     let ballot =
-        |data: Vec<u8>| Ballot::count(&registry, registry.format_named("T").unwrap(), [data].into_iter());
-    let pick = |own: &Ballot, other: &Ballot| {
+        |data: Vec<u8>| LayoutScores::count(&catalog, catalog.format_named("T").unwrap(), [data].into_iter());
+    let pick = |own: &LayoutScores, other: &LayoutScores| {
         let (layout, reason) = own.winner(|| vec![own, other]);
-        (registry[layout].build.unwrap(), reason)
+        (catalog[layout].build.unwrap(), reason)
     };
     let weapon = [hash::name(b"weapon"), 0, 0, 1];
     let only_long = ballot(vec![0; 20]);

@@ -7,8 +7,8 @@ use std::cmp::Reverse;
 
 use serde::Serialize;
 
-use super::{Doubt, decode, survey};
-use crate::schema::{Build, Format, Registry, StructId};
+use super::{Anomaly, decode, walk_fields};
+use crate::schema::{Build, Catalog, Format, StructId};
 use crate::value::Kind;
 
 /// Why a layout was picked.
@@ -37,23 +37,23 @@ struct Tally {
 }
 
 /// How the entries of one type in one source fare under each of its layouts, shortest first.
-pub struct Ballot(Vec<Tally>);
+pub struct LayoutScores(Vec<Tally>);
 
-impl Ballot {
-    pub fn count(registry: &Registry, format: &Format, entries: impl Iterator<Item = Vec<u8>>) -> Self {
+impl LayoutScores {
+    pub fn count(catalog: &Catalog, format: &Format, entries: impl Iterator<Item = Vec<u8>>) -> Self {
         let blank = |&layout: &StructId| {
-            let build = registry[layout].build;
+            let build = catalog[layout].build;
             Tally { layout, build, exact: 0, bad_keys: 0, control_strings: 0 }
         };
         let mut tallies: Vec<_> = format.layouts.iter().map(blank).collect();
         for data in entries {
             for tally in &mut tallies {
-                let document = decode(registry, tally.layout, data.clone());
-                tally.exact += usize::from(document.fault().is_none());
-                survey(registry, tally.layout, &document, |site| {
+                let document = decode(catalog, tally.layout, data.clone());
+                tally.exact += usize::from(document.misfit().is_none());
+                walk_fields(catalog, tally.layout, &document, |site| {
                     let text = if site.node.kind() == Kind::Text { site.node.bytes() } else { &[] };
                     tally.control_strings += usize::from(text.iter().any(u8::is_ascii_control));
-                    tally.bad_keys += usize::from(site.doubt() == Some(Doubt::KeyHash));
+                    tally.bad_keys += usize::from(site.anomaly() == Some(Anomaly::KeyHash));
                 });
             }
         }

@@ -1,19 +1,19 @@
 //! JSON, indented by two spaces, with one value a line.
 
 use super::{Out, TooLarge, string};
-use crate::value::{Document, Fault, Kind, Node, Value};
+use crate::value::{Document, Kind, Misfit, Node, Value};
 
 pub fn document(out: &mut Out, document: &Document) -> Result<(), TooLarge> {
     let root = document.root();
-    match document.fault() {
+    match document.misfit() {
         None => value(out, root, 0)?,
-        Some(fault) => {
+        Some(misfit) => {
             out.put("{");
             if root.kind() == Kind::Struct && !root.is_leaf() {
                 members(out, root, 1)?;
                 out.put(",");
             }
-            error(out, fault);
+            error(out, misfit);
             out.put("\n}");
         }
     }
@@ -21,15 +21,15 @@ pub fn document(out: &mut Out, document: &Document) -> Result<(), TooLarge> {
     Ok(())
 }
 
-fn error(out: &mut Out, fault: &Fault) {
+fn error(out: &mut Out, misfit: &Misfit) {
     out.put("\n  \"$error\": {\n    \"struct\": ");
-    string::json(out, fault.structure.as_bytes());
+    string::json(out, misfit.structure.as_bytes());
     out.put(",\n    \"field\": ");
-    string::json(out, fault.path.as_bytes());
+    string::json(out, misfit.path.as_bytes());
     out.put(",\n    \"offset\": ");
-    out.int(fault.offset);
+    out.int(misfit.offset);
     out.put(",\n    \"message\": ");
-    string::json(out, fault.problem.to_string().as_bytes());
+    string::json(out, misfit.problem.to_string().as_bytes());
     out.put("\n  }");
 }
 

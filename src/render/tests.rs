@@ -31,7 +31,7 @@ fn every_kind_of_value() {
         (96, "none", "nullable<Phase>"),
         (100, "buffer", "chars<4>"),
     ];
-    let (registry, root) = layout(104, &fields);
+    let (catalog, root) = layout(104, &fields);
     let [tenth, nan, low, max] = [0.1, f32::NAN, f32::NEG_INFINITY, f32::MAX].map(f32::to_bits);
     let all_ones = u32::MAX;
     let words = [
@@ -39,29 +39,29 @@ fn every_kind_of_value() {
         &[1, 1, 0, 0, 0, 1, 3, 0, 0, 0, u32::from_le_bytes(*b"ab\0x")],
     ];
     let blob = [&b"caf\xe9 <\"&>\r\n\0T!0x1\0"[..], &bytes(&[1, 0, 1], b"\x1b[0m\0\0")].concat();
-    assert_snapshot!(all(&decode(&registry, root, bytes(&words.concat(), &blob))));
+    assert_snapshot!(all(&decode(&catalog, root, bytes(&words.concat(), &blob))));
 }
 
 #[test]
 fn a_fault_follows_what_was_read() {
-    let (registry, root) = layout(8, &[(0, "a", "i32"), (4, "b", "i32")]);
-    let [one_field, none] = [6, 2].map(|len| all(&decode(&registry, root, vec![0xFF; len])));
+    let (catalog, root) = layout(8, &[(0, "a", "i32"), (4, "b", "i32")]);
+    let [one_field, none] = [6, 2].map(|len| all(&decode(&catalog, root, vec![0xFF; len])));
     assert_snapshot!(one_field + &none);
 }
 
 #[test]
 fn an_entry_of_zero_bytes_is_no_error() {
-    let (registry, root) = layout(4, &[(0, "a", "i32")]);
+    let (catalog, root) = layout(4, &[(0, "a", "i32")]);
     let expected = "null\n<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<t empty=\"true\"/>\n";
-    assert_eq!(all(&decode(&registry, root, Vec::new())), expected);
+    assert_eq!(all(&decode(&catalog, root, Vec::new())), expected);
 }
 
 #[test]
 fn output_is_limited_by_the_size_of_the_entry() {
     let name = "n".repeat(128);
-    let (registry, root) = layout(12, &[(0, &name, "nullable<T>"), (4, "bits", "array<bool>")]);
+    let (catalog, root) = layout(12, &[(0, &name, "nullable<T>"), (4, "bits", "array<bool>")]);
     let words = [[1, 0, 0].repeat(50), vec![0, 1, 9000]].concat();
-    let document = decode(&registry, root, bytes(&words, &[0; 9000]));
-    assert!(document.fault().is_none());
+    let document = decode(&catalog, root, bytes(&words, &[0; 9000]));
+    assert!(document.misfit().is_none());
     assert!(Rendering::Text.render(&document, &mut Vec::new()).is_err());
 }

@@ -6,9 +6,9 @@ use crate::value::{Document, Kind, Node};
 
 pub fn document(out: &mut Out, document: &Document) -> Result<(), TooLarge> {
     lines(out, &mut Vec::new(), document.root())?;
-    if let Some(fault) = document.fault() {
+    if let Some(misfit) = document.misfit() {
         out.put("$error = ");
-        string::json(out, fault.to_string().as_bytes());
+        string::json(out, misfit.to_string().as_bytes());
         out.put("\n");
     }
     Ok(())

@@ -2,7 +2,7 @@
 //! `z` and `w`, lists as `entry` elements, and no element for what is absent.
 
 use super::{Out, TooLarge, string};
-use crate::value::{Document, Fault, Kind, Label, Node, Snippet, Value};
+use crate::value::{Document, Kind, Label, Misfit, Node, Snippet, Value};
 
 const AXES: [(&[u8; 3], &[u8; 4]); 4] =
     [(b"<x>", b"</x>"), (b"<y>", b"</y>"), (b"<z>", b"</z>"), (b"<w>", b"</w>")];
@@ -12,18 +12,18 @@ pub fn document(out: &mut Out, document: &Document) -> Result<(), TooLarge> {
     let tag = &root.label().tag;
     let mut writer = Writer { out, entry: &Label::new("entry").tag };
     writer.out.put(r#"<?xml version="1.0" encoding="UTF-8"?>"#);
-    match document.fault() {
+    match document.misfit() {
         // Without the attribute, this would be an asset whose every field is absent.
         None if root.kind() == Kind::Null => {
             writer.open(tag, 0);
             writer.out.put(r#" empty="true"/>"#);
         }
         None => writer.element(tag, root, 0)?,
-        Some(fault) => {
+        Some(misfit) => {
             writer.open(tag, 0);
             writer.out.put(">");
             writer.children(root, 1)?;
-            writer.error(fault);
+            writer.error(misfit);
             writer.out.new_line(0);
             writer.close(tag);
         }
@@ -53,12 +53,12 @@ impl Writer<'_> {
         self.out.put(">");
     }
 
-    fn error(&mut self, fault: &Fault) {
+    fn error(&mut self, misfit: &Misfit) {
         self.out.put("\n  <error");
-        string::xml_attribute(self.out, "struct", &fault.structure);
-        string::xml_attribute(self.out, "field", &fault.path);
-        string::xml_attribute(self.out, "offset", &fault.offset.to_string());
-        string::xml_content(self.out, fault.problem.to_string().as_bytes());
+        string::xml_attribute(self.out, "struct", &misfit.structure);
+        string::xml_attribute(self.out, "field", &misfit.path);
+        string::xml_attribute(self.out, "offset", &misfit.offset.to_string());
+        string::xml_content(self.out, misfit.problem.to_string().as_bytes());
         self.out.put("</error>");
     }
 

@@ -6,20 +6,20 @@ use std::sync::Arc;
 use crate::base::text;
 
 /// The text of one catalog file.
-pub struct Source {
+pub struct CatalogText {
     pub path: String,
     pub text: String,
 }
 
 /// A position in a catalog file.
 #[derive(Clone)]
-pub struct Place {
-    source: Arc<Source>,
+pub struct Location {
+    source: Arc<CatalogText>,
     offset: usize,
 }
 
-impl Place {
-    pub(super) fn new(source: &Arc<Source>, offset: usize) -> Self {
+impl Location {
+    pub(super) fn new(source: &Arc<CatalogText>, offset: usize) -> Self {
         Self { source: source.clone(), offset }
     }
 
@@ -28,7 +28,7 @@ impl Place {
     }
 }
 
-impl fmt::Display for Place {
+impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:{}", self.path(), text::line_of(&self.source.text, self.offset))
     }
@@ -40,8 +40,8 @@ impl fmt::Display for Place {
 pub struct CatalogError(Vec<String>);
 
 impl CatalogError {
-    pub(super) fn add(&mut self, place: impl fmt::Display, mistake: impl fmt::Display) {
-        self.0.push(text::printable(&format!("{place}: {mistake}")).into_owned());
+    pub(super) fn add(&mut self, location: impl fmt::Display, mistake: impl fmt::Display) {
+        self.0.push(text::printable(&format!("{location}: {mistake}")).into_owned());
     }
 
     /// Fails if there is a mistake so far, because the next step of loading would build on it.

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Deserializer, de};
 use toml::Spanned;
 
-use super::error::Source;
-use super::{Build, CatalogError, Confidence, Place};
+use super::error::CatalogText;
+use super::{Build, CatalogError, Confidence, Location};
 
 /// The version of the format of catalog files.
 pub const VERSION: u32 = 1;
@@ -74,7 +74,7 @@ pub struct ValueRow {
 }
 
 impl File {
-    pub fn parse(source: &Arc<Source>, mistakes: &mut CatalogError) -> Option<Self> {
+    pub fn parse(source: &Arc<CatalogText>, mistakes: &mut CatalogError) -> Option<Self> {
         #[derive(Deserialize)]
         struct Head {
             version: u32,
@@ -94,7 +94,7 @@ impl File {
             Ok(file) => return Some(file),
             Err(error) => (error.span().map_or(0, |span| span.start), error.message().to_owned()),
         };
-        mistakes.add(Place::new(source, offset), mistake);
+        mistakes.add(Location::new(source, offset), mistake);
         None
     }
 }

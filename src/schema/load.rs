@@ -5,9 +5,9 @@ use std::fs;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::error::Source;
+use super::error::CatalogText;
 use super::file::{EnumTable, File, StructTable};
-use super::{CatalogError, Place, Registry, resolve, unused, validate};
+use super::{Catalog, CatalogError, Location, resolve, unused, validate};
 use crate::base::{text, walk};
 
 const BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/catalog.rs"));
@@ -20,14 +20,14 @@ pub enum Table {
 /// A struct or enum as its file gives it.
 pub struct Definition {
     pub table: Table,
-    pub source: Arc<Source>,
-    pub place: Place,
+    pub source: Arc<CatalogText>,
+    pub location: Location,
 }
 
 /// Structs and enums share one space of names.
 pub type Definitions = BTreeMap<String, Definition>;
 
-impl Registry {
+impl Catalog {
     /// The built-in catalog, with the definitions under `dir` in place of those of the same name.
     pub fn load(dir: Option<&Path>) -> Result<Self, CatalogError> {
         Self::with_files(dir.map(read_dir).transpose()?.unwrap_or_default())
@@ -36,36 +36,36 @@ impl Registry {
     /// The built-in catalog under one more file.
     #[cfg(test)]
     pub fn with_text(text: &str) -> Result<Self, CatalogError> {
-        Self::with_files(vec![Source { path: "mine.toml".into(), text: text.into() }])
+        Self::with_files(vec![CatalogText { path: "mine.toml".into(), text: text.into() }])
     }
 
-    /// The built-in format of the name catalog, and no other.
-    pub fn name_catalog() -> Result<Self, CatalogError> {
+    /// The built-in format of the name table, and no other.
+    pub fn of_name_table() -> Result<Self, CatalogError> {
         Self::of(define(built_in(|path| path.ends_with("/name_catalog.toml")))?)
     }
 
-    fn with_files(files: Vec<Source>) -> Result<Self, CatalogError> {
+    fn with_files(files: Vec<CatalogText>) -> Result<Self, CatalogError> {
         let mut definitions = define(built_in(|_| true))?;
         let own = define(files)?;
         let added = own.keys().filter(|&name| !definitions.contains_key(name)).cloned().collect();
         definitions.extend(own);
-        let registry = Self::of(definitions)?;
-        Ok(Self { warnings: unused::warnings(&registry, &added), ..registry })
+        let catalog = Self::of(definitions)?;
+        Ok(Self { warnings: unused::warnings(&catalog, &added), ..catalog })
     }
 
     fn of(definitions: Definitions) -> Result<Self, CatalogError> {
-        let registry = resolve::registry(definitions)?;
-        validate::registry(&registry)?;
-        Ok(registry)
+        let catalog = resolve::catalog(definitions)?;
+        validate::catalog(&catalog)?;
+        Ok(catalog)
     }
 }
 
-fn built_in(wanted: fn(&str) -> bool) -> impl Iterator<Item = Source> {
+fn built_in(wanted: fn(&str) -> bool) -> impl Iterator<Item = CatalogText> {
     let files = BUILT_IN.iter().filter(move |(path, _)| wanted(path));
-    files.map(|&(path, text)| Source { path: path.into(), text: text.into() })
+    files.map(|&(path, text)| CatalogText { path: path.into(), text: text.into() })
 }
 
-fn read_dir(dir: &Path) -> Result<Vec<Source>, CatalogError> {
+fn read_dir(dir: &Path) -> Result<Vec<CatalogText>, CatalogError> {
     let mut mistakes = CatalogError::default();
     let mut sources = Vec::new();
     for file in walk::files(dir) {
@@ -76,7 +76,7 @@ fn read_dir(dir: &Path) -> Result<Vec<Source>, CatalogError> {
             match fs::read(&path) {
                 Ok(bytes) => {
                     let text = text::unix_lines(&text::decode_file(&bytes));
-                    sources.push(Source { path: path.display().to_string(), text });
+                    sources.push(CatalogText { path: path.display().to_string(), text });
                 }
                 Err(error) => mistakes.add(path.display(), error),
             }
@@ -89,7 +89,7 @@ fn read_dir(dir: &Path) -> Result<Vec<Source>, CatalogError> {
     mistakes.stop_if_any().map(|()| sources)
 }
 
-fn define(sources: impl IntoIterator<Item = Source>) -> Result<Definitions, CatalogError> {
+fn define(sources: impl IntoIterator<Item = CatalogText>) -> Result<Definitions, CatalogError> {
     let mut mistakes = CatalogError::default();
     let mut definitions = Definitions::new();
     for source in sources.into_iter().map(Arc::new) {
@@ -97,12 +97,12 @@ fn define(sources: impl IntoIterator<Item = Source>) -> Result<Definitions, Cata
         let structs = file.structs.into_iter().map(|(name, table)| (name, Table::Struct(table)));
         let enums = file.enums.into_iter().map(|(name, table)| (name, Table::Enum(table)));
         for (name, table) in structs.chain(enums) {
-            let place = Place::new(&source, name.span().start);
+            let location = Location::new(&source, name.span().start);
             let name = name.into_inner();
             if let Some(first) = definitions.get(&name) {
-                mistakes.add(&place, format_args!("{name} is also defined at {}", first.place));
+                mistakes.add(&location, format_args!("{name} is also defined at {}", first.location));
             }
-            definitions.insert(name, Definition { table, source: source.clone(), place });
+            definitions.insert(name, Definition { table, source: source.clone(), location });
         }
     }
     mistakes.stop_if_any().map(|()| definitions)

@@ -1,4 +1,4 @@
-//! The type registry: every struct and enum of the catalog, checked and ready for the parser.
+//! The type catalog: every struct and enum of the catalog, checked and ready for the parser.
 //! `docs/catalog.md` describes the files that it is loaded from.
 
 mod describe;
@@ -18,7 +18,7 @@ use foldhash::HashMap;
 use serde::Deserialize;
 
 pub use describe::{Named, Page};
-pub use error::{CatalogError, Place};
+pub use error::{CatalogError, Location};
 pub use ty::{KEY_POINTER, Scalar, Ty};
 
 use crate::base::hash;
@@ -108,7 +108,7 @@ pub struct Struct {
     pub fields: Vec<Field>,
     /// The label of a document whose root this is.
     pub label: LabelId,
-    pub place: Place,
+    pub location: Location,
 }
 
 #[derive(Clone)]
@@ -124,7 +124,7 @@ pub struct Field {
     pub aliases: Vec<String>,
     pub confidence: Option<Confidence>,
     pub note: Option<String>,
-    pub place: Place,
+    pub location: Location,
 }
 
 #[derive(Clone)]
@@ -132,7 +132,7 @@ pub struct Enum {
     pub name: String,
     pub note: Option<String>,
     pub values: EnumNames,
-    pub place: Place,
+    pub location: Location,
 }
 
 /// A type of entry that can be parsed.
@@ -155,7 +155,7 @@ pub struct Parts {
 }
 
 #[derive(Clone)]
-pub struct Registry {
+pub struct Catalog {
     /// Sorted by name, as are `enums` and `formats`.
     structs: Vec<Struct>,
     enums: Vec<Enum>,
@@ -167,16 +167,16 @@ pub struct Registry {
     pub warnings: Vec<String>,
 }
 
-/// The extension of the name catalog, and of nothing else that has a format.
-pub const NAME_CATALOG: &str = "bin";
+/// The extension of the name table, and of nothing else that has a format.
+pub const NAME_TABLE_TYPE: &str = "bin";
 
 /// The type id of the entries named `Name.{extension}`.
 pub fn type_id(extension: &str) -> u32 {
     let id = hash::name(extension.as_bytes());
-    if extension.eq_ignore_ascii_case(NAME_CATALOG) { id } else { hash::extend(id, b".bin") }
+    if extension.eq_ignore_ascii_case(NAME_TABLE_TYPE) { id } else { hash::extend(id, b".bin") }
 }
 
-impl Registry {
+impl Catalog {
     pub fn structs(&self) -> impl Iterator<Item = (StructId, &Struct)> {
         self.structs.iter().enumerate().map(|(index, def)| (StructId(index), def))
     }
@@ -204,7 +204,7 @@ impl Registry {
     }
 }
 
-impl Index<StructId> for Registry {
+impl Index<StructId> for Catalog {
     type Output = Struct;
 
     #[inline]
@@ -213,14 +213,14 @@ impl Index<StructId> for Registry {
     }
 }
 
-/// For trying out another layout. The parser trusts a struct, so see that it still [fits](Registry::fits).
-impl IndexMut<StructId> for Registry {
+/// For trying out another layout. The parser trusts a struct, so see that it still [fits](Catalog::fits).
+impl IndexMut<StructId> for Catalog {
     fn index_mut(&mut self, id: StructId) -> &mut Struct {
         &mut self.structs[id.0]
     }
 }
 
-impl Index<EnumId> for Registry {
+impl Index<EnumId> for Catalog {
     type Output = Enum;
 
     fn index(&self, id: EnumId) -> &Enum {

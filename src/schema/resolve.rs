@@ -1,4 +1,4 @@
-//! Turns the tables of catalog files into a registry: names become ids, and spellings become types.
+//! Turns the tables of catalog files into a catalog: names become ids, and spellings become types.
 
 use std::sync::Arc;
 
@@ -8,7 +8,7 @@ use super::file::FieldRow;
 use super::load::{Definition, Definitions, Table};
 use super::ty::COUNT_OFFSET;
 use super::{
-    CatalogError, Enum, EnumId, Field, Format, Parts, Place, Registry, Struct, StructId, Ty, type_id,
+    Catalog, CatalogError, Enum, EnumId, Field, Format, Location, Parts, Struct, StructId, Ty, type_id,
 };
 use crate::base::text;
 use crate::value::{Label, LabelId, Labels};
@@ -21,13 +21,13 @@ struct Resolver {
     mistakes: CatalogError,
 }
 
-pub fn registry(definitions: Definitions) -> Result<Registry, CatalogError> {
+pub fn catalog(definitions: Definitions) -> Result<Catalog, CatalogError> {
     let mut resolver = Resolver::new();
     let mut tables = Vec::new();
-    for (name, Definition { table, source, place }) in definitions {
+    for (name, Definition { table, source, location }) in definitions {
         let ty = match table {
             Table::Struct(table) => {
-                tables.push((name.clone(), table, source, place.clone()));
+                tables.push((name.clone(), table, source, location.clone()));
                 Ty::Struct(StructId(tables.len() - 1))
             }
             Table::Enum(table) => {
@@ -36,29 +36,31 @@ pub fn registry(definitions: Definitions) -> Result<Registry, CatalogError> {
                     name: name.clone(),
                     note: table.note,
                     values,
-                    place: place.clone(),
+                    location: location.clone(),
                 });
                 Ty::Enum(EnumId(resolver.enums.len() - 1))
             }
         };
         if resolver.types.insert(name.clone(), ty).is_some() {
-            resolver.mistakes.add(place, format_args!("{name} is the name of a built-in type"));
+            resolver.mistakes.add(location, format_args!("{name} is the name of a built-in type"));
         }
     }
 
     let mut structs = Vec::with_capacity(tables.len());
-    for (name, table, source, place) in tables {
+    for (name, table, source, location) in tables {
         let mut fields = Vec::with_capacity(table.fields.len());
         for mut row in table.fields {
-            let place = Place::new(&source, row.name.span().start);
+            let location = Location::new(&source, row.name.span().start);
             row.confidence = row.confidence.or(table.field_confidence).or(table.confidence);
             match resolver.field_type(&row) {
-                Ok(ty) => fields.push(resolver.field(row, ty, place)),
-                Err(why) => resolver.mistakes.add(place, format_args!("{name}.{}: {why}", row.name.as_ref())),
+                Ok(ty) => fields.push(resolver.field(row, ty, location)),
+                Err(why) => {
+                    resolver.mistakes.add(location, format_args!("{name}.{}: {why}", row.name.as_ref()))
+                }
             }
         }
         structs.push(Struct {
-            label: resolver.label(Label::root(table.extension.as_ref().unwrap_or(&name)), &place),
+            label: resolver.label(Label::root(table.extension.as_ref().unwrap_or(&name)), &location),
             name,
             size: table.size as usize,
             min_size: table.min_size.map(|size| size as usize),
@@ -67,7 +69,7 @@ pub fn registry(definitions: Definitions) -> Result<Registry, CatalogError> {
             confidence: table.confidence,
             note: table.note,
             fields,
-            place,
+            location,
         });
     }
     let Resolver { enums, labels, parts, mut mistakes, .. } = resolver;
@@ -75,15 +77,7 @@ pub fn registry(definitions: Definitions) -> Result<Registry, CatalogError> {
 
     let formats = formats(&structs);
     let by_type_id = formats.iter().enumerate().map(|(index, format)| (format.type_id, index)).collect();
-    Ok(Registry {
-        structs,
-        enums,
-        formats,
-        by_type_id,
-        labels: Arc::new(labels),
-        parts,
-        warnings: Vec::new(),
-    })
+    Ok(Catalog { structs, enums, formats, by_type_id, labels: Arc::new(labels), parts, warnings: Vec::new() })
 }
 
 fn formats(structs: &[Struct]) -> Vec<Format> {
@@ -113,22 +107,22 @@ impl Resolver {
         Self { types, enums: Vec::new(), labels, parts, mistakes: CatalogError::default() }
     }
 
-    fn label(&mut self, label: Label, place: &Place) -> LabelId {
+    fn label(&mut self, label: Label, location: &Location) -> LabelId {
         self.labels.add(label).unwrap_or_else(|| {
-            self.mistakes.add(place, "the catalog passes the limit of 65,536 fields");
+            self.mistakes.add(location, "the catalog passes the limit of 65,536 fields");
             self.parts.key[0]
         })
     }
 
-    fn field(&mut self, row: FieldRow, ty: Ty, place: Place) -> Field {
+    fn field(&mut self, row: FieldRow, ty: Ty, location: Location) -> Field {
         let FieldRow { offset, name, refers_to, aliases, confidence, note, xml_flatten, .. } = row;
         let name = name.into_inner();
         let enum_names = match ty.element() {
             Ty::Enum(id) => Some(self.enums[id.0].values.clone()),
             _ => None,
         };
-        let label = self.label(Label { flatten: xml_flatten, enum_names, ..Label::new(&name) }, &place);
-        Field { name, offset: offset as usize, ty, label, refers_to, aliases, confidence, note, place }
+        let label = self.label(Label { flatten: xml_flatten, enum_names, ..Label::new(&name) }, &location);
+        Field { name, offset: offset as usize, ty, label, refers_to, aliases, confidence, note, location }
     }
 
     fn field_type(&self, row: &FieldRow) -> Result<Ty, String> {

@@ -1,7 +1,7 @@
 use super::*;
 
 fn mistake(text: &str) -> String {
-    Registry::with_text(&format!("version = 1\n{text}")).err().expect("a mistake").to_string()
+    Catalog::with_text(&format!("version = 1\n{text}")).err().expect("a mistake").to_string()
 }
 
 fn field_mistake(fields: &str) -> String {
@@ -10,11 +10,11 @@ fn field_mistake(fields: &str) -> String {
 
 #[test]
 fn the_built_in_catalog_is_whole() {
-    let registry = Registry::load(None).unwrap();
-    assert_eq!((registry.structs().count(), registry.enums().count()), (144, 36));
-    assert_eq!(registry.format(0x76A8_F7D8).unwrap().name, "Noun");
-    assert_eq!(registry.format_named("BIN").unwrap().type_id, 0x2699_C284);
-    let doubled = registry.formats().iter().filter(|format| format.layouts.len() == 2);
+    let catalog = Catalog::load(None).unwrap();
+    assert_eq!((catalog.structs().count(), catalog.enums().count()), (144, 36));
+    assert_eq!(catalog.format(0x76A8_F7D8).unwrap().name, "Noun");
+    assert_eq!(catalog.format_named("BIN").unwrap().type_id, 0x2699_C284);
+    let doubled = catalog.formats().iter().filter(|format| format.layouts.len() == 2);
     let doubled: Vec<_> = doubled.map(|format| &format.name).collect();
     assert_eq!(doubled, ["ChainLevels", "CharacterAnimation", "LootPrefix", "LootSuffix"]);
 }
@@ -22,8 +22,8 @@ fn the_built_in_catalog_is_whole() {
 #[test]
 fn a_file_replaces_the_struct_of_its_name() {
     let text = "version = 1\n[struct.Phase]\nextension = 'Phase'\nsize = 4\nfields = []";
-    let registry = Registry::with_text(text).unwrap();
-    assert_eq!(registry[registry.format_named("phase").unwrap().layouts[0]].size, 4);
+    let catalog = Catalog::with_text(text).unwrap();
+    assert_eq!(catalog[catalog.format_named("phase").unwrap().layouts[0]].size, 4);
 }
 
 #[test]
@@ -57,7 +57,7 @@ fn a_struct_holds_itself_only_through_a_pointer() {
         "{endless}"
     );
     let list = "version = 1\n[struct.A]\nsize = 8\nfields = [{ offset = 0, name = 'a', type = 'array<A>' }]";
-    assert!(Registry::with_text(list).is_ok());
+    assert!(Catalog::with_text(list).is_ok());
 }
 
 #[test]
@@ -70,6 +70,6 @@ fn a_bad_struct_is_named_with_its_line() {
 
 #[test]
 fn a_later_version_is_refused_by_its_number() {
-    let error = Registry::with_text("# Mine\nversion = 2\n[novel]").err().unwrap();
+    let error = Catalog::with_text("# Mine\nversion = 2\n[novel]").err().unwrap();
     assert_eq!(error.to_string(), "mine.toml:2: this assetfs reads catalog files of version 1, not 2");
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{EnumId, Field, Registry, StructId};
+use super::{Catalog, EnumId, Field, StructId};
 use crate::value::Kind;
 
 /// Where a key's pointer lies, behind its three hashes.
@@ -101,7 +101,7 @@ impl Ty {
     }
 }
 
-impl Registry {
+impl Catalog {
     /// The bytes from the start of a value of type `ty` to its end, without what it points to.
     #[inline]
     pub fn size_of(&self, ty: &Ty) -> usize {

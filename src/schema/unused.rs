@@ -2,30 +2,32 @@
 
 use foldhash::HashSet;
 
-use super::{Registry, Ty};
+use super::{Catalog, Ty};
 use crate::base::text;
 
 /// A warning for each definition in `added`, which replace none, that is no root and that nothing reaches.
-pub fn warnings(registry: &Registry, added: &HashSet<String>) -> Vec<String> {
+pub fn warnings(catalog: &Catalog, added: &HashSet<String>) -> Vec<String> {
     if added.is_empty() {
         return Vec::new();
     }
-    let starts = registry.structs().filter(|(_, def)| def.extension.is_some() || !added.contains(&def.name));
+    let starts = catalog.structs().filter(|(_, def)| def.extension.is_some() || !added.contains(&def.name));
     let mut used = HashSet::default();
-    for id in registry.reached(&Vec::from_iter(starts.map(|(id, _)| id))) {
-        used.insert(&registry[id].name);
-        for field in &registry[id].fields {
+    for id in catalog.reached(&Vec::from_iter(starts.map(|(id, _)| id))) {
+        used.insert(&catalog[id].name);
+        for field in &catalog[id].fields {
             if let Ty::Enum(id) = *field.ty.element() {
-                used.insert(&registry[id].name);
+                used.insert(&catalog[id].name);
             }
         }
     }
-    let structs = registry.structs().map(|(_, def)| (&def.name, &def.place));
-    let all: Vec<_> = structs.chain(registry.enums().map(|(_, def)| (&def.name, &def.place))).collect();
+    let structs = catalog.structs().map(|(_, def)| (&def.name, &def.location));
+    let all: Vec<_> = structs.chain(catalog.enums().map(|(_, def)| (&def.name, &def.location))).collect();
     let unused = all.iter().filter(|(name, _)| added.contains(*name) && !used.contains(name));
-    Vec::from_iter(unused.map(|(name, place)| {
+    Vec::from_iter(unused.map(|(name, location)| {
         let built_in = all.iter().map(|(name, _)| *name).filter(|name| !added.contains(*name));
         let hint = text::did_you_mean(name, built_in);
-        format!("{place}: {name} has no effect: it is no root, replaces nothing, and no format uses it{hint}")
+        format!(
+            "{location}: {name} has no effect: it is no root, replaces nothing, and no format uses it{hint}"
+        )
     }))
 }

@@ -3,36 +3,36 @@
 
 use foldhash::HashMap;
 
-use super::{CatalogError, Field, Format, Registry, Struct, StructId, Ty};
+use super::{Catalog, CatalogError, Field, Format, Struct, StructId, Ty};
 use crate::base::{limits, text};
 
-pub fn registry(registry: &Registry) -> Result<(), CatalogError> {
+pub fn catalog(catalog: &Catalog) -> Result<(), CatalogError> {
     let mut mistakes = CatalogError::default();
-    let mut depths = vec![Depth::Unknown; registry.structs.len()];
-    for (id, def) in registry.structs() {
-        if depth(registry, id, &mut depths, 0).is_none() {
+    let mut depths = vec![Depth::Unknown; catalog.structs.len()];
+    for (id, def) in catalog.structs() {
+        if depth(catalog, id, &mut depths, 0).is_none() {
             let limit = limits::DEPTH;
             let why = format!("its structs lie inside each other without end, or more than {limit} deep");
-            mistakes.add(&def.place, format_args!("{}: {why}", def.name));
+            mistakes.add(&def.location, format_args!("{}: {why}", def.name));
             // Every struct that holds this one would repeat the message.
             break;
         }
     }
-    for (_, def) in registry.structs() {
-        if let Err(why) = whole(registry, def) {
-            mistakes.add(&def.place, format_args!("{}: {why}", def.name));
+    for (_, def) in catalog.structs() {
+        if let Err(why) = whole(catalog, def) {
+            mistakes.add(&def.location, format_args!("{}: {why}", def.name));
         }
-        for (field, why) in names(registry, def).into_iter().chain(misfits(registry, def)) {
-            mistakes.add(&field.place, format_args!("{}.{}: {why}", def.name, field.name));
+        for (field, why) in names(catalog, def).into_iter().chain(misplaced_fields(catalog, def)) {
+            mistakes.add(&field.location, format_args!("{}.{}: {why}", def.name, field.name));
         }
     }
-    for (_, def) in registry.enums() {
+    for (_, def) in catalog.enums() {
         let values = def.values.iter().try_for_each(|(_, name)| member_name(name));
         if let Err(why) = type_name(&def.name).and(values) {
-            mistakes.add(&def.place, format_args!("{}: {why}", def.name));
+            mistakes.add(&def.location, format_args!("{}: {why}", def.name));
         }
     }
-    registry.formats.iter().for_each(|format| layouts(registry, format, &mut mistakes));
+    catalog.formats.iter().for_each(|format| layouts(catalog, format, &mut mistakes));
     mistakes.stop_if_any()
 }
 
@@ -44,7 +44,7 @@ enum Depth {
 
 /// How deep structs lie in place inside this one, unless that passes the limit. Pointers may form cycles,
 /// because the data ends them.
-fn depth(registry: &Registry, id: StructId, depths: &mut [Depth], above: usize) -> Option<usize> {
+fn depth(catalog: &Catalog, id: StructId, depths: &mut [Depth], above: usize) -> Option<usize> {
     if above > limits::DEPTH {
         return None;
     }
@@ -52,16 +52,16 @@ fn depth(registry: &Registry, id: StructId, depths: &mut [Depth], above: usize) 
         return (above + depth <= limits::DEPTH).then_some(depth);
     }
     let mut deepest = 0;
-    for field in registry[id].fields.iter().filter(|field| !matches!(field.ty, Ty::Array { .. })) {
+    for field in catalog[id].fields.iter().filter(|field| !matches!(field.ty, Ty::Array { .. })) {
         if let Ty::Struct(inner) = field.ty.element() {
-            deepest = deepest.max(1 + depth(registry, *inner, depths, above + 1)?);
+            deepest = deepest.max(1 + depth(catalog, *inner, depths, above + 1)?);
         }
     }
     depths[id.0] = Depth::Known(deepest);
     Some(deepest)
 }
 
-fn whole(registry: &Registry, def: &Struct) -> Result<(), String> {
+fn whole(catalog: &Catalog, def: &Struct) -> Result<(), String> {
     type_name(&def.name)?;
     def.extension.as_deref().map_or(Ok(()), type_name)?;
     if def.size == 0 || def.size as u64 > limits::ENTRY_SIZE {
@@ -70,7 +70,7 @@ fn whole(registry: &Registry, def: &Struct) -> Result<(), String> {
     if def.extension.is_none() && (def.build.is_some() || def.min_size.is_some()) {
         return Err("only a struct with an extension can have a build or a min_size".into());
     }
-    let flattened = |field: &Field| registry.labels[field.label].flatten;
+    let flattened = |field: &Field| catalog.labels[field.label].flatten;
     if def.fields.iter().filter(|field| flattened(field)).count() > 1 {
         return Err("only one of its lists can have xml_flatten".into());
     }
@@ -85,18 +85,18 @@ fn whole(registry: &Registry, def: &Struct) -> Result<(), String> {
 }
 
 /// Each name must lead to one field, in JSON and in XML.
-fn names<'a>(registry: &'a Registry, def: &'a Struct) -> Vec<(&'a Field, String)> {
+fn names<'a>(catalog: &'a Catalog, def: &'a Struct) -> Vec<(&'a Field, String)> {
     let mut mistakes = Vec::new();
     let mut taken: HashMap<&str, &Field> = HashMap::default();
     for field in &def.fields {
-        let label = &registry.labels[field.label];
+        let label = &catalog.labels[field.label];
         let tag = if label.flatten { "entry" } else { label.tag.as_str() };
         for name in [&*field.name, tag].into_iter().chain(field.aliases.iter().map(String::as_str)) {
             let first = *taken.entry(name).or_insert(field);
             let unique = if std::ptr::eq(first, field) {
                 Ok(())
             } else {
-                Err(format!("the name {name} is taken by the field at {}", first.place))
+                Err(format!("the name {name} is taken by the field at {}", first.location))
             };
             if let Err(why) = member_name(name).and(unique) {
                 mistakes.push((field, why));
@@ -107,17 +107,17 @@ fn names<'a>(registry: &'a Registry, def: &'a Struct) -> Vec<(&'a Field, String)
     mistakes
 }
 
-impl Registry {
+impl Catalog {
     /// Whether the fields of a struct lie inside it and apart.
     pub fn fits(&self, id: StructId) -> bool {
-        misfits(self, &self[id]).is_empty()
+        misplaced_fields(self, &self[id]).is_empty()
     }
 }
 
-fn misfits<'a>(registry: &Registry, def: &'a Struct) -> Vec<(&'a Field, String)> {
+fn misplaced_fields<'a>(catalog: &Catalog, def: &'a Struct) -> Vec<(&'a Field, String)> {
     let size = def.min_size.unwrap_or(def.size);
     let mut owned: Vec<_> =
-        def.fields.iter().flat_map(|field| registry.ranges(field).map(move |range| (range, field))).collect();
+        def.fields.iter().flat_map(|field| catalog.ranges(field).map(move |range| (range, field))).collect();
     owned.sort_by_key(|(range, _)| range.start);
 
     let mut mistakes = Vec::new();
@@ -139,14 +139,14 @@ fn misfits<'a>(registry: &Registry, def: &'a Struct) -> Vec<(&'a Field, String)>
     mistakes
 }
 
-fn layouts(registry: &Registry, format: &Format, mistakes: &mut CatalogError) {
+fn layouts(catalog: &Catalog, format: &Format, mistakes: &mut CatalogError) {
     for (position, &id) in format.layouts.iter().enumerate() {
-        let def = &registry[id];
-        let mut earlier = format.layouts[..position].iter().map(|&id| &registry[id]);
+        let def = &catalog[id];
+        let mut earlier = format.layouts[..position].iter().map(|&id| &catalog[id]);
         let rivals = |other: &&Struct| def.build.zip(other.build).is_none_or(|(ours, theirs)| ours == theirs);
-        if let Some(Struct { name, place, .. }) = earlier.find(rivals) {
-            let why = format!("{name} at {place} has the same extension; give each a build of its own");
-            mistakes.add(&def.place, format_args!("{}: {why}", def.name));
+        if let Some(Struct { name, location, .. }) = earlier.find(rivals) {
+            let why = format!("{name} at {location} has the same extension; give each a build of its own");
+            mistakes.add(&def.location, format_args!("{}: {why}", def.name));
         }
     }
 }

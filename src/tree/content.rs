@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use super::{Node, Report, Tree};
+use super::{Report, Tree, TreeNode};
 use crate::assets::{Asset, Bytes, Error, ErrorKind, View, clamp};
 use crate::base::cache::CacheKey;
 
@@ -17,20 +17,22 @@ const FAILED: u32 = u32::MAX;
 
 impl Tree {
     /// In Unix seconds.
-    pub fn modified(&self, node: Node) -> i64 {
-        if let Node::File(_, index) = node { self.asset(index).modified() } else { self.modified }
+    pub fn modified(&self, node: TreeNode) -> i64 {
+        if let TreeNode::File(_, index) = node { self.asset(index).modified() } else { self.modified }
     }
 
     /// The true size, which for a rendering means making it once. A file that cannot be read never has size
     /// 0, because the kernel would serve it as empty without asking.
-    pub fn size(&self, node: Node) -> u64 {
+    pub fn size(&self, node: TreeNode) -> u64 {
         match node {
-            Node::File(view, index) => {
+            TreeNode::File(view, index) => {
                 let asset = self.asset(index);
                 self.file_size(asset, view).unwrap_or(asset.size().max(1))
             }
-            Node::Link(..) => self.link_target(node).map_or(0, |target| target.len() as u64),
-            Node::Page(_) | Node::Report(_) => self.generated(node).map_or(1, |bytes| bytes.len() as u64),
+            TreeNode::Link(..) => self.link_target(node).map_or(0, |target| target.len() as u64),
+            TreeNode::Page(_) | TreeNode::Report(_) => {
+                self.generated(node).map_or(1, |bytes| bytes.len() as u64)
+            }
             _ => 0,
         }
     }
@@ -45,7 +47,7 @@ impl Tree {
             let whole = asset.whole(view).inspect_err(|error| self.log(error)).ok();
             let misfit =
                 whole.as_ref().and_then(|whole| whole.misfit.as_ref()).inspect(|error| self.log(error));
-            let served = whole.as_ref().filter(|_| !(self.shape.strict && misfit.is_some()));
+            let served = whole.as_ref().filter(|_| !(self.options.strict && misfit.is_some()));
             // The first answer stands: the kernel has it, and would cut a later success down to it.
             let known = served.map_or(FAILED, |whole| whole.size() as u32 + 1);
             let _ = memo.compare_exchange(UNKNOWN, known, Relaxed, Relaxed);
@@ -61,9 +63,9 @@ impl Tree {
     }
 
     /// `len` bytes at `offset` of a file, or as many as there are.
-    pub fn read(&self, node: Node, offset: u64, len: u64) -> Result<Bytes<'_>, Unreadable> {
+    pub fn read(&self, node: TreeNode, offset: u64, len: u64) -> Result<Bytes<'_>, Unreadable> {
         let bytes = match node {
-            Node::File(view, index) => {
+            TreeNode::File(view, index) => {
                 let asset = self.asset(index);
                 self.file_size(asset, view)?;
                 asset.read_at(view, offset, len)
@@ -79,15 +81,17 @@ impl Tree {
         })
     }
 
-    fn generated(&self, node: Node) -> Result<Arc<Vec<u8>>, Error> {
+    fn generated(&self, node: TreeNode) -> Result<Arc<Vec<u8>>, Error> {
         let cache = self.assets.cache();
         match node {
-            Node::Page(page) => cache.get_or_make(CacheKey("page", page.into()), || {
-                Ok(self.assets.registry().page(&self.pages()[page as usize]).into_bytes())
+            TreeNode::Page(page) => cache.get_or_make(CacheKey("page", page.into()), || {
+                Ok(self.assets.catalog().page(&self.pages()[page as usize]).into_bytes())
             }),
-            Node::Report(Report::Index) => cache.get_or_make(CacheKey("index", 0), || self.index_tsv()),
-            Node::Report(Report::Errors) => Ok(self.errors.get_or_init(|| self.errors_tsv().into()).clone()),
-            Node::Report(Report::Status) => Ok(self.status_json().into()),
+            TreeNode::Report(Report::Index) => cache.get_or_make(CacheKey("index", 0), || self.index_tsv()),
+            TreeNode::Report(Report::Errors) => {
+                Ok(self.errors.get_or_init(|| self.errors_tsv().into()).clone())
+            }
+            TreeNode::Report(Report::Status) => Ok(self.status_json().into()),
             _ => Ok(Arc::default()),
         }
     }

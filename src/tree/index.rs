@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::Serialize;
 
 use super::tsv::Tsv;
-use crate::assets::catalog::Row;
+use crate::assets::name_table::Row;
 use crate::assets::{Asset, Directory};
 use crate::base::text;
 
@@ -49,7 +49,7 @@ impl<'a> Record<'a> {
         "tags",
     ];
 
-    /// `rows` are those of all name catalogs.
+    /// `rows` are those of all name name_tables.
     pub fn new(asset: Asset<'a>, directory: &Directory, rows: &[Row<'a>]) -> Self {
         let row = asset.row().and_then(|row| rows.get(row).copied());
         let number = |field| row?.number(field);

@@ -15,7 +15,7 @@ use std::sync::{Arc, OnceLock};
 use foldhash::HashSet;
 use parking_lot::Mutex;
 
-pub use node::{Node, NodeKind, Report, Section};
+pub use node::{NodeKind, Report, Section, TreeNode};
 
 use crate::assets::{Assets, Directory, Graph, View};
 use crate::schema::Page;
@@ -25,7 +25,7 @@ pub const ROOT_INODE: u64 = 1;
 
 /// What a user can choose about the tree.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Shape {
+pub struct TreeOptions {
     /// Serve this view alone, at the root.
     pub view: Option<View>,
     /// Leave out the groups, and spell types in lower case.
@@ -36,7 +36,7 @@ pub struct Shape {
 
 pub struct Tree {
     assets: Assets,
-    shape: Shape,
+    options: TreeOptions,
     flat: Option<Directory>,
     /// The date of the newest entry, which directories and reports share.
     modified: i64,
@@ -52,11 +52,11 @@ pub struct Tree {
 
 impl Tree {
     /// Logs the flaws of the sources.
-    pub fn new(assets: Assets, shape: Shape) -> Self {
+    pub fn new(assets: Assets, options: TreeOptions) -> Self {
         assets.flaws().iter().for_each(|flaw| tracing::warn!("{flaw}"));
         Self {
-            shape,
-            flat: shape.flat.then(|| assets.directory().flat()),
+            options,
+            flat: options.flat.then(|| assets.directory().flat()),
             modified: assets.iter().map(|asset| asset.modified()).max().unwrap_or(0),
             sizes: assets.iter().map(|_| Default::default()).collect(),
             logged: Mutex::default(),
@@ -71,18 +71,18 @@ impl Tree {
         &self.assets
     }
 
-    pub fn root(&self) -> Node {
-        self.shape.view.map_or(Node::Top, |view| Node::Folder(Section::View(view), Directory::ROOT))
+    pub fn root(&self) -> TreeNode {
+        self.options.view.map_or(TreeNode::Top, |view| TreeNode::Folder(Section::View(view), Directory::ROOT))
     }
 
     /// Below 2^40, which leaves higher numbers to the caller.
-    pub fn inode(&self, node: Node) -> u64 {
+    pub fn inode(&self, node: TreeNode) -> u64 {
         if node == self.root() { ROOT_INODE } else { node.number() }
     }
 
     /// The node of an inode that this tree gave out.
-    pub fn node(&self, inode: u64) -> Option<Node> {
-        if inode == ROOT_INODE { Some(self.root()) } else { Node::from_number(inode) }
+    pub fn node(&self, inode: u64) -> Option<TreeNode> {
+        if inode == ROOT_INODE { Some(self.root()) } else { TreeNode::from_number(inode) }
     }
 
     fn directory(&self) -> &Directory {
@@ -98,7 +98,7 @@ impl Tree {
     }
 
     fn pages(&self) -> &[Page] {
-        self.pages.get_or_init(|| self.assets.registry().pages())
+        self.pages.get_or_init(|| self.assets.catalog().pages())
     }
 }
 

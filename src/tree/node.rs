@@ -28,7 +28,7 @@ pub enum Report {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Node {
+pub enum TreeNode {
     /// The directory of all views.
     Top,
     Folder(Section, FolderId),
@@ -57,7 +57,7 @@ pub enum NodeKind {
 /// and fits 32 bits.
 const SORTS: u64 = 32;
 
-impl Node {
+impl TreeNode {
     pub fn kind(self) -> NodeKind {
         match self {
             Self::File(..) | Self::Page(_) | Self::Report(_) => NodeKind::File,

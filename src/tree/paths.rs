@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::ControlFlow;
 
-use super::{Node, Report, Section, Tree};
+use super::{Report, Section, Tree, TreeNode};
 use crate::assets::{Asset, Child, Direction, Directory, View};
 use crate::base::text;
 
@@ -34,75 +34,78 @@ impl Tree {
     /// Positions rise, but may have gaps.
     pub fn list(
         &self,
-        parent: Node,
+        parent: TreeNode,
         from: usize,
-        mut visit: impl FnMut(usize, Node, Name<'_>) -> ControlFlow<()>,
+        mut visit: impl FnMut(usize, TreeNode, Name<'_>) -> ControlFlow<()>,
     ) {
         let mut children =
             (from..self.positions(parent)).filter_map(|at| Some((at, self.child(parent, at)?)));
         let _ = children.try_for_each(|(at, (node, name))| visit(at, node, name));
     }
 
-    fn positions(&self, parent: Node) -> usize {
+    fn positions(&self, parent: TreeNode) -> usize {
         match parent {
-            Node::Top => View::ALL.len() + 3,
-            Node::Folder(_, folder) => self.directory().children(folder).len(),
-            Node::Refs(_) => LINK_FOLDERS.len(),
-            Node::Links(direction, asset) => self.links().0.range(direction, asset).len(),
-            Node::Schema => self.pages().len(),
-            Node::Reports => REPORT_FILES.len(),
-            Node::File(..) | Node::Link(..) | Node::Page(_) | Node::Report(_) => 0,
+            TreeNode::Top => View::ALL.len() + 3,
+            TreeNode::Folder(_, folder) => self.directory().children(folder).len(),
+            TreeNode::Refs(_) => LINK_FOLDERS.len(),
+            TreeNode::Links(direction, asset) => self.links().0.range(direction, asset).len(),
+            TreeNode::Schema => self.pages().len(),
+            TreeNode::Reports => REPORT_FILES.len(),
+            TreeNode::File(..) | TreeNode::Link(..) | TreeNode::Page(_) | TreeNode::Report(_) => 0,
         }
     }
 
-    fn child(&self, parent: Node, at: usize) -> Option<(Node, Name<'_>)> {
+    fn child(&self, parent: TreeNode, at: usize) -> Option<(TreeNode, Name<'_>)> {
         let (node, name) = match parent {
-            Node::Top => {
-                let top = |section| Node::Folder(section, Directory::ROOT);
+            TreeNode::Top => {
+                let top = |section| TreeNode::Folder(section, Directory::ROOT);
                 let views = View::ALL.into_iter().map(|view| (top(Section::View(view)), view.name()));
-                let others =
-                    [(top(Section::Refs), "refs"), (Node::Schema, "schema"), (Node::Reports, REPORTS)];
+                let others = [
+                    (top(Section::Refs), "refs"),
+                    (TreeNode::Schema, "schema"),
+                    (TreeNode::Reports, REPORTS),
+                ];
                 views.chain(others).nth(at)?
             }
-            Node::Folder(section, folder) => {
+            TreeNode::Folder(section, folder) => {
                 return self.shown(section, self.directory().children(folder)[at]);
             }
-            Node::Refs(asset) => (Node::Links(LINK_FOLDERS[at].0, asset), LINK_FOLDERS[at].1),
-            Node::Links(direction, asset) => {
+            TreeNode::Refs(asset) => (TreeNode::Links(LINK_FOLDERS[at].0, asset), LINK_FOLDERS[at].1),
+            TreeNode::Links(direction, asset) => {
                 return Some(self.link(direction, self.links().0.range(direction, asset).start + at));
             }
-            Node::Schema => (Node::Page(at as u32), self.pages()[at].name.as_str()),
-            Node::Reports => (Node::Report(REPORT_FILES[at].0), REPORT_FILES[at].1),
-            Node::File(..) | Node::Link(..) | Node::Page(_) | Node::Report(_) => return None,
+            TreeNode::Schema => (TreeNode::Page(at as u32), self.pages()[at].name.as_str()),
+            TreeNode::Reports => (TreeNode::Report(REPORT_FILES[at].0), REPORT_FILES[at].1),
+            TreeNode::File(..) | TreeNode::Link(..) | TreeNode::Page(_) | TreeNode::Report(_) => return None,
         };
         Some((node, Name(name, "")))
     }
 
     /// `child` as `section` shows it, if it does.
-    fn shown(&self, section: Section, child: Child) -> Option<(Node, Name<'_>)> {
+    fn shown(&self, section: Section, child: Child) -> Option<(TreeNode, Name<'_>)> {
         let (node, suffix) = match (section, child) {
-            (_, Child::Folder(folder)) => (Node::Folder(section, folder), ""),
-            (Section::Refs, Child::File(index)) => (Node::Refs(index), ""),
+            (_, Child::Folder(folder)) => (TreeNode::Folder(section, folder), ""),
+            (Section::Refs, Child::File(index)) => (TreeNode::Refs(index), ""),
             (Section::View(view), Child::File(index)) => {
-                (Node::File(view, index), self.asset(index).suffix(view))
+                (TreeNode::File(view, index), self.asset(index).suffix(view))
             }
         };
         let directory = self.directory();
         directory.views(child).meets(section.views()).then(|| (node, Name(directory.name(child), suffix)))
     }
 
-    fn link(&self, direction: Direction, edge: usize) -> (Node, Name<'_>) {
+    fn link(&self, direction: Direction, edge: usize) -> (TreeNode, Name<'_>) {
         let (graph, names) = self.links();
         let target = self.asset(graph.edges(direction)[edge].1);
-        (Node::Link(direction, edge as u32), Name(names.name(target.child()), link_view(target).suffix()))
+        (TreeNode::Link(direction, edge as u32), Name(names.name(target.child()), link_view(target).suffix()))
     }
 
     /// The child of `parent` that is called `name`, in any letter case.
-    pub fn lookup(&self, parent: Node, name: &str) -> Option<Node> {
+    pub fn lookup(&self, parent: TreeNode, name: &str) -> Option<TreeNode> {
         match parent {
             // Beside a single view it is not listed, so that servers meet only what they can load.
-            _ if parent == self.root() && name.eq_ignore_ascii_case(REPORTS) => Some(Node::Reports),
-            Node::Folder(section, folder) => {
+            _ if parent == self.root() && name.eq_ignore_ascii_case(REPORTS) => Some(TreeNode::Reports),
+            TreeNode::Folder(section, folder) => {
                 let suffix = if let Section::View(view) = section { view.suffix() } else { "" };
                 let with = |suffix: &str| {
                     let child =
@@ -111,7 +114,7 @@ impl Tree {
                 };
                 with(suffix).or_else(|| with("")).map(|(node, _)| node)
             }
-            Node::Links(direction, asset) => {
+            TreeNode::Links(direction, asset) => {
                 let (graph, names) = self.links();
                 let with = |suffix: &str| {
                     let Child::File(target) =
@@ -135,25 +138,27 @@ impl Tree {
     }
 
     /// The root is its own parent.
-    pub fn parent(&self, node: Node) -> Node {
-        let folder = |section, child| Node::Folder(section, self.directory().parent(child));
+    pub fn parent(&self, node: TreeNode) -> TreeNode {
+        let folder = |section, child| TreeNode::Folder(section, self.directory().parent(child));
         match node {
-            Node::Top | Node::Folder(_, Directory::ROOT) | Node::Schema | Node::Reports => self.root(),
-            Node::Folder(section, id) => folder(section, Child::Folder(id)),
-            Node::File(view, index) => folder(Section::View(view), Child::File(index)),
-            Node::Refs(index) => folder(Section::Refs, Child::File(index)),
-            Node::Links(_, index) => Node::Refs(index),
-            Node::Link(direction, edge) => {
-                Node::Links(direction, self.links().0.edges(direction)[edge as usize].0)
+            TreeNode::Top | TreeNode::Folder(_, Directory::ROOT) | TreeNode::Schema | TreeNode::Reports => {
+                self.root()
             }
-            Node::Page(_) => Node::Schema,
-            Node::Report(_) => Node::Reports,
+            TreeNode::Folder(section, id) => folder(section, Child::Folder(id)),
+            TreeNode::File(view, index) => folder(Section::View(view), Child::File(index)),
+            TreeNode::Refs(index) => folder(Section::Refs, Child::File(index)),
+            TreeNode::Links(_, index) => TreeNode::Refs(index),
+            TreeNode::Link(direction, edge) => {
+                TreeNode::Links(direction, self.links().0.edges(direction)[edge as usize].0)
+            }
+            TreeNode::Page(_) => TreeNode::Schema,
+            TreeNode::Report(_) => TreeNode::Reports,
         }
     }
 
     /// Where a symlink leads, relative to its directory.
-    pub fn link_target(&self, node: Node) -> Option<String> {
-        let Node::Link(direction, edge) = node else { return None };
+    pub fn link_target(&self, node: TreeNode) -> Option<String> {
+        let TreeNode::Link(direction, edge) = node else { return None };
         let target = self.asset(self.links().0.edges(direction)[edge as usize].1);
         let above = std::iter::successors(Some(self.parent(node)), |&node| Some(self.parent(node)));
         let up = "../".repeat(above.take_while(|&node| node != self.root()).count());

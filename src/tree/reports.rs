@@ -11,8 +11,8 @@ use crate::base::text;
 
 impl Tree {
     pub(super) fn index_tsv(&self) -> Result<Vec<u8>, Error> {
-        let catalogs = self.assets.catalogs()?;
-        let rows = catalogs.rows();
+        let name_tables = self.assets.name_tables()?;
+        let rows = name_tables.rows();
         let mut tsv = Tsv::new(&Record::HEADER);
         self.assets.iter().for_each(|asset| Record::new(asset, self.directory(), &rows).write(&mut tsv));
         Ok(tsv.into_bytes())
@@ -31,10 +31,10 @@ impl Tree {
         let mut tsv = Tsv::new(&["path", "source", "struct", "field", "offset", "error"]);
         for (path, error) in flaws.chain(failures) {
             tsv.text(&path).text(error.file());
-            match error.fault() {
-                Some(fault) => {
-                    let tsv = tsv.text(&fault.structure).text(&fault.path).number(Some(fault.offset));
-                    tsv.text(&fault.problem.to_string()).end_row();
+            match error.misfit() {
+                Some(misfit) => {
+                    let tsv = tsv.text(&misfit.structure).text(&misfit.path).number(Some(misfit.offset));
+                    tsv.text(&misfit.problem.to_string()).end_row();
                 }
                 None => tsv.text("").text("").text("").text(error.cause()).end_row(),
             }
@@ -57,9 +57,9 @@ impl Tree {
         let status = json!({
             "version": env!("CARGO_PKG_VERSION"),
             "pid": std::process::id(),
-            "view": self.shape.view.map(View::name),
-            "flat": self.shape.flat,
-            "strict": self.shape.strict,
+            "view": self.options.view.map(View::name),
+            "flat": self.options.flat,
+            "strict": self.options.strict,
             "sources": sources.collect::<Vec<_>>(),
             "entries": assets.iter().len(),
             "flaws": assets.flaws().iter().map(Error::to_string).collect::<Vec<_>>(),

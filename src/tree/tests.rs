@@ -9,7 +9,7 @@ use proptest::sample::select;
 
 use super::*;
 use crate::assets::Options;
-use crate::damage::probe::REGISTRY;
+use crate::damage::probe::CATALOG;
 use crate::dbpf::tests::support::{Entry, hash, package, phase};
 
 const TYPES: [&str; 3] = ["Phase", "Odd", "odd\n"];
@@ -106,8 +106,8 @@ impl Case {
             ("source", package(&entries.chain([catalog, Entry::name_list(&list)]).collect::<Vec<_>>()))
         };
         let assets =
-            Options::new().open_archives(REGISTRY.clone(), self.sources.iter().enumerate().map(archive));
-        Tree::new(assets.unwrap(), Shape { flat: self.flat, ..Shape::default() })
+            Options::new().open_archives(CATALOG.clone(), self.sources.iter().enumerate().map(archive));
+        Tree::new(assets.unwrap(), TreeOptions { flat: self.flat, ..TreeOptions::default() })
     }
 
     /// The records that are neither deleted nor hidden by a later source, in order.
@@ -153,7 +153,7 @@ fn group_id(group: u32) -> u32 {
     group * 0x100
 }
 
-fn list(tree: &Tree, parent: Node, from: usize) -> Vec<(usize, Node, String)> {
+fn list(tree: &Tree, parent: TreeNode, from: usize) -> Vec<(usize, TreeNode, String)> {
     let mut children = Vec::new();
     tree.list(parent, from, |at, node, name| {
         children.push((at, node, name.to_string()));
@@ -163,23 +163,23 @@ fn list(tree: &Tree, parent: Node, from: usize) -> Vec<(usize, Node, String)> {
 }
 
 /// Every node below `parent`, with its path. The pages of `schema/` are the same in every case.
-fn walk(tree: &Tree, parent: Node, path: &str) -> Vec<(String, Node)> {
-    let below = |(_, node, name): (usize, Node, String)| {
+fn walk(tree: &Tree, parent: TreeNode, path: &str) -> Vec<(String, TreeNode)> {
+    let below = |(_, node, name): (usize, TreeNode, String)| {
         let deeper =
-            if node == Node::Schema { Vec::new() } else { walk(tree, node, &format!("{path}{name}/")) };
+            if node == TreeNode::Schema { Vec::new() } else { walk(tree, node, &format!("{path}{name}/")) };
         [(format!("{path}{name}"), node)].into_iter().chain(deeper)
     };
     list(tree, parent, 0).into_iter().flat_map(below).collect()
 }
 
-fn read(tree: &Tree, node: Node) -> Vec<u8> {
+fn read(tree: &Tree, node: TreeNode) -> Vec<u8> {
     tree.read(node, 0, tree.size(node)).unwrap().to_vec()
 }
 
 /// The files of a view by their path in lower case, without the tables of names.
-fn files(tree: &Tree, view: &str) -> BTreeMap<String, Node> {
+fn files(tree: &Tree, view: &str) -> BTreeMap<String, TreeNode> {
     let all = walk(tree, tree.lookup(tree.root(), view).unwrap(), "").into_iter();
-    let wanted = |(path, node): &(String, Node)| {
+    let wanted = |(path, node): &(String, TreeNode)| {
         node.kind() == NodeKind::File && !path.starts_with("bin/") && !path.starts_with("txt/")
     };
     all.filter(wanted).map(|(path, node)| (path.to_ascii_lowercase(), node)).collect()
@@ -225,7 +225,7 @@ proptest! {
             }
             prop_assert!(inodes.insert(tree.inode(node)), "{path} shares its inode");
             prop_assert_eq!(tree.node(tree.inode(node)), Some(node));
-            if let Node::Folder(_, folder) = node {
+            if let TreeNode::Folder(_, folder) = node {
                 let children = list(&tree, node, 0);
                 prop_assert!(!children.is_empty() || folder == Directory::ROOT, "{path} is empty");
                 for from in 0..children.last().map_or(1, |last| last.0 + 3) {
@@ -241,7 +241,7 @@ proptest! {
     #[test]
     fn each_name_stays_in_its_cell_of_the_index(case in cases()) {
         let tree = case.tree();
-        let tsv = String::from_utf8(read(&tree, Node::Report(Report::Index))).unwrap();
+        let tsv = String::from_utf8(read(&tree, TreeNode::Report(Report::Index))).unwrap();
         let rows: Vec<Vec<_>> = tsv.split_terminator('\n').skip(1).map(|row| row.split('\t').collect()).collect();
         for row in &rows {
             prop_assert_eq!(row.len(), index::Record::HEADER.len());

@@ -1,26 +1,26 @@
 //! An object's bytes to a value tree, by its type's layout.
 
 use super::layout::{Field, Layout, Shape};
-use super::tree::Tree;
+use super::type_tree::TypeTree;
 use crate::base::input::u32_at;
 use crate::base::limits;
-use crate::value::{Builder, Document, Fault, Kind, LabelId, Problem, Step};
+use crate::value::{Builder, Document, Kind, LabelId, Misfit, Problem, Step};
 
-type Outcome<T = ()> = Result<T, Box<Fault>>;
+type Outcome<T = ()> = Result<T, Box<Misfit>>;
 
 /// Room for values is made ahead for this many bytes at most. A larger object is mostly one byte array.
 const EXPECTED_SIZE: usize = 16 << 10;
 
-/// Reads all of `data`. Where it does not fit, the document holds what was read, and the fault.
-pub fn parse(tree: &Tree, layout: &Layout, data: Vec<u8>) -> Document {
+/// Reads all of `data`. Where it does not fit, the document holds what was read, and the misfit.
+pub fn parse(tree: &TypeTree, layout: &Layout, data: Vec<u8>) -> Document {
     let (builder, most_values) = (Builder::new(data.len().min(EXPECTED_SIZE)), limits::values(data.len()));
-    let mut decoder = Decoder { tree, layout, data: &data, at: 0, builder, most_values };
-    let fault = decoder.root().err().map(|fault| fault.inside(&tree.type_name(0)));
-    decoder.builder.finish(data, layout.labels.clone(), fault)
+    let mut parser = Parser { tree, layout, data: &data, at: 0, builder, most_values };
+    let misfit = parser.root().err().map(|misfit| misfit.inside(&tree.type_name(0)));
+    parser.builder.finish(data, layout.labels.clone(), misfit)
 }
 
-struct Decoder<'a> {
-    tree: &'a Tree,
+struct Parser<'a> {
+    tree: &'a TypeTree,
     layout: &'a Layout,
     data: &'a [u8],
     at: usize,
@@ -28,7 +28,7 @@ struct Decoder<'a> {
     most_values: usize,
 }
 
-impl Decoder<'_> {
+impl Parser<'_> {
     fn root(&mut self) -> Outcome {
         let Field { shape, label, .. } = self.layout.fields[0];
         if self.data.is_empty() {
@@ -36,12 +36,12 @@ impl Decoder<'_> {
             return Ok(());
         }
         if let Shape::Refused(refusal) = shape {
-            return self.nest(label, Kind::Struct, 0, 0, |_| Err(Fault::new(0, refusal.into())));
+            return self.nest(label, Kind::Struct, 0, 0, |_| Err(Misfit::new(0, refusal.into())));
         }
         self.value(0, label, 0)?;
         match self.left() {
             0 => Ok(()),
-            left => Err(Fault::new(self.at, Problem::LeftOver(left))),
+            left => Err(Misfit::new(self.at, Problem::LeftOver(left))),
         }
     }
 
@@ -55,7 +55,7 @@ impl Decoder<'_> {
             Shape::List(element) => self.list(element as usize, label, depth)?,
             Shape::Pair => self.pair(node, label, depth)?,
             Shape::Struct => self.structure(node, label, depth)?,
-            Shape::Refused(refusal) => return Err(Fault::new(self.at, refusal.into())),
+            Shape::Refused(refusal) => return Err(Misfit::new(self.at, refusal.into())),
         }
         if aligned {
             self.take(self.at.next_multiple_of(4) - self.at)?;
@@ -69,8 +69,8 @@ impl Decoder<'_> {
             let mut child = node + 1;
             while child < fields[node].end as usize {
                 let Field { label, end, .. } = fields[child];
-                this.value(child, label, depth + 1).map_err(|fault| {
-                    fault.below(Step::Field(labels[label].name.as_str())).inside(&this.tree.type_name(node))
+                this.value(child, label, depth + 1).map_err(|misfit| {
+                    misfit.below(Step::Field(labels[label].name.as_str())).inside(&this.tree.type_name(node))
                 })?;
                 child = end as usize;
             }
@@ -98,7 +98,7 @@ impl Decoder<'_> {
     ) -> Outcome {
         self.nest(label, Kind::List, at, depth, |this| {
             nodes.enumerate().try_for_each(|(index, node)| {
-                this.value(node, label, depth + 1).map_err(|fault| fault.below(Step::Index(index)))
+                this.value(node, label, depth + 1).map_err(|misfit| misfit.below(Step::Index(index)))
             })
         })
     }
@@ -114,10 +114,10 @@ impl Decoder<'_> {
         fill: impl FnOnce(&mut Self) -> Outcome,
     ) -> Outcome {
         if depth >= limits::DEPTH {
-            return Err(Fault::new(at, Problem::TooDeep));
+            return Err(Misfit::new(at, Problem::TooDeep));
         }
         if self.builder.count() + self.left() >= self.most_values {
-            return Err(Fault::new(at, Problem::TooManyValues));
+            return Err(Misfit::new(at, Problem::TooManyValues));
         }
         let open = self.builder.open(label, kind, at);
         let outcome = fill(self);
@@ -136,7 +136,7 @@ impl Decoder<'_> {
     fn count(&mut self) -> Outcome<usize> {
         let at = self.take(4)?;
         usize::try_from(u32_at(self.data, at).cast_signed())
-            .map_err(|_| Fault::new(at, Problem::NegativeCount))
+            .map_err(|_| Misfit::new(at, Problem::NegativeCount))
     }
 
     /// Passes `len` bytes, and says where they start.
@@ -144,7 +144,7 @@ impl Decoder<'_> {
     fn take(&mut self, len: usize) -> Outcome<usize> {
         let (at, left) = (self.at, self.left());
         if len > left {
-            return Err(Fault::new(at, Problem::EndsEarly { needed: len as u64, left }));
+            return Err(Misfit::new(at, Problem::EndsEarly { needed: len as u64, left }));
         }
         self.at += len;
         Ok(at)

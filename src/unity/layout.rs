@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::tree::Tree;
+use super::type_tree::TypeTree;
 use crate::value::{Kind, Label, LabelId, Labels, Problem};
 
 /// How a value is read.
@@ -67,7 +67,7 @@ pub struct Layout {
 
 impl Layout {
     /// The layout of the first `count` nodes.
-    pub fn compile(tree: &Tree, count: usize) -> Self {
+    pub fn compile(tree: &TypeTree, count: usize) -> Self {
         let mut labels = Labels::default();
         let root = labels.add(Label::root(&tree.type_name(0))).expect("it is the first label");
         let fields = fields(tree, count, root, &mut labels).unwrap_or_else(|refusal| {
@@ -77,7 +77,12 @@ impl Layout {
     }
 }
 
-fn fields(tree: &Tree, count: usize, root: LabelId, labels: &mut Labels) -> Result<Box<[Field]>, Refusal> {
+fn fields(
+    tree: &TypeTree,
+    count: usize,
+    root: LabelId,
+    labels: &mut Labels,
+) -> Result<Box<[Field]>, Refusal> {
     let ends = ends(tree, count)?;
     let mut known: HashMap<Cow<'_, str>, LabelId> = HashMap::default();
     let mut fields = Vec::with_capacity(count);
@@ -106,7 +111,7 @@ fn fields(tree: &Tree, count: usize, root: LabelId, labels: &mut Labels) -> Resu
 }
 
 /// For each node, the first that is not below it.
-fn ends(tree: &Tree, count: usize) -> Result<Vec<usize>, Refusal> {
+fn ends(tree: &TypeTree, count: usize) -> Result<Vec<usize>, Refusal> {
     let mut ends = vec![count; count];
     let mut open = Vec::new();
     for node in 0..count {
@@ -121,7 +126,7 @@ fn ends(tree: &Tree, count: usize) -> Result<Vec<usize>, Refusal> {
 }
 
 /// A node's shape, and whether it is padded even if the node itself does not say so.
-fn shape(tree: &Tree, ends: &[usize], node: usize) -> (Shape, bool) {
+fn shape(tree: &TypeTree, ends: &[usize], node: usize) -> (Shape, bool) {
     let first = node + 1;
     let has_children = first < ends[node];
     let shape = match &*tree.type_name(node) {
@@ -143,7 +148,7 @@ fn shape(tree: &Tree, ends: &[usize], node: usize) -> (Shape, bool) {
     (shape, false)
 }
 
-fn array(tree: &Tree, ends: &[usize], node: usize) -> (Shape, bool) {
+fn array(tree: &TypeTree, ends: &[usize], node: usize) -> (Shape, bool) {
     let Some(element) = second_of_two(ends, node) else { return (Shape::Refused(Refusal::Array), false) };
     let shape = match scalar(&tree.type_name(element)) {
         Some((Kind::U8, _)) => Shape::Run(Kind::Bytes),

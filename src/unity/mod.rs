@@ -2,7 +2,7 @@
 //! `docs/unity.md` says what is read and what is refused.
 //!
 //! A bundle's [blocks] join into one stream, which its [archive] directory cuts into files. A [serialized]
-//! file holds objects, and a type [tree] for each of their types. A tree is compiled into a [layout], which
+//! file holds objects, and a type [tree](type_tree) for each of their types. A tree is compiled into a [layout], which
 //! the [decode]r follows.
 
 mod archive;
@@ -14,7 +14,7 @@ mod names;
 mod serialized;
 #[cfg(test)]
 pub mod tests;
-mod tree;
+mod type_tree;
 
 use std::borrow::Cow;
 use std::sync::Arc;
@@ -179,10 +179,10 @@ impl Bundle {
         for len in NAME_SEARCH {
             let start = self.read(object.file, object.offset, len.min(object.size)).ok()?;
             let document = decode::parse(tree, layout, start.into_owned());
-            if let Some(name) = document.root().get(tree::NAME_FIELD) {
+            if let Some(name) = document.root().get(type_tree::NAME_FIELD) {
                 return name.text().filter(|name| !name.is_empty()).map(Cow::into_owned);
             }
-            if len >= object.size || !matches!(document.fault()?.problem, Problem::EndsEarly { .. }) {
+            if len >= object.size || !matches!(document.misfit()?.problem, Problem::EndsEarly { .. }) {
                 break;
             }
         }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::cursor::{Cursor, at_most};
-use super::tree::Tree;
+use super::type_tree::TypeTree;
 use super::{Object, OpenError, check_sharing, fits, names};
 use crate::base::text;
 
@@ -37,7 +37,7 @@ pub struct Header {
 
 pub struct Type {
     pub class: Cow<'static, str>,
-    pub tree: Option<Tree>,
+    pub tree: Option<TypeTree>,
 }
 
 /// What a file's metadata lists.
@@ -111,7 +111,7 @@ impl Header {
         let class_id = i32::from_le_bytes(metadata.array("a type's class")?);
         metadata.take(3, "a type's script")?;
         metadata.take(if class_id == MONO_BEHAVIOUR { 32 } else { 16 }, "a type's hash")?;
-        let tree = if has_trees { Tree::read(metadata, self.version)? } else { None };
+        let tree = if has_trees { TypeTree::read(metadata, self.version)? } else { None };
         if has_trees && self.version >= 21 {
             let count = metadata.le32("a type's dependency count")?;
             metadata.take(4 * u64::from(count), "a type's dependencies")?;

@@ -30,7 +30,7 @@ fn errors(bytes: Vec<u8>) -> Vec<String> {
         bundle.name(object);
         match bundle.data(object) {
             Ok(data) if bundle.has_tree(object) => {
-                errors.extend(bundle.parse(object, data).fault().map(ToString::to_string))
+                errors.extend(bundle.parse(object, data).misfit().map(ToString::to_string))
             }
             other => errors.extend(other.err().map(|error| error.to_string())),
         }
@@ -38,11 +38,11 @@ fn errors(bytes: Vec<u8>) -> Vec<String> {
     errors
 }
 
-/// The values and the fault of an object with these fields and bytes.
+/// The values and the misfit of an object with these fields and bytes.
 fn read(fields: impl Into<Vec<support::Node>>, data: &[u8]) -> (String, Option<String>) {
     let bundle = open(support::serialized(22, true, &[behaviour(fields, data)])).unwrap();
     let document = parse(&bundle, &bundle.objects[0]);
-    (format!("{document:?}"), document.fault().map(ToString::to_string))
+    (format!("{document:?}"), document.misfit().map(ToString::to_string))
 }
 
 #[test]
@@ -189,13 +189,13 @@ fn a_misfit_keeps_what_was_read() {
             "struct MonoBehaviour, field h, offset 0x0: the type tree gives a type that is not known and has no fields",
         ),
     ];
-    for (field, data, values, fault) in cases {
-        assert_eq!(read([field], data), (values.into(), Some(fault.into())));
+    for (field, data, values, misfit) in cases {
+        assert_eq!(read([field], data), (values.into(), Some(misfit.into())));
     }
 }
 
 #[test]
-fn odd_but_sound_objects_have_no_fault() {
+fn odd_but_sound_objects_have_no_misfit() {
     let sound = |values: &str| (values.to_owned(), None);
     assert_eq!(read([leaf("int", "n")], &[]), sound("Null"));
     assert_eq!(read([string("s")], &counted(b"caf\xe9")), sound(r#"{"s": "café"}"#));

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Cell, Document, Fault, Kind, LabelId, Labels};
+use super::{Cell, Document, Kind, LabelId, Labels, Misfit};
 
 /// The cells of a document that is being parsed. The parser vouches that every range it gives lies inside
 /// the bytes that it hands to [`Builder::finish`].
@@ -43,8 +43,8 @@ impl Builder {
     }
 
     /// The document, whose root is the first value that was added.
-    pub fn finish(self, data: Vec<u8>, labels: Arc<Labels>, fault: Option<Box<Fault>>) -> Document {
+    pub fn finish(self, data: Vec<u8>, labels: Arc<Labels>, misfit: Option<Box<Misfit>>) -> Document {
         assert!(!self.cells.is_empty(), "a document has a root");
-        Document { data, cells: self.cells, labels, fault }
+        Document { data, cells: self.cells, labels, misfit }
     }
 }

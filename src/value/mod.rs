@@ -7,8 +7,8 @@
 pub mod align;
 mod builder;
 mod de;
-mod fault;
 mod label;
+mod misfit;
 mod node;
 mod path;
 mod vector;
@@ -16,10 +16,10 @@ mod vector;
 use std::sync::Arc;
 
 pub use builder::Builder;
-pub use fault::{Fault, Problem};
 pub use label::{EnumNames, Label, LabelId, Labels, Snippet};
+pub use misfit::{Misfit, Problem};
 pub use node::{Children, Node, Value};
-pub use path::{Path, Step};
+pub use path::{FieldPath, Step};
 pub use vector::Vector;
 
 use crate::base::cache::Weigh;
@@ -74,7 +74,7 @@ pub struct Document {
     data: Vec<u8>,
     cells: Vec<Cell>,
     labels: Arc<Labels>,
-    fault: Option<Box<Fault>>,
+    misfit: Option<Box<Misfit>>,
 }
 
 impl Document {
@@ -88,8 +88,8 @@ impl Document {
     }
 
     /// Why the bytes do not fit their format. The tree then holds what was read up to there.
-    pub(crate) fn fault(&self) -> Option<&Fault> {
-        self.fault.as_deref()
+    pub(crate) fn misfit(&self) -> Option<&Misfit> {
+        self.misfit.as_deref()
     }
 }
 

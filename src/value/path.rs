@@ -10,9 +10,9 @@ pub enum Step<'a> {
 
 /// The steps of a walk so far. It is only turned into text where something is reported.
 #[derive(Clone, Default)]
-pub struct Path<'a>(Vec<Step<'a>>);
+pub struct FieldPath<'a>(Vec<Step<'a>>);
 
-impl<'a> Path<'a> {
+impl<'a> FieldPath<'a> {
     #[inline]
     pub fn push(&mut self, step: Step<'a>) {
         self.0.push(step);
@@ -37,7 +37,7 @@ impl<'a> Path<'a> {
     }
 }
 
-impl fmt::Display for Path<'_> {
+impl fmt::Display for FieldPath<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.iter().enumerate().try_for_each(|(position, step)| match step {
             Step::Field(name) if position == 0 => write!(f, "{name}"),

@@ -2,9 +2,9 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Lists, Tables};
-use crate::assets::catalog;
-use crate::assets::source::{Given, Listed};
+use super::{NameLists, Tables};
+use crate::assets::name_table;
+use crate::assets::source::{Listed, SourceName};
 use crate::base::hash;
 use crate::dbpf::{Key, names};
 
@@ -14,7 +14,10 @@ pub struct Keys(HashMap<String, u32>);
 
 impl Keys {
     /// The last line for a name wins, and the lists in `more` come last.
-    pub(in crate::assets) fn new<'a>(lists: &'a Lists, more: impl IntoIterator<Item = &'a Vec<u8>>) -> Self {
+    pub(in crate::assets) fn new<'a>(
+        lists: &'a NameLists,
+        more: impl IntoIterator<Item = &'a Vec<u8>>,
+    ) -> Self {
         let mut ids = HashMap::default();
         for text in lists.files.iter().chain(more) {
             names::read(text, |id, name| {
@@ -28,7 +31,7 @@ impl Keys {
 
     /// The key of `[group/][prefix!]Name`.
     pub fn key(&self, type_id: u32, group: Option<&str>, stem: &str) -> Key {
-        let id = |name| self.listed(name).map_or_else(|| catalog::ids(name).1, u64::from);
+        let id = |name| self.listed(name).map_or_else(|| name_table::ids(name).1, u64::from);
         let (group, name) = parts(group, stem);
         Key { type_id, group: group.map_or(0, |group| id(group) as u32), instance: id(name) }
     }
@@ -52,10 +55,10 @@ fn parts<'a>(group: Option<&'a str>, stem: &'a str) -> (Option<&'a str>, &'a str
 
 /// Gives loose assets the ids that the lists have for their names. They are listed by their hashes at first,
 /// because a list may be one of them. One that replaces an entry of a package by its hash stays so.
-pub fn rekey(lists: &Lists, tables: &Tables, listed: &mut [Listed]) {
+pub fn rekey(lists: &NameLists, tables: &Tables, listed: &mut [Listed]) {
     let (mut keys, mut moves) = (None, Vec::new());
     for (index, Listed { entry, given, .. }) in listed.iter().enumerate() {
-        if let Some(Given::Loose { group, stem, .. }) = given.as_deref() {
+        if let Some(SourceName::Loose { group, stem, .. }) = given.as_deref() {
             let keys = keys.get_or_insert_with(|| Keys::new(lists, tables.lists()));
             let key = keys.key(entry.key.type_id, group.as_deref(), stem);
             moves.extend((key != entry.key).then_some((index, key)));

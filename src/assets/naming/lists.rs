@@ -10,7 +10,7 @@ use crate::base::text;
 use crate::dbpf::names;
 
 #[derive(Default)]
-pub struct Lists {
+pub struct NameLists {
     /// The bytes of each `reg_file.txt`. They name far more ids than any package has.
     pub(super) files: Vec<Vec<u8>>,
     types: HashMap<u32, String>,
@@ -18,7 +18,7 @@ pub struct Lists {
     type_ids: HashMap<String, u32>,
 }
 
-impl Lists {
+impl NameLists {
     pub fn read(paths: &[PathBuf]) -> Result<Self, Error> {
         let mut lists = Self::default();
         for path in paths {

@@ -10,21 +10,21 @@ use std::borrow::Cow;
 use foldhash::{HashMap, HashMapExt, HashSet};
 
 pub use keys::{Keys, rekey};
-pub use lists::Lists;
+pub use lists::NameLists;
 pub use tables::{NAMES, Tables};
 
 use self::rows::{Recorded, Rows};
 use super::directory::{Directory, DirectoryBuilder, FolderId};
 use super::formats::Formats;
-use super::source::{Content, Entry, Given, Listed};
-use super::{catalog, types};
+use super::source::{Content, Entry, Listed, SourceName};
+use super::{name_table, types};
 use crate::base::hash;
 use crate::dbpf::{Key, names};
-use crate::schema::{self, NAME_CATALOG, Registry};
+use crate::schema::{self, Catalog, NAME_TABLE_TYPE};
 
 struct Namer<'a> {
-    registry: &'a Registry,
-    lists: &'a Lists,
+    catalog: &'a Catalog,
+    lists: &'a NameLists,
     rows: Rows<'a>,
     /// What the name lists call the groups and instances that occur.
     listed: HashMap<u32, String>,
@@ -34,7 +34,7 @@ struct Namer<'a> {
 pub fn name(
     formats: &Formats,
     tables: &Tables,
-    lists: &Lists,
+    lists: &NameLists,
     listed: Vec<Listed>,
 ) -> (Vec<Entry>, Directory) {
     let namer = Namer::new(formats, tables, lists, &listed);
@@ -44,18 +44,19 @@ pub fn name(
     let rows: Vec<_> = listed.iter().map(|listed| namer.rows.get(listed.entry.key)).collect();
     let name = |(Listed { mut entry, given, .. }, recorded)| {
         let Key { type_id, group, .. } = entry.key;
-        let has_format = || namer.registry.format(type_id).is_some_and(|format| format.name != NAME_CATALOG);
+        let has_format =
+            || namer.catalog.format(type_id).is_some_and(|format| format.name != NAME_TABLE_TYPE);
         if entry.content == Content::Bytes && has_format() {
             entry.content = Content::Asset;
         }
         let views = entry.content.views();
         let (given_group, given_stem, given_type) = match given.map(|given| *given) {
-            Some(Given::Path { class, file, stem, extension }) => {
+            Some(SourceName::Path { class, file, stem, extension }) => {
                 let folder = directory.folder(class.iter().flat_map(|class| [&**class, &*file]));
                 directory.file(folder, &stem, &extension, views);
                 return Entry { named: true, ..entry };
             }
-            Some(Given::Loose { group, stem, extension }) => (group, Some(stem), Some(extension)),
+            Some(SourceName::Loose { group, stem, extension }) => (group, Some(stem), Some(extension)),
             None => (None, None, None),
         };
         let (folder, extension) = places.entry((type_id, group)).or_insert_with(|| {
@@ -79,9 +80,9 @@ fn real(given: Option<String>) -> Option<Cow<'static, str>> {
 }
 
 impl<'a> Namer<'a> {
-    fn new(formats: &'a Formats, tables: &'a Tables, lists: &'a Lists, listed: &[Listed]) -> Self {
+    fn new(formats: &'a Formats, tables: &'a Tables, lists: &'a NameLists, listed: &[Listed]) -> Self {
         let rows = Rows::new(tables);
-        let mut namer = Self { registry: formats.all(), lists, rows, listed: HashMap::new() };
+        let mut namer = Self { catalog: formats.all(), lists, rows, listed: HashMap::new() };
 
         // The last line for an id wins, so the lists that count most come last.
         let texts: Vec<_> = lists.files.iter().chain(tables.lists()).collect();
@@ -100,7 +101,7 @@ impl<'a> Namer<'a> {
     }
 
     fn type_name(&self, id: u32, given: Option<String>) -> Cow<'a, str> {
-        (self.registry.format(id).map(|format| Cow::from(&format.name)))
+        (self.catalog.format(id).map(|format| Cow::from(&format.name)))
             .or_else(|| self.rows.type_name(id))
             .or_else(|| real(given))
             .or_else(|| self.lists.type_name(id).or(types::common_name(id)).map(Cow::from))
@@ -110,7 +111,7 @@ impl<'a> Namer<'a> {
     fn group_name(&self, id: u32, given: Option<String>) -> Cow<'_, str> {
         let known = || {
             (self.rows.prefix(id))
-                .or_else(|| real(given).filter(|name| catalog::ids(name).1 == u64::from(id)))
+                .or_else(|| real(given).filter(|name| name_table::ids(name).1 == u64::from(id)))
                 .or_else(|| self.listed.get(&id).map(Cow::from))
         };
         (id != 0).then(known).flatten().unwrap_or_else(|| format!("0x{id:08X}").into())
@@ -130,7 +131,8 @@ impl<'a> Namer<'a> {
             entry.modified = date.map_or(entry.modified, |date| date.get().into());
         }
         let of_catalog = || {
-            let number = (type_id == schema::type_id(NAME_CATALOG)).then(|| tables::catalog_number(instance));
+            let number =
+                (type_id == schema::type_id(NAME_TABLE_TYPE)).then(|| tables::catalog_number(instance));
             Some(format!("catalog_{}", number??).into())
         };
         let name = (recorded.map(|(_, stem)| stem.into()))

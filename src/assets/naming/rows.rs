@@ -1,4 +1,4 @@
-//! The rows of all name catalogs, by the ids that they name.
+//! The rows of all name name_tables, by the ids that they name.
 
 use std::borrow::Cow;
 use std::num::NonZeroU32;
@@ -6,7 +6,7 @@ use std::num::NonZeroU32;
 use foldhash::HashMap;
 
 use super::Tables;
-use crate::assets::catalog::{self, Row};
+use crate::assets::name_table::{self, Row};
 use crate::assets::types;
 use crate::base::text;
 use crate::dbpf::Key;
@@ -38,14 +38,14 @@ impl<'a> Rows<'a> {
     /// Of two rows for one key, the later wins.
     pub fn new(tables: &'a Tables) -> Self {
         let (mut all, mut found) = (Self::default(), Vec::new());
-        let rows = tables.catalogs.iter().flat_map(|(_, document)| catalog::rows(document));
+        let rows = tables.name_tables.iter().flat_map(|(_, document)| name_table::rows(document));
         rows.zip(0..).for_each(|(row, index)| all.read(row, index, &mut found));
         // In a loop of their own, the inserts wait for memory together and not in turn.
         all.by_id.reserve(found.len());
         for (type_id, instance, recorded) in found {
             let Some(earlier) = all.by_id.insert((type_id, instance), recorded) else { continue };
             for rival in [earlier, recorded] {
-                let group = catalog::ids(all.stem(&rival)).0.unwrap_or(0);
+                let group = name_table::ids(all.stem(&rival)).0.unwrap_or(0);
                 all.rivals.insert(Key { type_id, group, instance }, rival);
             }
         }
@@ -64,7 +64,7 @@ impl<'a> Rows<'a> {
             self.types.entry(type_id).or_insert(extension);
             (type_id, types::common_id(&spelled).filter(|&id| id != type_id))
         });
-        let (prefix, instance) = catalog::ids_of_bytes(stem);
+        let (prefix, instance) = name_table::ids_of_bytes(stem);
         if let Some(prefix) = prefix {
             self.prefixes.entry(prefix).or_insert_with(|| &stem[..memchr::memrchr(b'!', stem).unwrap_or(0)]);
         }

@@ -1,14 +1,14 @@
-//! The tables of names that the sources carry: name catalogs and `sporemaster/names`.
+//! The tables of names that the sources carry: name name_tables and `sporemaster/names`.
 
 use std::sync::LazyLock;
 
 use foldhash::HashMap;
 
-use crate::assets::source::{Content, Entry, Given, Listed};
-use crate::assets::{Error, ErrorKind, Source, catalog};
+use crate::assets::source::{Content, Entry, Listed, SourceName};
+use crate::assets::{Error, ErrorKind, Source, name_table};
 use crate::base::input::ReadError;
 use crate::base::{hash, limits};
-use crate::schema::{self, NAME_CATALOG, Registry};
+use crate::schema::{self, Catalog, NAME_TABLE_TYPE};
 use crate::value::Document;
 
 /// The group and instance of `sporemaster/names`.
@@ -39,21 +39,21 @@ fn reader(source: &Source) -> impl FnMut(&Entry) -> Result<Vec<u8>, ReadError> {
 
 #[derive(Default)]
 pub struct Tables {
-    pub(super) catalogs: Vec<(Entry, Document)>,
+    pub(super) name_tables: Vec<(Entry, Document)>,
     /// Each `sporemaster/names`, and its bytes.
     lists: Vec<(Entry, Vec<u8>)>,
 }
 
 impl Tables {
     /// Reads the tables of every source, hidden or not, so that a mod never takes names away. Also marks the
-    /// name catalogs as assets: no other entry of their type is one.
+    /// name name_tables as assets: no other entry of their type is one.
     pub fn read(
-        registry: &Registry,
+        catalog: &Catalog,
         sources: &[Source],
         listed: &mut [Listed],
         flaws: &mut Vec<Error>,
     ) -> Self {
-        let bin = schema::type_id(NAME_CATALOG);
+        let bin = schema::type_id(NAME_TABLE_TYPE);
         let mut tables = Self::default();
         for listed in listed.chunk_by_mut(|a, b| a.entry.source == b.entry.source) {
             let source = &sources[listed[0].entry.source as usize];
@@ -69,7 +69,7 @@ impl Tables {
             let mut has_catalog = false;
             for Listed { entry, given, .. } in listed.iter_mut().filter(|listed| !listed.deleted) {
                 let named_so = || match given.as_deref() {
-                    Some(Given::Loose { stem, .. }) if catalog::is_catalog_name(stem) => true,
+                    Some(SourceName::Loose { stem, .. }) if name_table::is_catalog_name(stem) => true,
                     _ => catalog_number(entry.key.instance).is_some(),
                 };
                 let is_list = (entry.key.group, entry.key.instance) == NAMES;
@@ -83,9 +83,9 @@ impl Tables {
                     }
                 } else if named_so() {
                     has_catalog = true;
-                    match data(entry).map(|data| catalog::parse(registry, data)) {
+                    match data(entry).map(|data| name_table::parse(catalog, data)) {
                         Ok(Some(document)) => {
-                            document.fault().into_iter().for_each(|fault| lost("its name catalog", fault));
+                            document.misfit().into_iter().for_each(|misfit| lost("its name catalog", misfit));
                             tables.add_catalog(entry, document);
                         }
                         Ok(None) => {}
@@ -99,9 +99,9 @@ impl Tables {
                 }
             }
             for entry in others.into_iter().take(if has_catalog { 0 } else { GUESSES }) {
-                let document = data(entry).ok().and_then(|data| catalog::parse(registry, data));
+                let document = data(entry).ok().and_then(|data| name_table::parse(catalog, data));
                 let fits = |document: &Document| {
-                    document.fault().is_none() && catalog::rows(document).any(|row| row.name().is_some())
+                    document.misfit().is_none() && name_table::rows(document).any(|row| row.name().is_some())
                 };
                 document.filter(fits).into_iter().for_each(|document| tables.add_catalog(entry, document));
             }
@@ -111,16 +111,16 @@ impl Tables {
 
     fn add_catalog(&mut self, entry: &mut Entry, document: Document) {
         entry.content = Content::Asset;
-        self.catalogs.push((*entry, document));
+        self.name_tables.push((*entry, document));
     }
 
     pub fn lists(&self) -> impl Iterator<Item = &Vec<u8>> {
         self.lists.iter().map(|(_, bytes)| bytes)
     }
 
-    /// The entries of the catalogs and of the lists.
+    /// The entries of the name_tables and of the lists.
     pub fn into_entries(self) -> (Vec<Entry>, Vec<Entry>) {
-        let catalogs = self.catalogs.into_iter().map(|(entry, _)| entry).collect();
-        (catalogs, self.lists.into_iter().map(|(entry, _)| entry).collect())
+        let name_tables = self.name_tables.into_iter().map(|(entry, _)| entry).collect();
+        (name_tables, self.lists.into_iter().map(|(entry, _)| entry).collect())
     }
 }

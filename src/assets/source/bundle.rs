@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::{Container, Content, Entry, Given, Listed};
+use super::{Container, Content, Entry, Listed, SourceName};
 use crate::base::hash;
 use crate::base::input::{ReadError, in_memory};
 use crate::dbpf::Key;
@@ -58,13 +58,17 @@ pub fn list(bundle: &Bundle, modified: i64, taken: &mut Taken) -> Vec<Listed> {
             Some(name) => (name, object.path_id.to_string()),
             None => (object.path_id.to_string(), String::new()),
         };
-        add(key, object.size, content, Given::Path { class: Some(class), file, stem, extension });
+        add(key, object.size, content, SourceName::Path { class: Some(class), file, stem, extension });
     }
     for (file, name) in bundle.files.iter().zip(&names) {
         let key = Key { group: hash::name(name.as_bytes()), ..Key::default() };
         let (stem, extension) = split(name);
-        let given =
-            Given::Path { class: None, file: name.clone(), stem: stem.into(), extension: extension.into() };
+        let given = SourceName::Path {
+            class: None,
+            file: name.clone(),
+            stem: stem.into(),
+            extension: extension.into(),
+        };
         add(key, file.size, Content::File, given);
     }
     listed

@@ -8,13 +8,13 @@ use std::sync::Arc;
 use super::loose::Loose;
 use super::{Container, Listed, LooseName, Source, package, sniff};
 use crate::assets::formats::Formats;
-use crate::assets::naming::Lists;
-use crate::assets::{Error, ErrorKind, catalog, types};
+use crate::assets::naming::NameLists;
+use crate::assets::{Error, ErrorKind, name_table, types};
 use crate::base::cache::Cache;
 use crate::base::input::{self, Input, Memory, Opener};
 use crate::base::{hash, text, walk};
 use crate::dbpf::{self, Package};
-use crate::schema::NAME_CATALOG;
+use crate::schema::NAME_TABLE_TYPE;
 
 /// The bytes by which a file is recognised.
 pub const HEAD: u64 = 64;
@@ -28,7 +28,7 @@ pub struct Found {
 
 pub struct Discovery<'a> {
     formats: &'a Formats,
-    lists: &'a Lists,
+    lists: &'a NameLists,
     opener: Opener,
     loose_type: Option<&'a str>,
     #[cfg_attr(not(feature = "unity"), allow(dead_code))]
@@ -60,7 +60,7 @@ fn no_archive(path: &Path, head: &[u8]) -> Error {
 impl<'a> Discovery<'a> {
     pub fn new(
         formats: &'a Formats,
-        lists: &'a Lists,
+        lists: &'a NameLists,
         opener: Opener,
         loose_type: Option<&'a str>,
         cache: &'a Arc<Cache>,
@@ -126,9 +126,9 @@ impl<'a> Discovery<'a> {
         let name = file.split('.').find(|part| !part.is_empty()).zip(self.loose_type);
         let (stem, extension) =
             name.filter(|_| sniff::may_be_asset(path, head)).ok_or_else(|| no_archive(path, head))?;
-        let registry = self.formats.all();
-        if registry.format(types::id(registry, self.lists, extension)).is_none() {
-            let nearest = text::did_you_mean(extension, registry.formats().iter().map(|format| &format.name));
+        let catalog = self.formats.all();
+        if catalog.format(types::id(catalog, self.lists, extension)).is_none() {
+            let nearest = text::did_you_mean(extension, catalog.formats().iter().map(|format| &format.name));
             return Err(refusal(path, format_args!("no format describes the type {extension}{nearest}")));
         }
         Ok(LooseName {
@@ -188,8 +188,8 @@ impl<'a> Discovery<'a> {
     /// The name of the asset at `path`, if the path alone says that it is one.
     fn asset_name(&self, path: &Path) -> Option<LooseName> {
         LooseName::of(path).filter(|LooseName { stem, extension, extracted, .. }| {
-            if extension.eq_ignore_ascii_case(NAME_CATALOG) {
-                return *extracted || catalog::is_catalog_name(stem);
+            if extension.eq_ignore_ascii_case(NAME_TABLE_TYPE) {
+                return *extracted || name_table::is_catalog_name(stem);
             }
             *extracted
                 || self.formats.all().format_named(extension).is_some()

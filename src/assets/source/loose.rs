@@ -8,7 +8,7 @@ use std::time::SystemTime;
 
 use foldhash::HashMap;
 
-use super::{Container, Content, Entry, Given, Listed, LooseName};
+use super::{Container, Content, Entry, Listed, LooseName, SourceName};
 use crate::assets::Keys;
 use crate::base::input::{self, ReadError, in_memory};
 use crate::dbpf::{Key, stream};
@@ -55,7 +55,7 @@ pub struct Loose {
 }
 
 impl Loose {
-    /// Lists the file at `path`. `held` is its content if it is a pipe.
+    /// NameLists the file at `path`. `held` is its content if it is a pipe.
     pub fn add(
         &mut self,
         path: &Path,
@@ -95,7 +95,7 @@ impl Loose {
         }
         self.files.push(file);
         self.shown.push(path.to_owned());
-        let given = Given::Loose { group, stem, extension };
+        let given = SourceName::Loose { group, stem, extension };
         Ok(Listed { entry, layer, deleted: false, given: Some(Box::new(given)) })
     }
 

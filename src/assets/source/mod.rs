@@ -104,7 +104,7 @@ pub struct Entry {
     pub content: Content,
     /// In Unix seconds.
     pub modified: i64,
-    /// Its row among those of all name catalogs.
+    /// Its row among those of all name name_tables.
     pub row: Option<u32>,
     /// Whether its path shows a name, and not an id.
     pub named: bool,
@@ -135,12 +135,12 @@ pub struct Listed {
     /// Entries of one layer never hide each other. They count from 0 in each container.
     pub layer: u32,
     pub deleted: bool,
-    pub given: Option<Box<Given>>,
+    pub given: Option<Box<SourceName>>,
 }
 
 /// The name that a container has for an entry.
 #[cfg_attr(not(feature = "unity"), allow(dead_code))]
-pub enum Given {
+pub enum SourceName {
     /// From the path of a loose asset. A catalog's spelling goes before it.
     Loose { group: Option<String>, stem: String, extension: String },
     /// An object, at `class/file/stem.extension`. Without a class, the file itself, at `stem.extension`.

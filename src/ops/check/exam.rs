@@ -1,26 +1,26 @@
 //! What there is to say about one entry.
 
-use crate::assets::{Asset, Error, Pick, View};
-use crate::parser::{self, Doubt};
+use crate::assets::{Asset, Error, LayoutChoice, View};
+use crate::parser::{self, Anomaly};
 use crate::schema::StructId;
 
 pub struct Exam<'a> {
     pub asset: Asset<'a>,
-    pub pick: Option<Pick>,
+    pub pick: Option<LayoutChoice>,
     pub state: State,
 }
 
 pub enum State {
-    /// It ends exactly. Each doubt about a field is listed once.
-    Exact(Vec<Sign>),
+    /// It ends exactly. Each anomaly about a field is listed once.
+    Exact(Vec<AnomalyAt>),
     Empty,
     NoFormat,
     Failed(Error),
 }
 
-/// A doubt, and where it first arose in an asset.
-pub struct Sign {
-    pub doubt: Doubt,
+/// A anomaly, and where it first arose in an asset.
+pub struct AnomalyAt {
+    pub anomaly: Anomaly,
     pub owner: StructId,
     pub field: String,
     pub path: String,
@@ -34,21 +34,21 @@ impl<'a> Exam<'a> {
     }
 }
 
-fn state(asset: Asset<'_>, pick: Option<Pick>) -> Result<State, Error> {
+fn state(asset: Asset<'_>, pick: Option<LayoutChoice>) -> Result<State, Error> {
     if asset.size() == 0 || !asset.has(View::Json) {
         asset.verify()?;
         return Ok(if asset.size() == 0 { State::Empty } else { State::NoFormat });
     }
     let document = asset.parse()?;
     asset.misfit(&document).map_or(Ok(()), Err)?;
-    let mut signs: Vec<Sign> = Vec::new();
+    let mut signs: Vec<AnomalyAt> = Vec::new();
     if let Some(pick) = pick {
-        parser::survey(asset.assets().registry(), pick.layout, &document, |site| {
-            let Some(doubt) = site.doubt() else { return };
+        parser::walk_fields(asset.assets().catalog(), pick.layout, &document, |site| {
+            let Some(anomaly) = site.anomaly() else { return };
             let (owner, field) = (site.owner, &site.field.name);
-            if !signs.iter().any(|sign| (sign.doubt, sign.owner, &sign.field) == (doubt, owner, field)) {
+            if !signs.iter().any(|sign| (sign.anomaly, sign.owner, &sign.field) == (anomaly, owner, field)) {
                 let (field, path) = (field.clone(), site.path.to_string());
-                signs.push(Sign { doubt, owner, field, path, offset: site.at });
+                signs.push(AnomalyAt { anomaly, owner, field, path, offset: site.at });
             }
         });
     }

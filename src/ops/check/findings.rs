@@ -8,8 +8,8 @@ use serde::Serialize;
 
 use super::exam::{Exam, State};
 use super::search::Cure;
-use crate::schema::Registry;
-use crate::value::Path;
+use crate::schema::Catalog;
+use crate::value::FieldPath;
 
 #[derive(Serialize)]
 pub struct Finding {
@@ -39,11 +39,11 @@ pub struct Example {
     pub message: String,
 }
 
-pub fn gather(registry: &Registry, exams: &[Exam<'_>], cures: Vec<Cure>) -> Vec<Finding> {
+pub fn gather(catalog: &Catalog, exams: &[Exam<'_>], cures: Vec<Cure>) -> Vec<Finding> {
     let cured: HashSet<_> = cures.iter().flat_map(|cure| &cure.exams).copied().collect();
     let mut groups = BTreeMap::new();
     for (_, exam) in exams.iter().enumerate().filter(|(index, _)| !cured.contains(index)) {
-        for finding in symptoms(registry, exam) {
+        for finding in symptoms(catalog, exam) {
             // What a container says of damage differs from entry to entry only in its numbers.
             let words = finding.example.problem.split(' ').filter(|word| !word.contains(char::is_numeric));
             let key = (finding.structure.clone(), finding.field.clone(), words.collect::<String>());
@@ -57,7 +57,7 @@ pub fn gather(registry: &Registry, exams: &[Exam<'_>], cures: Vec<Cure>) -> Vec<
         let cured = cured.iter().map(|&index| &exams[index]);
         let (failed, doubtful): (Vec<_>, Vec<_>) =
             cured.partition(|exam| matches!(exam.state, State::Failed(_)));
-        let example = symptoms(registry, failed.first().or(doubtful.first())?).into_iter().next()?.example;
+        let example = symptoms(catalog, failed.first().or(doubtful.first())?).into_iter().next()?.example;
         let (failed, doubtful) = (failed.len(), doubtful.len());
         Some(Finding { structure: Some(structure), field, failed, doubtful, remedy: Some(advice), example })
     });
@@ -67,7 +67,7 @@ pub fn gather(registry: &Registry, exams: &[Exam<'_>], cures: Vec<Cure>) -> Vec<
 }
 
 /// The findings that one entry would give by itself.
-fn symptoms(registry: &Registry, exam: &Exam<'_>) -> Vec<Finding> {
+fn symptoms(catalog: &Catalog, exam: &Exam<'_>) -> Vec<Finding> {
     let blank = |problem: String, message: String| {
         let example = Example { asset: exam.asset.short_path(), path: None, offset: None, problem, message };
         Finding { structure: None, field: None, failed: 0, doubtful: 0, remedy: None, example }
@@ -82,24 +82,24 @@ fn symptoms(registry: &Registry, exam: &Exam<'_>) -> Vec<Finding> {
         State::Empty | State::NoFormat => Vec::new(),
         State::Failed(error) => {
             let failure = |problem| Finding { failed: 1, ..blank(problem, error.cause().into()) };
-            vec![match error.fault() {
+            vec![match error.misfit() {
                 None => failure(error.cause().into()),
-                Some(fault) => {
-                    let field = Path::without_indexes(&fault.path);
+                Some(misfit) => {
+                    let field = FieldPath::without_indexes(&misfit.path);
                     placed(
-                        failure(fault.problem.summary()),
-                        &fault.structure,
+                        failure(misfit.problem.summary()),
+                        &misfit.structure,
                         field,
-                        &fault.path,
-                        fault.offset,
+                        &misfit.path,
+                        misfit.offset,
                     )
                 }
             }]
         }
         State::Exact(signs) => Vec::from_iter(signs.iter().map(|sign| {
-            let (owner, path, offset) = (&registry[sign.owner].name, &sign.path, sign.offset);
-            let message = format!("struct {owner}, field {path}, offset {offset:#x}: {}", sign.doubt);
-            let warning = Finding { doubtful: 1, ..blank(sign.doubt.to_string(), message) };
+            let (owner, path, offset) = (&catalog[sign.owner].name, &sign.path, sign.offset);
+            let message = format!("struct {owner}, field {path}, offset {offset:#x}: {}", sign.anomaly);
+            let warning = Finding { doubtful: 1, ..blank(sign.anomaly.to_string(), message) };
             placed(warning, owner, sign.field.clone(), path, offset)
         })),
     }

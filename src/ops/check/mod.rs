@@ -62,18 +62,18 @@ impl Counts {
 
 /// Checks the `chosen` ones of `assets`. Calls `done` after each.
 pub fn check<'a>(assets: &'a Assets, chosen: &[Asset<'a>], done: impl Fn() + Sync) -> Report<'a> {
-    let registry = assets.registry();
+    let catalog = assets.catalog();
     let exams: Vec<_> = chosen.par_iter().map(|&asset| Exam::of(asset)).inspect(|_| done()).collect();
 
     let mut total = Counts::default();
     let mut rows = BTreeMap::new();
     for Exam { asset, pick, state } in &exams {
         let (type_name, reason) = (asset.type_name(), pick.map(|pick| pick.reason));
-        let layout = pick.map(|pick| registry[pick.layout].name.as_str());
+        let layout = pick.map(|pick| catalog[pick.layout].name.as_str());
         let blank = Row { type_name, counts: Counts::default(), layout, reason };
         rows.entry((type_name, layout, reason.map(|reason| reason as u8))).or_insert(blank).counts.add(state);
         total.add(state);
     }
-    let findings = findings::gather(registry, &exams, search::cures(registry, &exams));
+    let findings = findings::gather(catalog, &exams, search::cures(catalog, &exams));
     Report { total, types: rows.into_values().collect(), findings }
 }

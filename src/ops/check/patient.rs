@@ -5,8 +5,8 @@ use std::hash::BuildHasher;
 use foldhash::quality::FixedState;
 
 use super::exam::{Exam, State};
-use crate::parser::{decode, survey};
-use crate::schema::{Registry, StructId};
+use crate::parser::{decode, walk_fields};
+use crate::schema::{Catalog, StructId};
 use crate::value::{Value, align};
 
 /// What a parse costs apart from its bytes.
@@ -37,7 +37,7 @@ impl Patient {
         let health = match &exam.state {
             State::Exact(signs) if signs.is_empty() => Health::Sound,
             State::Exact(_) => Health::Doubtful,
-            State::Failed(error) if error.fault().is_some() => Health::Failed,
+            State::Failed(error) if error.misfit().is_some() => Health::Failed,
             _ => return None,
         };
         Some(Self {
@@ -51,23 +51,23 @@ impl Patient {
 }
 
 /// How an asset fares, and how many of its bools are true.
-pub fn examine(registry: &Registry, layout: StructId, data: Vec<u8>) -> (Health, usize) {
-    let document = decode(registry, layout, data);
-    if document.fault().is_some() {
+pub fn examine(catalog: &Catalog, layout: StructId, data: Vec<u8>) -> (Health, usize) {
+    let document = decode(catalog, layout, data);
+    if document.misfit().is_some() {
         return (Health::Failed, 0);
     }
     let (mut health, mut trues) = (Health::Sound, 0);
-    survey(registry, layout, &document, |site| {
-        health = if site.doubt().is_some() { Health::Doubtful } else { health };
+    walk_fields(catalog, layout, &document, |site| {
+        health = if site.anomaly().is_some() { Health::Doubtful } else { health };
         trues += usize::from(site.node.value() == Value::Bool(true));
     });
     (health, trues)
 }
 
 /// A hash of an asset's values, each with the name of its field. The order of a table's rows does not count.
-pub fn values(registry: &Registry, layout: StructId, data: Vec<u8>) -> u64 {
+pub fn values(catalog: &Catalog, layout: StructId, data: Vec<u8>) -> u64 {
     let mut sum = 0u64;
-    survey(registry, layout, &decode(registry, layout, data), |site| {
+    walk_fields(catalog, layout, &decode(catalog, layout, data), |site| {
         if site.ty.target().is_none() {
             sum = sum
                 .wrapping_add(FixedState::default().hash_one((&site.field.name, align::digest(site.node))));

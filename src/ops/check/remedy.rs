@@ -1,6 +1,6 @@
 //! The small changes to one struct that would undo a likely mistake in its table.
 
-use crate::schema::{Registry, Struct, StructId, Ty};
+use crate::schema::{Catalog, Struct, StructId, Ty};
 use crate::value::Kind;
 
 /// No change is tried on a struct with more bytes or fields than this.
@@ -53,54 +53,53 @@ impl Edit {
 }
 
 /// The layouts that the type whose root is `layout` has in other builds.
-pub fn rivals(registry: &Registry, layout: StructId) -> impl Iterator<Item = StructId> {
-    let format = registry[layout].extension.as_ref().and_then(|name| registry.format_named(name));
+pub fn rivals(catalog: &Catalog, layout: StructId) -> impl Iterator<Item = StructId> {
+    let format = catalog[layout].extension.as_ref().and_then(|name| catalog.format_named(name));
     format.into_iter().flat_map(|format| &format.layouts).copied().filter(move |&other| other != layout)
 }
 
 /// Whether a value of this type takes data from the blob.
-fn has_pointer(registry: &Registry, ty: &Ty) -> bool {
-    holds(registry, ty, &|ty| !matches!(ty, Ty::Scalar(_) | Ty::Enum(_) | Ty::Chars(_) | Ty::Opaque(_)))
+fn has_pointer(catalog: &Catalog, ty: &Ty) -> bool {
+    holds(catalog, ty, &|ty| !matches!(ty, Ty::Scalar(_) | Ty::Enum(_) | Ty::Chars(_) | Ty::Opaque(_)))
 }
 
-fn has_bool(registry: &Registry, ty: &Ty) -> bool {
-    holds(registry, ty, &|ty| matches!(ty, Ty::Scalar(scalar) if scalar.kind == Kind::Bool))
+fn has_bool(catalog: &Catalog, ty: &Ty) -> bool {
+    holds(catalog, ty, &|ty| matches!(ty, Ty::Scalar(scalar) if scalar.kind == Kind::Bool))
 }
 
-fn holds(registry: &Registry, ty: &Ty, wanted: &impl Fn(&Ty) -> bool) -> bool {
+fn holds(catalog: &Catalog, ty: &Ty, wanted: &impl Fn(&Ty) -> bool) -> bool {
     match ty {
-        Ty::Struct(id) => registry[*id].fields.iter().any(|field| holds(registry, &field.ty, wanted)),
-        Ty::Repeat { of, .. } => holds(registry, of, wanted),
+        Ty::Struct(id) => catalog[*id].fields.iter().any(|field| holds(catalog, &field.ty, wanted)),
+        Ty::Repeat { of, .. } => holds(catalog, of, wanted),
         _ => wanted(ty),
     }
 }
 
 /// Every edit of `target` that the data could tell from its table. Not all of them [fit](Remedy::apply).
-pub fn remedies(registry: &Registry, target: StructId) -> Vec<Remedy> {
-    let Struct { size, min_size, ref fields, .. } = registry[target];
+pub fn remedies(catalog: &Catalog, target: StructId) -> Vec<Remedy> {
+    let Struct { size, min_size, ref fields, .. } = catalog[target];
     if size > LARGEST.0 || fields.len() > LARGEST.1 {
         return Vec::new();
     }
     let mut owners = vec![None; size];
     for (index, field) in fields.iter().enumerate() {
-        registry.ranges(field).for_each(|range| owners[range].fill(Some(index)));
+        catalog.ranges(field).for_each(|range| owners[range].fill(Some(index)));
     }
     // Whether a field could start at `to`, if it and `other` left their places.
     let room = |field: usize, to: usize, other: usize| {
         let from = fields[field].offset;
         let free = |owner: &Option<usize>| owner.is_none_or(|owner| owner == field || owner == other);
-        let mut ranges =
-            registry.ranges(&fields[field]).map(|own| own.start - from + to..own.end - from + to);
+        let mut ranges = catalog.ranges(&fields[field]).map(|own| own.start - from + to..own.end - from + to);
         ranges.all(|range| owners.get(range).is_some_and(|owners| owners.iter().all(free)))
     };
-    let pointers: Vec<_> = fields.iter().map(|field| has_pointer(registry, &field.ty)).collect();
+    let pointers: Vec<_> = fields.iter().map(|field| has_pointer(catalog, &field.ty)).collect();
     // A plain number reads as well in one place as in another.
     let telling: Vec<_> =
-        fields.iter().zip(&pointers).map(|(it, &is)| is || has_bool(registry, &it.ty)).collect();
+        fields.iter().zip(&pointers).map(|(it, &is)| is || has_bool(catalog, &it.ty)).collect();
 
     let mut edits = Vec::new();
     for (field, row) in fields.iter().enumerate().filter(|&(field, _)| telling[field]) {
-        let step = if registry.size_of(&row.ty).is_multiple_of(4) { 4 } else { 1 };
+        let step = if catalog.size_of(&row.ty).is_multiple_of(4) { 4 } else { 1 };
         let mut places: Vec<_> = (0..size).step_by(step).filter(|&to| to != row.offset).collect();
         places.retain(|&to| room(field, to, field));
         places.sort_by_key(|to| to.abs_diff(row.offset));
@@ -133,10 +132,10 @@ pub fn remedies(registry: &Registry, target: StructId) -> Vec<Remedy> {
 }
 
 impl Remedy {
-    /// Makes the change. The registry may be parsed with only if this returns true.
+    /// Makes the change. The catalog may be parsed with only if this returns true.
     #[must_use]
-    pub fn apply(self, registry: &mut Registry) -> bool {
-        let Struct { size, fields, .. } = &mut registry[self.target];
+    pub fn apply(self, catalog: &mut Catalog) -> bool {
+        let Struct { size, fields, .. } = &mut catalog[self.target];
         let old_size = *size;
         match self.edit {
             Edit::Move { field, to } => fields[field].offset = to,
@@ -158,17 +157,17 @@ impl Remedy {
         }
         let (size, grown) = (*size, *size > old_size);
         // To give a root the size of its other build's layout would only rebuild that layout.
-        if size != old_size && rivals(registry, self.target).any(|rival| registry[rival].size == size) {
+        if size != old_size && rivals(catalog, self.target).any(|rival| catalog[rival].size == size) {
             return false;
         }
         let holder = |def: &Struct| def.fields.iter().any(|field| field.ty.target() == Some(self.target));
-        registry.fits(self.target)
-            && (!grown || registry.structs().all(|(id, def)| !holder(def) || registry.fits(id)))
+        catalog.fits(self.target)
+            && (!grown || catalog.structs().all(|(id, def)| !holder(def) || catalog.fits(id)))
     }
 
     /// Takes the change back, by the struct as it was.
-    pub fn undo(self, registry: &mut Registry, was: &Struct) {
-        let def = &mut registry[self.target];
+    pub fn undo(self, catalog: &mut Catalog, was: &Struct) {
+        let def = &mut catalog[self.target];
         match self.edit {
             Edit::SwapRows(a, b) => def.fields.swap(a, b),
             Edit::CountOffset { field, .. } => def.fields[field].ty = was.fields[field].ty.clone(),

@@ -14,8 +14,8 @@ use rayon::prelude::*;
 use super::exam::Exam;
 use super::patient::{Health, Patient, examine, values};
 use super::remedy::{Remedy, remedies, rivals};
-use crate::parser::{decode, survey};
-use crate::schema::{Registry, Struct, StructId};
+use crate::parser::{decode, walk_fields};
+use crate::schema::{Catalog, Struct, StructId};
 use crate::value::Value;
 
 /// The bytes that the whole search may parse. Work is counted and not timed, so that a report is repeatable.
@@ -39,13 +39,13 @@ pub struct Cure {
 struct Search<'a> {
     exams: &'a [Exam<'a>],
     /// With the remedies so far, because two wrong rows may meet in one asset.
-    registry: Registry,
+    catalog: Catalog,
     /// Smallest first.
     patients: Vec<Patient>,
     budget: usize,
 }
 
-pub fn cures(registry: &Registry, exams: &[Exam<'_>]) -> Vec<Cure> {
+pub fn cures(catalog: &Catalog, exams: &[Exam<'_>]) -> Vec<Cure> {
     let mut patients: Vec<_> =
         exams.iter().enumerate().filter_map(|(index, exam)| Patient::new(index, exam)).collect();
     let mut troubled: BTreeMap<StructId, usize> = BTreeMap::new();
@@ -59,13 +59,13 @@ pub fn cures(registry: &Registry, exams: &[Exam<'_>]) -> Vec<Cure> {
     layouts.sort_by_key(|&(_, count)| Reverse(count));
     patients.sort_by_key(|patient| patient.cost);
 
-    let mut search = Search { exams, registry: registry.clone(), patients, budget: BUDGET };
+    let mut search = Search { exams, catalog: catalog.clone(), patients, budget: BUDGET };
     let mut cures = Vec::new();
     for (layout, _) in layouts {
-        cures.extend(rivals(registry, layout).find_map(|rival| search.cure_as(layout, rival)));
+        cures.extend(rivals(catalog, layout).find_map(|rival| search.cure_as(layout, rival)));
         // Where the other build explains all the trouble, no row needs to be wrong.
         let troubled = search.troubled(layout).len();
-        cures.extend(rivals(registry, layout).find_map(|rival| search.strays(layout, rival, troubled)));
+        cures.extend(rivals(catalog, layout).find_map(|rival| search.strays(layout, rival, troubled)));
         let mut misses = 0;
         while misses < PROBES {
             let troubled = search.troubled(layout);
@@ -75,7 +75,7 @@ pub fn cures(registry: &Registry, exams: &[Exam<'_>]) -> Vec<Cure> {
                 None => misses += 1,
             }
         }
-        cures.extend(rivals(registry, layout).find_map(|rival| search.strays(layout, rival, 1)));
+        cures.extend(rivals(catalog, layout).find_map(|rival| search.strays(layout, rival, 1)));
     }
     cures
 }
@@ -102,19 +102,19 @@ impl Search<'_> {
         self.those(|patient| patient.layout == layout && patient.health != Health::Sound)
     }
 
-    /// Like [`examine`] under the `changed` registry, but a trusted patient fails if it has other values there.
-    fn retest(&self, changed: &Registry, patient: Patient, data: &[u8]) -> (Health, usize) {
+    /// Like [`examine`] under the `changed` catalog, but a trusted patient fails if it has other values there.
+    fn retest(&self, changed: &Catalog, patient: Patient, data: &[u8]) -> (Health, usize) {
         let (health, trues) = examine(changed, patient.layout, data.into());
-        let under = |registry| values(registry, patient.layout, data.into());
-        let altered = patient.trusted && health == Health::Sound && under(changed) != under(&self.registry);
+        let under = |catalog| values(catalog, patient.layout, data.into());
+        let altered = patient.trusted && health == Health::Sound && under(changed) != under(&self.catalog);
         (if altered { Health::Failed } else { health }, trues)
     }
 
     /// Dismisses the troubled assets of `layout` that are sound as `rival`, if there are `least` or more.
     fn strays(&mut self, layout: StructId, rival: StructId, least: usize) -> Option<Cure> {
-        let Struct { name, build, .. } = &self.registry[rival];
+        let Struct { name, build, .. } = &self.catalog[rival];
         let fits = |patient: &Patient| {
-            self.data(*patient).is_some_and(|data| examine(&self.registry, rival, data).0 == Health::Sound)
+            self.data(*patient).is_some_and(|data| examine(&self.catalog, rival, data).0 == Health::Sound)
         };
         let exams: Vec<_> = self.troubled(layout).into_iter().filter(fits).map(|it| it.exam).collect();
         let build = build.filter(|_| exams.len() >= least.max(1))?;
@@ -122,7 +122,7 @@ impl Search<'_> {
             format!("these fit {name}, the layout of build {build}; keep each build in a source of its own");
         let dismissed: HashSet<_> = exams.iter().collect();
         self.patients.retain(|patient| !dismissed.contains(&patient.exam));
-        Some(Cure { structure: self.registry[layout].name.clone(), field: None, advice, exams })
+        Some(Cure { structure: self.catalog[layout].name.clone(), field: None, advice, exams })
     }
 
     fn data(&self, patient: Patient) -> Option<Vec<u8>> {
@@ -135,16 +135,16 @@ impl Search<'_> {
         self.patients.iter().find(|patient| patient.layout == layout && patient.health != Health::Sound)?;
         let mut trial = self.clone();
         for patient in trial.patients.iter_mut().filter(|patient| patient.layout == layout) {
-            let (health, _) = examine(&self.registry, rival, self.data(*patient)?);
+            let (health, _) = examine(&self.catalog, rival, self.data(*patient)?);
             (patient.layout, patient.health) = (rival, health);
         }
         let unsound = |patient: &Patient| patient.layout == rival && patient.health != Health::Sound;
         let cure = match trial.patients.iter().copied().find(unsound) {
             Some(probe) => trial.cure(probe),
-            None => self.registry[rival].build.map(|build| Cure {
-                structure: self.registry[layout].name.clone(),
+            None => self.catalog[rival].build.map(|build| Cure {
+                structure: self.catalog[layout].name.clone(),
                 field: None,
-                advice: format!("pass --build {build}, to read them as {}", self.registry[rival].name),
+                advice: format!("pass --build {build}, to read them as {}", self.catalog[rival].name),
                 exams: Vec::new(),
             }),
         };
@@ -165,7 +165,7 @@ impl Search<'_> {
         }
         let probe = Patient { trusted: false, ..probe };
         let suspects = self.suspects(probe)?;
-        let mut remedies: Vec<_> = suspects.into_iter().flat_map(|id| remedies(&self.registry, id)).collect();
+        let mut remedies: Vec<_> = suspects.into_iter().flat_map(|id| remedies(&self.catalog, id)).collect();
         remedies.sort_by_key(|remedy| remedy.edit.rank());
         let remedies = self.helpful(remedies, &[probe]);
 
@@ -177,33 +177,33 @@ impl Search<'_> {
         let sample: Vec<_> = sample.into_iter().flatten().copied().chain([probe]).collect();
         let remedies = self.helpful(remedies, &sample);
 
-        let (remedy, registry, healths) = self.best(remedies)?;
-        let def = &self.registry[remedy.target];
+        let (remedy, catalog, healths) = self.best(remedies)?;
+        let def = &self.catalog[remedy.target];
         let (structure, (field, advice)) = (def.name.clone(), remedy.advice(def));
         let mut exams = Vec::new();
         for (patient, health) in self.patients.iter_mut().zip(healths) {
             exams.extend((health == Health::Sound && patient.health != health).then_some(patient.exam));
             patient.health = health;
         }
-        self.registry = registry;
+        self.catalog = catalog;
         Some(Cure { structure, field, advice, exams })
     }
 
     /// The structs that the parser meets in `probe`, or is about to when it stops.
     fn suspects(&mut self, probe: Patient) -> Option<Vec<StructId>> {
         self.budget = self.budget.checked_sub(probe.cost)?;
-        let registry = &self.registry;
-        let document = decode(registry, probe.layout, self.data(probe)?);
+        let catalog = &self.catalog;
+        let document = decode(catalog, probe.layout, self.data(probe)?);
         let mut suspects = vec![probe.layout];
         let mut add = |id| suspects.extend((!suspects.contains(&id)).then_some(id));
-        survey(registry, probe.layout, &document, |site| {
+        walk_fields(catalog, probe.layout, &document, |site| {
             if site.node.value() == Value::Struct {
                 site.ty.target().into_iter().for_each(&mut add);
             }
         });
-        if let Some(fault) = document.fault() {
-            let last = fault.path.rsplit('.').next();
-            let owner = registry.structs().find(|(_, def)| def.name == fault.structure)?.1;
+        if let Some(misfit) = document.misfit() {
+            let last = misfit.path.rsplit('.').next();
+            let owner = catalog.structs().find(|(_, def)| def.name == misfit.structure)?.1;
             let stopped = owner.fields.iter().filter(|field| Some(&*field.name) == last);
             stopped.filter_map(|field| field.ty.target()).for_each(add);
         }
@@ -220,20 +220,20 @@ impl Search<'_> {
         }
         self.budget -= remedies.len() * cost;
         let data: Vec<_> = patients.iter().filter_map(|&it| Some((it, self.data(it)?))).collect();
-        let score = |registry: &Registry| {
+        let score = |catalog: &Catalog| {
             data.iter().try_fold(Score::default(), |score, (patient, data)| {
-                let (health, trues) = self.retest(registry, *patient, data);
+                let (health, trues) = self.retest(catalog, *patient, data);
                 let cured = score.cured + usize::from(health == Health::Sound);
                 (health >= patient.health).then_some(Score { cured, trues: score.trues + trues })
             })
         };
         let sound = patients.iter().filter(|patient| patient.health == Health::Sound).count();
-        let attempt = |registry: &mut Registry, remedy: Remedy| {
-            let score = remedy.apply(registry).then(|| score(registry)).flatten();
-            remedy.undo(registry, &self.registry[remedy.target]);
+        let attempt = |catalog: &mut Catalog, remedy: Remedy| {
+            let score = remedy.apply(catalog).then(|| score(catalog)).flatten();
+            remedy.undo(catalog, &self.catalog[remedy.target]);
             Some((remedy, score.filter(|score| score.cured > sound)?))
         };
-        let attempts = remedies.into_par_iter().with_min_len(64).map_init(|| self.registry.clone(), attempt);
+        let attempts = remedies.into_par_iter().with_min_len(64).map_init(|| self.catalog.clone(), attempt);
         let mut scored: Vec<_> = attempts.flatten_iter().collect();
         scored
             .sort_by_key(|(remedy, score)| (Reverse(score.cured), remedy.edit.rank(), Reverse(score.trues)));
@@ -241,21 +241,21 @@ impl Search<'_> {
     }
 
     /// Tries `remedies` in turn on every patient. An asset that one of them harms or leaves troubled weeds out
-    /// the others, so that few are tried. Returns the winner, its registry, and everyone's health under it.
-    fn best(&mut self, mut remedies: Vec<Remedy>) -> Option<(Remedy, Registry, Vec<Health>)> {
+    /// the others, so that few are tried. Returns the winner, its catalog, and everyone's health under it.
+    fn best(&mut self, mut remedies: Vec<Remedy>) -> Option<(Remedy, Catalog, Vec<Health>)> {
         let (mut best, mut most) = (None, 0);
         while !remedies.is_empty() {
-            let (remedy, mut registry) = (remedies.remove(0), self.registry.clone());
-            let reaches = |&id: &StructId| registry.reached(&[id]).contains(&remedy.target);
-            let roots = registry.formats().iter().flat_map(|format| &format.layouts).copied();
+            let (remedy, mut catalog) = (remedies.remove(0), self.catalog.clone());
+            let reaches = |&id: &StructId| catalog.reached(&[id]).contains(&remedy.target);
+            let roots = catalog.formats().iter().flat_map(|format| &format.layouts).copied();
             let roots: HashSet<_> = roots.filter(reaches).collect();
             let affected = |patient: &Patient| roots.contains(&patient.layout);
             // This may overdraw the budget, or a large source could never afford one trial.
             let cost: usize = self.those(affected).iter().map(|patient| patient.cost).sum();
             self.budget = self.budget.saturating_sub(cost);
-            assert!(remedy.apply(&mut registry), "it fitted before");
+            assert!(remedy.apply(&mut catalog), "it fitted before");
             let health = |patient: &Patient| match affected(patient).then(|| self.data(*patient)).flatten() {
-                Some(data) => self.retest(&registry, *patient, &data).0,
+                Some(data) => self.retest(&catalog, *patient, &data).0,
                 None => patient.health,
             };
             let healths: Vec<_> = self.patients.par_iter().map(health).collect();
@@ -271,7 +271,7 @@ impl Search<'_> {
                 None => missed.map(|(patient, _)| patient).take(SAMPLE).collect(),
             };
             if harmed.is_none() && cured > most {
-                (best, most) = (Some((remedy, registry, healths)), cured);
+                (best, most) = (Some((remedy, catalog, healths)), cured);
             }
             remedies = if witnesses.is_empty() { Vec::new() } else { self.helpful(remedies, &witnesses) };
         }

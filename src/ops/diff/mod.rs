@@ -11,7 +11,7 @@ pub use self::change::Change;
 pub use self::pairs::{Pair, pairs};
 use super::gaps::Gaps;
 use crate::assets::{Asset, Error, View, clamp};
-use crate::schema::Registry;
+use crate::schema::Catalog;
 use crate::value::{Document, Problem};
 
 /// Stored bytes are compared in parts of this size.
@@ -45,9 +45,9 @@ pub struct Report<'a> {
     pub misfits: Vec<Error>,
 }
 
-/// Compares `pairs`, whose sides were both opened with `registry`. Calls `done` after each.
-pub fn compare<'a>(registry: &Registry, pairs: &[Pair<'a>], done: impl Fn() + Sync) -> Report<'a> {
-    let gaps = Gaps::new(registry);
+/// Compares `pairs`, whose sides were both opened with `catalog`. Calls `done` after each.
+pub fn compare<'a>(catalog: &Catalog, pairs: &[Pair<'a>], done: impl Fn() + Sync) -> Report<'a> {
+    let gaps = Gaps::new(catalog);
     let add = |mut report: Report<'a>, &pair: &Pair<'a>| {
         match pair {
             Pair::Added(new) => report.add(new, Status::Added, Vec::new()),
@@ -115,5 +115,5 @@ fn stored_alike([old, new]: [Asset<'_>; 2]) -> bool {
 
 fn has_all_fields(document: &Document) -> bool {
     !document.data().is_empty()
-        && document.fault().is_none_or(|fault| matches!(fault.problem, Problem::LeftOver(_)))
+        && document.misfit().is_none_or(|misfit| matches!(misfit.problem, Problem::LeftOver(_)))
 }

@@ -9,7 +9,7 @@ use crate::ops::extent::unity_extent;
 use crate::ops::gaps::Gaps;
 use crate::schema::{KEY_POINTER, StructId, Ty};
 use crate::value::align::{self, Origin};
-use crate::value::{Document, Kind, Node, Path, Step};
+use crate::value::{Document, FieldPath, Kind, Node, Step};
 
 /// A value, and where the catalog has a say in it, its type and its place in its struct or block.
 #[derive(Clone, Copy)]
@@ -23,16 +23,16 @@ struct Side<'a> {
 pub fn changes(gaps: &Gaps<'_>, documents: [&Document; 2], layouts: [Option<StructId>; 2]) -> Vec<Change> {
     let data = documents.map(Document::data);
     let ends = [0, 1].map(|side| {
-        let min_size = layouts[side].and_then(|layout| gaps.registry[layout].min_size);
-        documents[side].fault().map(|fault| fault.offset).or(min_size).unwrap_or(data[side].len())
+        let min_size = layouts[side].and_then(|layout| gaps.catalog[layout].min_size);
+        documents[side].misfit().map(|misfit| misfit.offset).or(min_size).unwrap_or(data[side].len())
     });
     let starts =
         (layouts == [None; 2]).then(|| [0, 1].map(|side| starts(documents[side].root(), ends[side])));
     let roots = layouts.map(|layout| layout.map(Ty::Struct));
 
-    let mut walk = Walk { gaps, data, starts, path: Path::default(), changes: Vec::new() };
+    let mut walk = Walk { gaps, data, starts, path: FieldPath::default(), changes: Vec::new() };
     walk.value([0, 1].map(|side| Side { node: documents[side].root(), ty: roots[side].as_ref(), at: 0 }));
-    let misfit = documents.iter().any(|document| document.fault().is_some());
+    let misfit = documents.iter().any(|document| document.misfit().is_some());
     let what = if misfit { Hidden::LeftOver } else { Hidden::Uncovered };
     walk.bytes(what, [0, 1].map(|side| ends[side]..data[side].len()));
     walk.changes
@@ -55,7 +55,7 @@ struct Walk<'a> {
     data: [&'a [u8]; 2],
     /// Set for Unity objects, whose only gaps are the padding between their values.
     starts: Option<[Vec<usize>; 2]>,
-    path: Path<'a>,
+    path: FieldPath<'a>,
     changes: Vec<Change>,
 }
 
@@ -119,10 +119,10 @@ impl<'a> Walk<'a> {
 
     fn fields(&mut self, sides: [Side<'a>; 2]) {
         let layouts = sides.map(|side| side.ty.and_then(Ty::target));
-        let registry = self.gaps.registry;
+        let catalog = self.gaps.catalog;
         let members = |side: usize| {
             let parent = sides[side].node;
-            let mut fields = layouts[side].into_iter().flat_map(|layout| &registry[layout].fields);
+            let mut fields = layouts[side].into_iter().flat_map(|layout| &catalog[layout].fields);
             parent.children().map(move |node| match fields.next() {
                 Some(field) => Side { node, ty: Some(&field.ty), at: parent.at() + field.offset },
                 None => Side { node, ty: None, at: node.at() },
@@ -152,10 +152,10 @@ impl<'a> Walk<'a> {
 
     fn elements(&mut self, sides: [Side<'a>; 2]) {
         let nodes = sides.map(|side| side.node.children().collect::<Vec<_>>());
-        let registry = self.gaps.registry;
+        let catalog = self.gaps.catalog;
         let element = |side: usize, index: usize| {
             let ty = sides[side].ty.map(Ty::element);
-            let stride = ty.map_or(0, |ty| registry.size_of(ty));
+            let stride = ty.map_or(0, |ty| catalog.size_of(ty));
             Side { node: nodes[side][index], ty, at: sides[side].node.at() + index * stride }
         };
         let pairing = align::pair(&nodes[0], &nodes[1]);

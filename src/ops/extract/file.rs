@@ -8,7 +8,7 @@ use std::time::{Duration, UNIX_EPOCH};
 use tempfile::NamedTempFile;
 
 use super::Existing;
-use crate::ops::draft;
+use crate::ops::temp_file;
 
 pub enum Placed {
     /// With this many bytes.
@@ -49,7 +49,7 @@ impl<'a> Target<'a> {
 
     /// The temporary file, which is made only when there is something to put in it.
     fn temporary(&mut self) -> io::Result<NamedTempFile> {
-        self.temporary.take().map_or_else(|| draft::beside(self.path), Ok)
+        self.temporary.take().map_or_else(|| temp_file::beside(self.path), Ok)
     }
 
     pub fn write(&mut self, bytes: &[u8]) -> io::Result<()> {

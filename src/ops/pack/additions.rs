@@ -2,7 +2,7 @@
 
 use super::target::Target;
 use super::{Note, Notes};
-use crate::assets::{Assets, catalog};
+use crate::assets::{Assets, name_table};
 use crate::base::text;
 
 /// How many of them are named.
@@ -23,7 +23,7 @@ pub fn report(base: &Assets, targets: &[Target<'_>], notes: &mut Notes) {
     }
     for (place, Target { file, name, key, .. }) in added.iter().take(SHOWN).enumerate() {
         let kin = base.iter().filter(|asset| asset.is_named() && asset.key().type_id == key.type_id);
-        let stems = kin.map(|asset| catalog::split(asset.name()).0);
+        let stems = kin.map(|asset| name_table::split(asset.name()).0);
         let hint =
             text::did_you_mean(&name.stem, stems.filter(|stem| !stem.eq_ignore_ascii_case(&name.stem)));
         let rest = added.len() - place - 1;

@@ -6,11 +6,11 @@ use foldhash::HashSet;
 
 use super::target::Target;
 use super::{Base, Note, Notes};
-use crate::assets::{Asset, catalog};
+use crate::assets::{Asset, name_table};
 use crate::base::{input, text};
 use crate::dbpf::stream;
-use crate::parser::{self, Site};
-use crate::render::read::{Omitted, Reading, Remark, Syntax, read};
+use crate::parser::{self, FieldVisit};
+use crate::render::read::{Omitted, ReadRendering, Remark, Syntax, read};
 use crate::schema::{self, StructId};
 use crate::value::{Document, Kind, Node};
 
@@ -66,12 +66,12 @@ impl<'a> Compiler<'a> {
         }
         let every = target.format.map_or(&[][..], |format| &format.layouts);
         let layouts = if target.layout.is_some() { target.layout.as_slice() } else { every };
-        let fault =
-            |&layout| parser::decode(self.base.assets.registry(), layout, data.clone()).fault().cloned();
-        if let Some([fault, ..]) = layouts.iter().map(fault).collect::<Option<Vec<_>>>().as_deref() {
+        let misfit =
+            |&layout| parser::decode(self.base.assets.catalog(), layout, data.clone()).misfit().cloned();
+        if let Some([misfit, ..]) = layouts.iter().map(misfit).collect::<Option<Vec<_>>>().as_deref() {
             notes.warn(
                 &target.file.path,
-                format_args!("packed as it is, but it does not fit its format: {fault}"),
+                format_args!("packed as it is, but it does not fit its format: {misfit}"),
             );
         }
         Some(data)
@@ -85,16 +85,16 @@ impl<'a> Compiler<'a> {
         file: &[u8],
         notes: &mut Notes,
     ) -> Option<Vec<u8>> {
-        let (registry, path) = (self.base.assets.registry(), &target.file.path);
+        let (catalog, path) = (self.base.assets.catalog(), &target.file.path);
         let located = |remark| Note::at(path, remark);
-        let reading = read(registry, layout, syntax, Omitted::Mistake, file);
+        let reading = read(catalog, layout, syntax, Omitted::Mistake, file);
         let mut reading = reading.map_err(|all| notes.mistakes.extend(all.into_iter().map(located))).ok()?;
         let old = target.replaces.and_then(|asset| {
             let whole = asset.parse().and_then(|old| asset.misfit(&old).map_or(Ok(old), Err));
             let unusable = "bytes that no field covers are zero, because its entry in the base is of no use";
             whole.map_err(|error| notes.warn(path, format_args!("{unusable}: {}", error.cause()))).ok()
         });
-        let encoded = parser::encode(registry, layout, &reading.document, old.as_ref());
+        let encoded = parser::encode(catalog, layout, &reading.document, old.as_ref());
         let encoded = encoded.map_err(|error| notes.mistake(path, error)).ok()?;
 
         let changed = old.as_ref().is_none_or(|old| old.data() != encoded.data);
@@ -115,17 +115,17 @@ impl<'a> Compiler<'a> {
     }
 
     /// The references that lead nowhere, without those that already did so in the base.
-    fn dangling(&self, layout: StructId, reading: &Reading<'_>, old: Option<&Document>) -> Vec<Remark> {
-        let registry = self.base.assets.registry();
+    fn dangling(&self, layout: StructId, reading: &ReadRendering<'_>, old: Option<&Document>) -> Vec<Remark> {
+        let catalog = self.base.assets.catalog();
         let mut found = Vec::new();
-        parser::survey(registry, layout, &reading.document, |site| {
+        parser::walk_fields(catalog, layout, &reading.document, |site| {
             if self.dangles(site) {
                 found.push((site.node, site.path.to_string()));
             }
         });
         let mut inherited = HashSet::default();
         if let Some(old) = old.filter(|_| !found.is_empty()) {
-            parser::survey(registry, layout, old, |site| inherited.extend(site.node.text()));
+            parser::walk_fields(catalog, layout, old, |site| inherited.extend(site.node.text()));
         }
         let place =
             if self.base.is_given() { "in neither the base nor the folder" } else { "not in the folder" };
@@ -140,14 +140,14 @@ impl<'a> Compiler<'a> {
         found.into_iter().filter_map(remark).collect()
     }
 
-    fn dangles(&self, site: Site<'_, '_>) -> bool {
+    fn dangles(&self, site: FieldVisit<'_, '_>) -> bool {
         if site.node.kind() != Kind::Text || !matches!(self.base.assets.follow(site), Some(None)) {
             return false;
         }
         let name = text::decode(site.node.bytes());
         let bare = text::strip_suffix(&name, ".bin").filter(|bare| bare.contains('.'));
-        let (stem, extension) = catalog::split(bare.unwrap_or(&name));
+        let (stem, extension) = name_table::split(bare.unwrap_or(&name));
         let implied = site.field.refers_to.as_deref().filter(|_| extension.is_empty());
-        !self.packed.contains(&(schema::type_id(implied.unwrap_or(extension)), catalog::ids(stem).1))
+        !self.packed.contains(&(schema::type_id(implied.unwrap_or(extension)), name_table::ids(stem).1))
     }
 }

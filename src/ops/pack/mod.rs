@@ -1,7 +1,7 @@
 //! Makes a package of edited assets. `docs/editing.md` describes it for users.
 //!
 //! [`files`] finds what a folder holds, [`target`] gives each file its entry, [`compile`] its bytes,
-//! [`names`] its row in the name catalog, and [`output`] puts the package on disk.
+//! [`names`] its row in the name table, and [`output`] puts the package on disk.
 
 mod additions;
 mod compile;

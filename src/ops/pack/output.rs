@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::assets::Error;
 use crate::dbpf::{self, Body};
-use crate::ops::draft;
+use crate::ops::temp_file;
 
 const EXISTS: &str = "the file exists; --force replaces it";
 
@@ -36,12 +36,15 @@ impl<'a> Output<'a> {
     /// Writes beside the output and then renames. Returns the size of the package.
     pub fn write(&self, bodies: &[Body<'_>]) -> Result<u64, Error> {
         let write = || -> io::Result<u64> {
-            let draft = draft::beside(&self.real)?;
-            let mut out = BufWriter::with_capacity(1 << 18, draft.as_file());
+            let temp_file = temp_file::beside(&self.real)?;
+            let mut out = BufWriter::with_capacity(1 << 18, temp_file.as_file());
             dbpf::write(&mut out, bodies)?;
             out.into_inner()?.sync_all()?;
-            let file =
-                if self.force { draft.persist(&self.real) } else { draft.persist_noclobber(&self.real) };
+            let file = if self.force {
+                temp_file.persist(&self.real)
+            } else {
+                temp_file.persist_noclobber(&self.real)
+            };
             Ok(file?.metadata()?.len())
         };
         write().map_err(|error| match error.kind() {

@@ -10,10 +10,10 @@ use foldhash::{HashMap, HashSet};
 
 use super::files::File;
 use super::{Notes, Request};
-use crate::assets::{Asset, Assets, Child, Directory, Error, ErrorKind, Keys, LooseName, catalog};
+use crate::assets::{Asset, Assets, Child, Directory, Error, ErrorKind, Keys, LooseName, name_table};
 use crate::base::{hash, text};
 use crate::dbpf::Key;
-use crate::schema::{Build, Format, NAME_CATALOG, StructId};
+use crate::schema::{Build, Format, NAME_TABLE_TYPE, StructId};
 
 pub struct Target<'a> {
     pub file: File,
@@ -87,7 +87,7 @@ struct Finder<'a> {
 impl<'a> Finder<'a> {
     /// `None` for a file that is no asset.
     fn target(&self, file: File, name: Option<LooseName>) -> Result<Option<Target<'a>>, String> {
-        let (registry, rendered) = (self.base.registry(), file.syntax.is_some());
+        let (catalog, rendered) = (self.base.catalog(), file.syntax.is_some());
         let Some(name) = name else {
             let untyped = "its name gives no type; call it Name.Type.json or Name.Type.xml";
             return if rendered { Err(untyped.into()) } else { Ok(None) };
@@ -96,8 +96,8 @@ impl<'a> Finder<'a> {
         let replaces =
             self.by_path(&name).map_or_else(|| self.by_key(&name, key), |asset| Ok(Some(asset)))?;
         let is_other_bin =
-            name.extension.eq_ignore_ascii_case(NAME_CATALOG) && !catalog::is_catalog_name(&name.stem);
-        let format = replaces.map_or(registry.format(key.type_id).filter(|_| !is_other_bin), Asset::format);
+            name.extension.eq_ignore_ascii_case(NAME_TABLE_TYPE) && !name_table::is_catalog_name(&name.stem);
+        let format = replaces.map_or(catalog.format(key.type_id).filter(|_| !is_other_bin), Asset::format);
         if format.is_none() {
             let folder = file.path.parent().and_then(Path::file_name).unwrap_or_default();
             let extracted =
@@ -105,7 +105,7 @@ impl<'a> Finder<'a> {
             let has_type =
                 replaces.is_some() || extracted || hash::literal(name.extension.as_bytes()).is_some();
             if rendered {
-                let others = registry.formats().iter().map(|format| &format.name).filter(|_| !is_other_bin);
+                let others = catalog.formats().iter().map(|format| &format.name).filter(|_| !is_other_bin);
                 let hint = text::did_you_mean(&name.extension, others);
                 return Err(format!("no format describes the type {}{hint}", name.extension));
             } else if !has_type {
@@ -147,8 +147,8 @@ impl<'a> Finder<'a> {
         let exact = candidates.clone().find(|asset| asset.key() == key);
         let near = |asset: &Asset<'_>| name.group.is_none() && (key.group == 0 || asset.key().group == 0);
         let Some(asset) = exact.or_else(|| candidates.find(near)) else { return Ok(None) };
-        let [ours, theirs] =
-            [&name.stem, catalog::split(asset.name()).0].map(|stem| stem.rsplit('!').next().unwrap_or(stem));
+        let [ours, theirs] = [&name.stem, name_table::split(asset.name()).0]
+            .map(|stem| stem.rsplit('!').next().unwrap_or(stem));
         if !asset.is_named() || hash::literal(ours.as_bytes()).is_some() || ours.eq_ignore_ascii_case(theirs)
         {
             return Ok(Some(asset));
@@ -165,7 +165,7 @@ impl<'a> Finder<'a> {
             return Some(like.pick()?.layout);
         }
         let build = self.build.or_else(|| self.layouts.iter().find_map(|asset| asset.pick()?.build))?;
-        Some(self.base.registry().layout(format, build))
+        Some(self.base.catalog().layout(format, build))
     }
 }
 

@@ -5,17 +5,17 @@ use crate::parser::tests::{bytes, layout};
 use crate::render::read::{Omitted, Syntax, read};
 
 /// `json` encoded over `base`.
-fn edit((registry, root): &(Registry, StructId), base: Option<Vec<u8>>, json: &str) -> Encoded {
-    let base = base.map(|data| decode(registry, *root, data));
-    assert_eq!(base.as_ref().and_then(Document::fault), None);
-    let reading = read(registry, *root, Syntax::Json, Omitted::Mistake, json.as_bytes()).unwrap();
-    encode(registry, *root, &reading.document, base.as_ref()).unwrap()
+fn edit((catalog, root): &(Catalog, StructId), base: Option<Vec<u8>>, json: &str) -> Encoded {
+    let base = base.map(|data| decode(catalog, *root, data));
+    assert_eq!(base.as_ref().and_then(Document::misfit), None);
+    let reading = read(catalog, *root, Syntax::Json, Omitted::Mistake, json.as_bytes()).unwrap();
+    encode(catalog, *root, &reading.document, base.as_ref()).unwrap()
 }
 
-fn format(extension: &str) -> (Registry, StructId) {
-    let registry = Registry::load(None).unwrap();
-    let root = registry.format_named(extension).unwrap().layouts[0];
-    (registry, root)
+fn format(extension: &str) -> (Catalog, StructId) {
+    let catalog = Catalog::load(None).unwrap();
+    let root = catalog.format_named(extension).unwrap().layouts[0];
+    (catalog, root)
 }
 
 #[test]
@@ -89,9 +89,9 @@ fn uncovered_bytes_move_with_their_element_or_are_reported() {
         [struct.E]
         size = 8
         fields = [{ offset = 0, name = 'n', type = 'u32' }]";
-    let registry = Registry::with_text(catalog).unwrap();
-    let root = registry.format_named("T").unwrap().layouts[0];
-    let layout = (registry, root);
+    let catalog = Catalog::with_text(catalog).unwrap();
+    let root = catalog.format_named("T").unwrap().layouts[0];
+    let layout = (catalog, root);
     let edited = |numbers: &[u32]| {
         let elements: Vec<_> = numbers.iter().map(|n| format!(r#"{{"n": {n}}}"#)).collect();
         let base = bytes(&[0x300, 4, 1, 0xA, 2, 0xB, 3, 0xC, 4, 0], b"");
@@ -110,9 +110,9 @@ fn uncovered_bytes_move_with_their_element_or_are_reported() {
 
 #[test]
 fn a_root_of_doubtful_size_keeps_the_length_of_its_base() {
-    let (registry, root) = format("GravityForce");
+    let (catalog, root) = format("GravityForce");
     for len in [20, 500] {
-        let base = decode(&registry, root, vec![7; len]);
-        assert_eq!(encode(&registry, root, &base, Some(&base)).unwrap().data, vec![7; len]);
+        let base = decode(&catalog, root, vec![7; len]);
+        assert_eq!(encode(&catalog, root, &base, Some(&base)).unwrap().data, vec![7; len]);
     }
 }

@@ -1,15 +1,15 @@
-//! JSON to a draft. Numbers keep their digits, and a member that is given twice stays twice.
+//! JSON to a syntax tree. Numbers keep their digits, and a member that is given twice stays twice.
 
 use jiter::{Jiter, JiterError, Peek};
 
-use super::draft::{Draft, Shape, SyntaxError};
+use super::syntax_tree::{SyntaxError, SyntaxTree, Token};
 
-pub fn draft(text: &str) -> Result<Draft, SyntaxError> {
+pub fn parse(text: &str) -> Result<SyntaxTree, SyntaxError> {
     // Python writes NaN and Infinity without quotes.
     let jiter = Jiter::new(text.as_bytes()).with_allow_inf_nan();
-    let mut reader = Reader { text, jiter, draft: Draft::new(text.len()) };
+    let mut reader = Reader { text, jiter, tree: SyntaxTree::new(text.len()) };
     match reader.document() {
-        Ok(()) => Ok(reader.draft),
+        Ok(()) => Ok(reader.tree),
         Err(SyntaxError { at, .. }) if matches!(text.as_bytes().get(at..at + 2), Some(b"//" | b"/*")) => {
             Err(SyntaxError { at, message: "JSON cannot hold comments".into() })
         }
@@ -26,7 +26,7 @@ impl From<JiterError> for SyntaxError {
 struct Reader<'a> {
     text: &'a str,
     jiter: Jiter<'a>,
-    draft: Draft,
+    tree: SyntaxTree,
 }
 
 impl Reader<'_> {
@@ -39,34 +39,34 @@ impl Reader<'_> {
     fn value(&mut self, peek: Peek) -> Result<(), SyntaxError> {
         let at = self.jiter.current_index();
         match peek {
-            Peek::String => self.draft.leaf(Shape::String, at, self.jiter.known_str()?),
+            Peek::String => self.tree.leaf(Token::String, at, self.jiter.known_str()?),
             Peek::Array => {
-                self.draft.open(Shape::Array, at)?;
+                self.tree.open(Token::Array, at)?;
                 let mut next = self.jiter.known_array()?;
                 while let Some(peek) = next {
                     self.value(peek)?;
                     next = self.jiter.array_step()?;
                 }
-                self.draft.close("");
+                self.tree.close("");
             }
             Peek::Object => {
-                self.draft.open(Shape::Object, at)?;
+                self.tree.open(Token::Object, at)?;
                 let mut next = self.jiter.known_object()?;
                 while let Some(name) = next {
-                    self.draft.name(name);
+                    self.tree.name(name);
                     let peek = self.jiter.peek()?;
                     self.value(peek)?;
                     next = self.jiter.next_key()?;
                 }
-                self.draft.close("");
+                self.tree.close("");
             }
             _ => {
-                let shape = match peek {
-                    Peek::Null => self.jiter.known_null().map(|()| Shape::Null),
-                    Peek::True | Peek::False => self.jiter.known_bool(peek).map(|_| Shape::Bool),
-                    _ => self.jiter.known_number_bytes(peek).map(|_| Shape::Number),
+                let token = match peek {
+                    Peek::Null => self.jiter.known_null().map(|()| Token::Null),
+                    Peek::True | Peek::False => self.jiter.known_bool(peek).map(|_| Token::Bool),
+                    _ => self.jiter.known_number_bytes(peek).map(|_| Token::Number),
                 };
-                self.draft.leaf(shape?, at, &self.text[at..self.jiter.current_index()]);
+                self.tree.leaf(token?, at, &self.text[at..self.jiter.current_index()]);
             }
         }
         Ok(())

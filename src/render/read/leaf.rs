@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use super::draft::{Item, Shape, clip};
 use super::members::Names;
 use super::number::{self, Refusal};
+use super::syntax_tree::{Item, Token, clip};
 use super::typed::Typer;
 use crate::base::text;
 use crate::render::string::is_illegal;
@@ -22,9 +22,9 @@ impl<'a> Typer<'a> {
     /// Whether an XML element has nothing but text and perhaps `attribute`. Anything else is reported.
     #[inline]
     fn is_bare(&mut self, item: Item<'_>, attribute: &str, expected: &str) -> bool {
-        match item.children().find(|child| child.shape() != Shape::Attribute || child.name() != attribute) {
+        match item.children().find(|child| child.token() != Token::Attribute || child.name() != attribute) {
             None => return true,
-            Some(child) if child.shape() == Shape::Attribute => {
+            Some(child) if child.token() == Token::Attribute => {
                 self.mistake(item, format_args!("unknown attribute {:?}", clip(child.name())));
             }
             Some(_) => self.mismatch(item, expected),
@@ -38,7 +38,7 @@ impl<'a> Typer<'a> {
             return None;
         }
         let written = item.text().trim_ascii();
-        match number::parse(kind, item.shape(), written) {
+        match number::parse(kind, item.token(), written) {
             Ok(bits) => return Some(bits),
             Err(Refusal::Type) => self.mismatch(item, number::expected(kind)),
             Err(Refusal::Range) => {
@@ -59,7 +59,7 @@ impl<'a> Typer<'a> {
 
     /// An enum, by number or by name.
     fn enumerator(&mut self, label: LabelId, item: Item<'a>) -> Option<u64> {
-        let names = self.registry.labels[label].enum_names.as_deref().unwrap_or_default();
+        let names = self.catalog.labels[label].enum_names.as_deref().unwrap_or_default();
         let named = |written: &str| {
             let exact = names.iter().find(|(_, name)| **name == *written);
             let found = exact.or_else(|| names.iter().find(|(_, name)| name.eq_ignore_ascii_case(written)));
@@ -70,7 +70,7 @@ impl<'a> Typer<'a> {
             "" => beside.unwrap_or_default(),
             written => written,
         };
-        let is_word = !matches!(item.shape(), Shape::Null | Shape::Bool | Shape::Number);
+        let is_word = !matches!(item.token(), Token::Null | Token::Bool | Token::Number);
         let number = match named(written).filter(|_| is_word) {
             Some(number) => self.is_bare(item, "name", number::expected(Kind::Enum)).then_some(number)?,
             None if is_word && !names.is_empty() && written.starts_with(char::is_alphabetic) => {
@@ -99,9 +99,9 @@ impl<'a> Typer<'a> {
             let bits = this.number(Kind::F32, part, "").unwrap_or(0);
             this.data.extend_from_slice(&bits.to_le_bytes()[..4]);
         };
-        if !item.is_container(Shape::Array) {
+        if !item.is_container(Token::Array) {
             self.mismatch(item, format_args!("the {len} components of a vector"));
-        } else if item.shape() == Shape::Element {
+        } else if item.token() == Token::Element {
             let names = |index: usize| Names::plain(AXES[index]);
             self.members(item, len, names, |this, _, member| match member {
                 Some(part) => component(this, part),
@@ -120,7 +120,7 @@ impl<'a> Typer<'a> {
 
     /// The text of a value that JSON writes as a string.
     fn quoted(&mut self, item: Item<'a>, attribute: &str) -> Option<&'a str> {
-        if matches!(item.shape(), Shape::String | Shape::Element | Shape::Attribute) {
+        if matches!(item.token(), Token::String | Token::Element | Token::Attribute) {
             return self.is_bare(item, attribute, "a string").then(|| item.text());
         }
         self.mismatch(item, "a string");

@@ -1,10 +1,10 @@
 //! Finds the field that each member of an object or element stands for, in whatever order they come.
 
 use super::Syntax;
-use super::draft::{Item, clip};
+use super::syntax_tree::{Item, clip};
 use super::typed::{ENTRY, Typer};
 use crate::base::text;
-use crate::schema::Registry;
+use crate::schema::Catalog;
 use crate::value::{Label, LabelId, Step};
 
 /// What a field may be called in a file.
@@ -23,8 +23,8 @@ impl<'a> Names<'a> {
     }
 
     #[inline]
-    pub fn of(registry: &'a Registry, label: LabelId) -> Self {
-        let label = &registry.labels[label];
+    pub fn of(catalog: &'a Catalog, label: LabelId) -> Self {
+        let label = &catalog.labels[label];
         Self { tag: label.tag.as_str(), ..Self::plain(label.name.as_str()) }
     }
 

@@ -1,23 +1,23 @@
 //! JSON and XML back to a value tree, as editors save them. `docs/editing.md` says what is accepted.
 //!
-//! Either syntax fills an untyped [`Draft`]. One pass over the catalog then gives each value its type, and
+//! Either syntax fills an untyped [`SyntaxTree`]. One pass over the catalog then gives each value its type, and
 //! collects every mistake on its way.
 
-mod draft;
 mod json;
 mod leaf;
 mod members;
 mod number;
+mod syntax_tree;
 mod typed;
 mod xml;
 
 use std::borrow::Cow;
 
-use draft::Draft;
+use syntax_tree::SyntaxTree;
 use typed::Typer;
 
 use crate::base::{limits, text};
-use crate::schema::{Registry, StructId};
+use crate::schema::{Catalog, StructId};
 use crate::value::{Document, Node};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,7 +43,7 @@ pub struct Remark {
 }
 
 /// A file without mistakes.
-pub struct Reading<'a> {
+pub struct ReadRendering<'a> {
     /// Its values lie side by side, and not as an asset has them: that takes the encoder.
     pub document: Document,
     pub warnings: Vec<Remark>,
@@ -52,7 +52,7 @@ pub struct Reading<'a> {
     strings: Vec<(usize, usize)>,
 }
 
-impl Reading<'_> {
+impl ReadRendering<'_> {
     /// The line on which a string of the document was written.
     pub fn line_of(&self, string: Node<'_>) -> Option<usize> {
         let index = self.strings.binary_search_by_key(&string.at(), |&(at, _)| at).ok()?;
@@ -62,25 +62,25 @@ impl Reading<'_> {
 
 /// Reads `file` as the struct `root`, or lists its mistakes by line.
 pub fn read<'a>(
-    registry: &Registry,
+    catalog: &Catalog,
     root: StructId,
     syntax: Syntax,
     omitted: Omitted,
     file: &'a [u8],
-) -> Result<Reading<'a>, Vec<Remark>> {
+) -> Result<ReadRendering<'a>, Vec<Remark>> {
     let whole = |line, message| vec![Remark { line, path: String::new(), message }];
     if file.len() as u64 > limits::ENTRY_SIZE {
         return Err(whole(1, format!("the file passes the limit of {} bytes", limits::ENTRY_SIZE)));
     }
     let text = text::decode_file(file);
-    let draft = match syntax {
+    let tree = match syntax {
         _ if text.trim_start().is_empty() => return Err(whole(1, "the file is empty".into())),
-        Syntax::Json => json::draft(&text),
-        Syntax::Xml => xml::draft(&text),
+        Syntax::Json => json::parse(&text),
+        Syntax::Xml => xml::parse(&text),
     };
-    let draft: Draft = draft.map_err(|error| whole(text::line_of(&text, error.at), error.message))?;
-    let typed = Typer::new(registry, syntax, omitted, &text).document(root, draft.root())?;
-    Ok(Reading { document: typed.document, warnings: typed.warnings, text, strings: typed.strings })
+    let tree: SyntaxTree = tree.map_err(|error| whole(text::line_of(&text, error.at), error.message))?;
+    let typed = Typer::new(catalog, syntax, omitted, &text).document(root, tree.root())?;
+    Ok(ReadRendering { document: typed.document, warnings: typed.warnings, text, strings: typed.strings })
 }
 
 #[cfg(test)]

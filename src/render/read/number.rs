@@ -2,7 +2,7 @@
 
 use std::num::IntErrorKind;
 
-use super::draft::Shape;
+use super::syntax_tree::Token;
 use crate::base::hash;
 use crate::value::Kind;
 
@@ -18,14 +18,14 @@ pub enum Refusal {
 
 /// The bits of a value of `kind` that was written as `text`.
 #[inline]
-pub fn parse(kind: Kind, shape: Shape, text: &str) -> Result<u64, Refusal> {
+pub fn parse(kind: Kind, token: Token, text: &str) -> Result<u64, Refusal> {
     let is_word = || matches!(text, "NaN" | "inf" | "-inf");
-    let fits = match (kind, shape) {
-        (_, Shape::Element | Shape::Attribute) => true,
-        (Kind::Bool, _) => shape == Shape::Bool,
-        (Kind::F32 | Kind::F64, Shape::String) => is_word(),
-        (Kind::I64 | Kind::U64 | Kind::Id | Kind::Enum, Shape::String) => true,
-        _ => shape == Shape::Number,
+    let fits = match (kind, token) {
+        (_, Token::Element | Token::Attribute) => true,
+        (Kind::Bool, _) => token == Token::Bool,
+        (Kind::F32 | Kind::F64, Token::String) => is_word(),
+        (Kind::I64 | Kind::U64 | Kind::Id | Kind::Enum, Token::String) => true,
+        _ => token == Token::Number,
     };
     // Digits that are too many for a float read as infinity.
     let overflowed = |infinite: bool| infinite && text.contains(|c: char| c.is_ascii_digit());

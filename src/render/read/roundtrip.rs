@@ -6,7 +6,7 @@ use super::{Omitted, Syntax, read};
 use crate::parser::tests::layout;
 use crate::parser::{decode, encode};
 use crate::render::Rendering;
-use crate::schema::{KEY_POINTER, Registry, StructId, Ty};
+use crate::schema::{Catalog, KEY_POINTER, StructId, Ty};
 use crate::value::Document;
 
 const PIECES: [&[u8]; 14] = [
@@ -30,7 +30,7 @@ const WORDS: [u32; 8] = [0, 1, 2, u32::MAX, 0x8000_0000, 0x7F80_0000, 0x7F7F_FFF
 
 /// Writes an asset without the encoder: noise, in which only pointers and counts are put right.
 struct Generator<'a> {
-    registry: &'a Registry,
+    catalog: &'a Catalog,
     rng: &'a mut Rng,
     out: Vec<u8>,
 }
@@ -66,58 +66,58 @@ impl Generator<'_> {
     }
 
     fn value(&mut self, ty: &Ty, at: usize) {
-        let registry = self.registry;
+        let catalog = self.catalog;
         match ty {
             Ty::Scalar(_) | Ty::Enum(_) | Ty::Chars(_) | Ty::Opaque(_) => {}
             Ty::Cstr | Ty::Asset => self.string(at),
             Ty::Key => self.string(at + KEY_POINTER),
             Ty::LocStr => [at, at + 4].into_iter().for_each(|pointer| self.string(pointer)),
             Ty::Struct(id) => {
-                registry[*id].fields.iter().for_each(|field| self.value(&field.ty, at + field.offset))
+                catalog[*id].fields.iter().for_each(|field| self.value(&field.ty, at + field.offset))
             }
             Ty::Nullable(id) => {
                 if self.pointer(at) {
-                    let target = self.noise(registry[*id].size);
+                    let target = self.noise(catalog[*id].size);
                     self.value(&Ty::Struct(*id), target);
                 }
             }
             Ty::Array { of, count_offset } => {
-                let (count, stride) = (self.rng.usize(..4), registry.size_of(of));
+                let (count, stride) = (self.rng.usize(..4), catalog.size_of(of));
                 self.set(at + count_offset, count as u32);
                 let block = self.noise(count * stride);
                 (0..count).for_each(|index| self.value(of, block + index * stride));
             }
             Ty::Repeat { of, count } => {
-                (0..*count).for_each(|index| self.value(of, at + index * registry.size_of(of)));
+                (0..*count).for_each(|index| self.value(of, at + index * catalog.size_of(of)));
             }
         }
     }
 }
 
 fn rendered(rendering: Rendering, document: &Document) -> String {
-    assert_eq!(document.fault(), None);
+    assert_eq!(document.misfit(), None);
     let mut buffer = Vec::new();
     rendering.render(document, &mut buffer).unwrap();
     String::from_utf8(buffer).unwrap()
 }
 
-fn check(registry: &Registry, root: StructId, seed: u64) {
+fn check(catalog: &Catalog, root: StructId, seed: u64) {
     let rng = &mut Rng::with_seed(seed);
     let [asset, stranger] = [(); 2].map(|()| {
-        let mut generator = Generator { registry, rng, out: Vec::new() };
-        generator.noise(registry[root].size);
+        let mut generator = Generator { catalog, rng, out: Vec::new() };
+        generator.noise(catalog[root].size);
         generator.value(&Ty::Struct(root), 0);
-        decode(registry, root, generator.out)
+        decode(catalog, root, generator.out)
     });
-    let (json, case) = (rendered(Rendering::Json, &asset), format!("{}, seed {seed}", registry[root].name));
+    let (json, case) = (rendered(Rendering::Json, &asset), format!("{}, seed {seed}", catalog[root].name));
     for (rendering, syntax) in [(Rendering::Json, Syntax::Json), (Rendering::Xml, Syntax::Xml)] {
         let file = rendered(rendering, &asset);
-        let reading = read(registry, root, syntax, Omitted::Mistake, file.as_bytes());
+        let reading = read(catalog, root, syntax, Omitted::Mistake, file.as_bytes());
         let document = reading.unwrap_or_else(|mistakes| panic!("{case}: {mistakes:?} in {file}")).document;
-        let encoded = |base| encode(registry, root, &document, base).unwrap().data;
+        let encoded = |base| encode(catalog, root, &document, base).unwrap().data;
         assert_eq!(encoded(Some(&asset)), asset.data(), "{case}, {syntax:?}: over itself");
         for base in [None, Some(&stranger)] {
-            let again = rendered(Rendering::Json, &decode(registry, root, encoded(base)));
+            let again = rendered(Rendering::Json, &decode(catalog, root, encoded(base)));
             assert_eq!(again, json, "{case}, {syntax:?}: over {base:?}");
         }
     }
@@ -125,17 +125,17 @@ fn check(registry: &Registry, root: StructId, seed: u64) {
 
 #[test]
 fn every_layout_of_every_format() {
-    let registry = Registry::load(None).unwrap();
-    for &root in registry.formats().iter().flat_map(|format| &format.layouts) {
-        (0..12).for_each(|seed| check(&registry, root, seed));
+    let catalog = Catalog::load(None).unwrap();
+    for &root in catalog.formats().iter().flat_map(|format| &format.layouts) {
+        (0..12).for_each(|seed| check(&catalog, root, seed));
     }
 }
 
 #[test]
 fn every_other_struct() {
-    let registry = Registry::load(None).unwrap();
-    for (id, _) in registry.structs().filter(|(_, def)| def.extension.is_none()) {
-        (0..2).for_each(|seed| check(&registry, id, seed));
+    let catalog = Catalog::load(None).unwrap();
+    for (id, _) in catalog.structs().filter(|(_, def)| def.extension.is_none()) {
+        (0..2).for_each(|seed| check(&catalog, id, seed));
     }
 }
 
@@ -145,6 +145,6 @@ fn types_that_only_a_catalog_of_ones_own_has() {
     let names = ["a", "b%", "2c", "error", "name", "hex", "null"];
     let fields: Vec<_> =
         (0..).step_by(8).zip(names).zip(types).map(|((at, name), ty)| (at, name, ty)).collect();
-    let (registry, root) = layout(56, &fields);
-    (0..100).for_each(|seed| check(&registry, root, seed));
+    let (catalog, root) = layout(56, &fields);
+    (0..100).for_each(|seed| check(&catalog, root, seed));
 }

@@ -6,9 +6,9 @@ use crate::parser::tests::layout;
 /// The values of `file`, or its mistakes, and then its warnings.
 fn outcome(fields: &[(&str, &str)], file: impl AsRef<[u8]>) -> String {
     let fields: Vec<_> = (0..).step_by(32).zip(fields).map(|(at, &(name, ty))| (at, name, ty)).collect();
-    let (registry, root) = layout(32 * fields.len(), &fields);
+    let (catalog, root) = layout(32 * fields.len(), &fields);
     let syntax = if file.as_ref().contains(&b'<') { Syntax::Xml } else { Syntax::Json };
-    let (values, remarks) = match read(&registry, root, syntax, Omitted::Mistake, file.as_ref()) {
+    let (values, remarks) = match read(&catalog, root, syntax, Omitted::Mistake, file.as_ref()) {
         Ok(reading) => (Some(format!("{:?}", reading.document)), reading.warnings),
         Err(mistakes) => (None, mistakes),
     };
@@ -170,9 +170,9 @@ fn nesting_has_the_limit_of_the_parser() {
 fn an_earlier_name_is_accepted_once() {
     let field = "{ offset = 0, name = 'new', type = 'u8', aliases = ['old%'] }";
     let catalog = format!("version = 1\n[struct.T]\nextension = 'T'\nsize = 1\nfields = [{field}]");
-    let registry = Registry::with_text(&catalog).unwrap();
-    let root = registry.format_named("T").unwrap().layouts[0];
-    let values = |syntax, file: &str| match read(&registry, root, syntax, Omitted::Mistake, file.as_bytes()) {
+    let catalog = Catalog::with_text(&catalog).unwrap();
+    let root = catalog.format_named("T").unwrap().layouts[0];
+    let values = |syntax, file: &str| match read(&catalog, root, syntax, Omitted::Mistake, file.as_bytes()) {
         Ok(reading) => format!("{:?}", reading.document),
         Err(mistakes) => mistakes[0].message.clone(),
     };

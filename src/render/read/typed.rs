@@ -1,13 +1,13 @@
-//! Walks a draft beside the catalog, and builds the tree that the parser would have built.
+//! Walks a syntax tree beside the catalog, and builds the tree that the parser would have built.
 
 use std::fmt::Display;
 
-use super::draft::{Item, Shape, clip};
 use super::members::{Names, Slot};
+use super::syntax_tree::{Item, Token, clip};
 use super::{Omitted, Remark, Syntax};
 use crate::base::{limits, text};
-use crate::schema::{Field, Registry, StructId, Ty};
-use crate::value::{Builder, Document, Kind, LabelId, Path, Step};
+use crate::schema::{Catalog, Field, StructId, Ty};
+use crate::value::{Builder, Document, FieldPath, Kind, LabelId, Step};
 
 /// After this many mistakes or warnings, a file is not what it was taken for.
 const MAX_REMARKS: usize = 1000;
@@ -23,11 +23,11 @@ pub struct Typed {
 
 /// Once there is a mistake the tree is never used, so a value that is wrong adds nothing to it.
 pub struct Typer<'a> {
-    pub registry: &'a Registry,
+    pub catalog: &'a Catalog,
     pub syntax: Syntax,
     omitted: Omitted,
     text: &'a str,
-    pub path: Path<'a>,
+    pub path: FieldPath<'a>,
     pub tree: Builder,
     /// The bytes of the values in `tree`.
     pub data: Vec<u8>,
@@ -41,13 +41,13 @@ pub struct Typer<'a> {
 }
 
 impl<'a> Typer<'a> {
-    pub fn new(registry: &'a Registry, syntax: Syntax, omitted: Omitted, text: &'a str) -> Self {
+    pub fn new(catalog: &'a Catalog, syntax: Syntax, omitted: Omitted, text: &'a str) -> Self {
         Self {
-            registry,
+            catalog,
             syntax,
             omitted,
             text,
-            path: Path::default(),
+            path: FieldPath::default(),
             tree: Builder::new(text.len() / 4),
             data: Vec::with_capacity(text.len() / 4),
             strings: Vec::new(),
@@ -59,17 +59,17 @@ impl<'a> Typer<'a> {
     }
 
     pub fn document(mut self, root: StructId, item: Item<'a>) -> Result<Typed, Vec<Remark>> {
-        let def = &self.registry[root];
-        let tag = self.registry.labels[def.label].tag.as_str();
+        let def = &self.catalog[root];
+        let tag = self.catalog.labels[def.label].tag.as_str();
         let xml = self.syntax == Syntax::Xml;
         let is_fault = |member: &Item<'_>| match xml {
             true => member.name() == "error" && member.attribute("offset").is_some(),
             false => member.name() == "$error",
         };
-        if let Some(fault) = item.children().find(is_fault) {
+        if let Some(misfit) = item.children().find(is_fault) {
             let why = "it renders an entry that did not fit its format, and lacks what was not read";
             self.mistake(
-                fault,
+                misfit,
                 format_args!("the file holds {}: {why}", if xml { "<error>" } else { "$error" }),
             );
         } else if xml && !item.name().eq_ignore_ascii_case(tag) {
@@ -83,7 +83,7 @@ impl<'a> Typer<'a> {
             self.mistakes.sort_by_key(|mistake| mistake.line);
             return Err(self.mistakes);
         }
-        let document = self.tree.finish(self.data, self.registry.labels.clone(), None);
+        let document = self.tree.finish(self.data, self.catalog.labels.clone(), None);
         Ok(Typed { document, warnings: self.warnings, strings: self.strings })
     }
 
@@ -121,8 +121,8 @@ impl<'a> Typer<'a> {
 
     /// Whether `item` is JSON's `null`, or an XML element whose attribute `mark` says the same.
     fn is_null(&mut self, item: Item<'_>, mark: &str) -> bool {
-        if item.shape() != Shape::Element {
-            return item.shape() == Shape::Null;
+        if item.token() != Token::Element {
+            return item.token() == Token::Null;
         }
         let marked = item.attribute(mark).is_some_and(|mark| mark.text().eq_ignore_ascii_case("true"));
         if marked && (item.children().count() > 1 || !item.text().trim_ascii().is_empty()) {
@@ -150,16 +150,15 @@ impl<'a> Typer<'a> {
     }
 
     fn structure(&mut self, id: StructId, label: LabelId, item: Item<'a>) {
-        let registry = self.registry;
-        let def = &registry[id];
-        if !item.is_container(Shape::Object) {
+        let catalog = self.catalog;
+        let def = &catalog[id];
+        if !item.is_container(Token::Object) {
             return self.mismatch(item, format_args!("the fields of {}", def.name));
         }
-        let flattened =
-            |field: &Field| item.shape() == Shape::Element && registry.labels[field.label].flatten;
+        let flattened = |field: &Field| item.token() == Token::Element && catalog.labels[field.label].flatten;
         let names = |index: usize| {
             let field = &def.fields[index];
-            Names { aliases: &field.aliases, flattened: flattened(field), ..Names::of(registry, field.label) }
+            Names { aliases: &field.aliases, flattened: flattened(field), ..Names::of(catalog, field.label) }
         };
         self.nest(label, Kind::Struct, item, |this| {
             this.members(item, def.fields.len(), names, |this, index, member| {
@@ -170,7 +169,7 @@ impl<'a> Typer<'a> {
                         this.list(&field.ty, field.label, first, entries);
                     }
                     Some(member) => this.value(&field.ty, field.label, member),
-                    None if this.omitted == Omitted::Zero || registry.is_optional(&field.ty) => {
+                    None if this.omitted == Omitted::Zero || catalog.is_optional(&field.ty) => {
                         this.zero(&field.ty, field.label, item);
                     }
                     None => this.missing(item),
@@ -185,7 +184,7 @@ impl<'a> Typer<'a> {
 
     /// Adds the value that zero bytes stand for.
     fn zero(&mut self, ty: &'a Ty, label: LabelId, parent: Item<'_>) {
-        let registry = self.registry;
+        let catalog = self.catalog;
         match ty {
             Ty::Scalar(scalar) => self.put(label, scalar.kind, &vec![0; scalar.size]),
             Ty::Enum(_) => self.put(label, Kind::Enum, &[0; 4]),
@@ -199,7 +198,7 @@ impl<'a> Typer<'a> {
                 });
             }
             Ty::Struct(id) => self.nest(label, Kind::Struct, parent, |this| {
-                registry[*id].fields.iter().for_each(|field| this.zero(&field.ty, field.label, parent));
+                catalog[*id].fields.iter().for_each(|field| this.zero(&field.ty, field.label, parent));
             }),
         }
     }
@@ -220,7 +219,7 @@ impl<'a> Typer<'a> {
             Ty::Struct(id) => self.structure(id, label, item),
             Ty::Repeat { .. } => self.elements(ty, label, item),
             _ if self.is_null(item, "null") => self.zero(ty, label, item),
-            Ty::Key if item.shape() == Shape::Object || item.attribute("instance").is_some() => {
+            Ty::Key if item.token() == Token::Object || item.attribute("instance").is_some() => {
                 self.key_ids(label, item);
             }
             Ty::Cstr | Ty::Asset | Ty::Key => self.string(label, None, item),
@@ -231,7 +230,7 @@ impl<'a> Typer<'a> {
     }
 
     fn elements(&mut self, ty: &'a Ty, label: LabelId, item: Item<'a>) {
-        if item.is_container(Shape::Array) {
+        if item.is_container(Token::Array) {
             self.list(ty, label, item, item.children());
         } else {
             self.mismatch(item, "a list");
@@ -261,12 +260,12 @@ impl<'a> Typer<'a> {
 
     /// A key that has hashes but no string.
     fn key_ids(&mut self, label: LabelId, item: Item<'a>) {
-        if !item.is_container(Shape::Object) {
+        if !item.is_container(Token::Object) {
             return self.mistake(item, "a key has a string or the attributes of its hashes, but not both");
         }
-        let (registry, parts) = (self.registry, self.registry.parts.key);
+        let (catalog, parts) = (self.catalog, self.catalog.parts.key);
         self.nest(label, Kind::Ids, item, |this| {
-            let names = |index: usize| Names::of(registry, parts[index]);
+            let names = |index: usize| Names::of(catalog, parts[index]);
             this.members(item, parts.len(), names, |this, index, member| match member {
                 Some(member) => this.scalar(parts[index], Kind::Id, 4, member),
                 None => this.missing(item),
@@ -275,9 +274,9 @@ impl<'a> Typer<'a> {
     }
 
     fn locstr(&mut self, label: LabelId, item: Item<'a>) {
-        let (registry, parts) = (self.registry, self.registry.parts.locstr);
-        let names = |index: usize| Names::of(registry, parts[index]);
-        if !item.is_container(Shape::Object) {
+        let (catalog, parts) = (self.catalog, self.catalog.parts.locstr);
+        let names = |index: usize| Names::of(catalog, parts[index]);
+        if !item.is_container(Token::Object) {
             let text = names(0).spelled(self.syntax);
             return self.mismatch(item, format_args!("the fields {text} and id of a localized string"));
         }

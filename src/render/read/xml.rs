@@ -1,4 +1,4 @@
-//! XML to a draft. Only XML's own five entities and character references are resolved: a doctype is
+//! XML to a syntax tree. Only XML's own five entities and character references are resolved: a doctype is
 //! skipped unread, and any entity that it might define is an error.
 
 use std::error::Error;
@@ -9,12 +9,12 @@ use quick_xml::escape::resolve_xml_entity;
 use quick_xml::events::{BytesRef, BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
-use super::draft::{Draft, Shape, SyntaxError, clip};
+use super::syntax_tree::{SyntaxError, SyntaxTree, Token, clip};
 
-pub fn draft(text: &str) -> Result<Draft, SyntaxError> {
+pub fn parse(text: &str) -> Result<SyntaxTree, SyntaxError> {
     let mut reader = Reader::from_str(text);
     reader.config_mut().expand_empty_elements = true;
-    let mut draft = Draft::new(text.len());
+    let mut tree = SyntaxTree::new(text.len());
     // The text since the last tag, and whether that tag was a start tag.
     let (mut content, mut in_leaf) = (String::new(), false);
     loop {
@@ -31,14 +31,14 @@ pub fn draft(text: &str) -> Result<Draft, SyntaxError> {
         }
         match event {
             Event::Start(tag) => {
-                if draft.depth() == 0 && !draft.is_empty() {
+                if tree.depth() == 0 && !tree.is_empty() {
                     return Err(invalid(at, "a file has only one root element"));
                 }
-                start(&mut draft, &tag, at)?;
+                start(&mut tree, &tag, at)?;
                 in_leaf = true;
             }
             Event::End(_) => {
-                draft.close(&content);
+                tree.close(&content);
                 content.clear();
                 in_leaf = false;
             }
@@ -46,10 +46,10 @@ pub fn draft(text: &str) -> Result<Draft, SyntaxError> {
             Event::CData(text) => content.push_str(&text.xml10_content()),
             Event::GeneralRef(reference) => resolve(&reference, &mut content, at)?,
             Event::Eof => {
-                return match draft.innermost() {
+                return match tree.innermost() {
                     Some((name, at)) => Err(invalid(at, format_args!("<{}> is never closed", clip(name)))),
-                    None if draft.is_empty() => Err(invalid(at, "there is no root element")),
-                    None => Ok(draft),
+                    None if tree.is_empty() => Err(invalid(at, "there is no root element")),
+                    None => Ok(tree),
                 };
             }
             _ => {}
@@ -67,17 +67,17 @@ fn broken(at: usize, error: impl Error) -> SyntaxError {
     invalid(at, causes.last().unwrap_or(&error))
 }
 
-fn start(draft: &mut Draft, tag: &BytesStart<'_>, at: usize) -> Result<(), SyntaxError> {
-    draft.name(tag.name().into_inner());
-    draft.open(Shape::Element, at)?;
+fn start(tree: &mut SyntaxTree, tag: &BytesStart<'_>, at: usize) -> Result<(), SyntaxError> {
+    tree.name(tag.name().into_inner());
+    tree.open(Token::Element, at)?;
     for attribute in tag.attributes() {
         let attribute = attribute.map_err(|error| broken(at, error))?;
         // Editors add namespaces and schema locations.
         if attribute.key.prefix().is_none() && attribute.key.as_namespace_binding().is_none() {
             let value =
                 attribute.normalized_value(XmlVersion::Implicit1_0).map_err(|error| broken(at, error))?;
-            draft.name(attribute.key.into_inner());
-            draft.leaf(Shape::Attribute, at, &value);
+            tree.name(attribute.key.into_inner());
+            tree.leaf(Token::Attribute, at, &value);
         }
     }
     Ok(())

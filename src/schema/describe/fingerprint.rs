@@ -3,9 +3,9 @@
 use sha2::{Digest, Sha256};
 
 use super::Named;
-use crate::schema::{EnumId, Registry, Ty};
+use crate::schema::{Catalog, EnumId, Ty};
 
-impl Registry {
+impl Catalog {
     /// Sixteen hex digits that change with any name, type, offset, size or order in a struct or enum, or in
     /// any that it reaches. Notes and confidence play no part.
     pub fn fingerprint(&self, named: Named) -> String {

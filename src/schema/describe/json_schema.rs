@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use serde_json::{Map, Value, json};
 
 use crate::base::text;
-use crate::schema::{Field, Registry, Scalar, StructId, Ty};
+use crate::schema::{Catalog, Field, Scalar, StructId, Ty};
 use crate::value::Kind;
 
 /// The name of an asset, and of its type, to suggest where a field refers to one.
@@ -63,16 +63,16 @@ fn list(items: Value, len: usize) -> Value {
 }
 
 struct Writer<'a> {
-    registry: &'a Registry,
+    catalog: &'a Catalog,
     suggestions: &'a [Suggestion<'a>],
     definitions: Map<String, Value>,
 }
 
-impl Registry {
+impl Catalog {
     /// A schema that admits any of `layouts` at its root. With no layouts it only holds definitions: those of
     /// all structs.
     pub fn json_schema(&self, layouts: &[StructId], suggestions: &[Suggestion<'_>]) -> String {
-        let mut writer = Writer { registry: self, suggestions, definitions: shared() };
+        let mut writer = Writer { catalog: self, suggestions, definitions: shared() };
         let all = if layouts.is_empty() {
             self.structs().map(|(id, _)| id).collect()
         } else {
@@ -97,19 +97,19 @@ impl Registry {
 
 impl Writer<'_> {
     fn structure(&mut self, id: StructId) -> Value {
-        let def = &self.registry[id];
+        let def = &self.catalog[id];
         let mut properties = Map::new();
         for field in &def.fields {
             let mut schema = self.value(field, &field.ty);
             let note = field.note.as_ref().map_or(String::new(), |note| format!(". {note}"));
             schema["description"] =
-                format!("{} at {:#x}{note}", self.registry.spell(&field.ty), field.offset).into();
+                format!("{} at {:#x}{note}", self.catalog.spell(&field.ty), field.offset).into();
             properties.insert(field.name.clone(), schema);
         }
         if def.extension.is_some() {
             properties.insert("$schema".into(), json!({ "type": "string" }));
         }
-        let required = def.fields.iter().filter(|field| !self.registry.is_optional(&field.ty));
+        let required = def.fields.iter().filter(|field| !self.catalog.is_optional(&field.ty));
         let required: Vec<_> = required.map(|field| &*field.name).collect();
         object(properties.into(), &required)
     }
@@ -119,7 +119,7 @@ impl Writer<'_> {
         match ty {
             Ty::Scalar(own) => scalar(own),
             Ty::Enum(id) => {
-                let def = &self.registry[*id];
+                let def = &self.catalog[*id];
                 let names: BTreeSet<_> = def.values.iter().map(|(_, name)| &**name).collect();
                 let schema = json!({ "anyOf": [{ "enum": names }, integer(0, u32::MAX.into())] });
                 self.definitions.insert(def.name.clone(), schema);
@@ -136,8 +136,8 @@ impl Writer<'_> {
                 reference("assetfs.hashes"),
             ]),
             Ty::LocStr => reference("assetfs.locstr"),
-            Ty::Struct(id) => reference(&self.registry[*id].name),
-            Ty::Nullable(id) => or_null([reference(&self.registry[*id].name)]),
+            Ty::Struct(id) => reference(&self.catalog[*id].name),
+            Ty::Nullable(id) => or_null([reference(&self.catalog[*id].name)]),
             Ty::Array { of, .. } => json!({ "type": ["array", "null"], "items": self.value(field, of) }),
             Ty::Repeat { of, count } => list(self.value(field, of), *count),
         }
@@ -146,7 +146,7 @@ impl Writer<'_> {
     /// Any string, with the names of the assets of one type, or of all, as examples for an editor to offer.
     fn asset_name(&mut self, wanted: Option<&str>) -> Option<Value> {
         let format =
-            wanted.and_then(|name| self.registry.format_named(name)).map(|format| format.name.as_str());
+            wanted.and_then(|name| self.catalog.format_named(name)).map(|format| format.name.as_str());
         let name = format!("assetfs.names.{}", format.unwrap_or("any"));
         if !self.definitions.contains_key(&name) {
             let fitting =

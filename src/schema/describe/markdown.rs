@@ -2,7 +2,7 @@
 
 use super::Named;
 use crate::schema::ty::COUNT_OFFSET;
-use crate::schema::{Confidence, EnumId, Field, Registry, StructId, Ty};
+use crate::schema::{Catalog, Confidence, EnumId, Field, StructId, Ty};
 
 const LEGEND: &str = "\
 \"How sure\" rates an offset or a size:
@@ -39,7 +39,7 @@ fn sure(confidence: Option<Confidence>) -> &'static str {
     confidence.map_or("not stated", Confidence::name)
 }
 
-impl Registry {
+impl Catalog {
     pub fn markdown_index(&self) -> String {
         let formats =
             self.formats().iter().flat_map(|format| format.layouts.iter().map(move |&id| (format, id)));
@@ -58,13 +58,13 @@ impl Registry {
     }
 
     pub fn markdown(&self, named: Named) -> String {
-        let (name, note, place, facts, body) = match named {
+        let (name, note, location, facts, body) = match named {
             Named::Struct(id) => {
                 let def = &self[id];
-                (&def.name, &def.note, &def.place, self.struct_facts(id), self.field_table(id))
+                (&def.name, &def.note, &def.location, self.struct_facts(id), self.field_table(id))
             }
             Named::Enum(id) => {
-                (&self[id].name, &self[id].note, &self[id].place, String::new(), self.value_table(id))
+                (&self[id].name, &self[id].note, &self[id].location, String::new(), self.value_table(id))
             }
         };
         let note = note.as_ref().map_or(String::new(), |note| format!("{note}\n\n"));
@@ -73,7 +73,7 @@ impl Registry {
              - Defined in `{}`\n\n{body}\n[All formats](index.md)\n",
             self.users(named),
             self.fingerprint(named),
-            place.path(),
+            location.path(),
         )
     }
 

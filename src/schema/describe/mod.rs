@@ -5,7 +5,7 @@ mod json_schema;
 mod markdown;
 mod toml;
 
-use super::{EnumId, Registry, StructId};
+use super::{Catalog, EnumId, StructId};
 use crate::base::text;
 
 /// What a name stands for.
@@ -27,7 +27,7 @@ enum Subject {
     JsonSchema(Vec<StructId>),
 }
 
-impl Registry {
+impl Catalog {
     /// Every struct, then every enum.
     pub fn names(&self) -> impl Iterator<Item = (&str, Named)> {
         let structs = self.structs().map(|(id, def)| (def.name.as_str(), Named::Struct(id)));

@@ -2,9 +2,9 @@ use super::*;
 
 #[test]
 fn the_toml_of_the_whole_catalog_loads_as_the_same_catalog() {
-    let built_in = Registry::load(None).unwrap();
-    let all = |registry: &Registry| registry.toml(registry.names().map(|(_, named)| named));
-    let again = Registry::with_text(&all(&built_in)).unwrap();
+    let built_in = Catalog::load(None).unwrap();
+    let all = |catalog: &Catalog| catalog.toml(catalog.names().map(|(_, named)| named));
+    let again = Catalog::with_text(&all(&built_in)).unwrap();
     assert_eq!(all(&again), all(&built_in));
     for (name, named) in built_in.names() {
         assert_eq!(again.fingerprint(named), built_in.fingerprint(named), "{name}");
@@ -24,8 +24,8 @@ fn a_fingerprint_changes_with_the_layout_and_not_with_notes() {
         [enum.E]
         values = [{ value = 1, name = 'one' }]";
     let fingerprint = |from: &str, to: &str| {
-        let registry = Registry::with_text(&base.replace(from, to)).unwrap();
-        registry.fingerprint(registry.named("A").unwrap())
+        let catalog = Catalog::with_text(&base.replace(from, to)).unwrap();
+        catalog.fingerprint(catalog.named("A").unwrap())
     };
     let (x, e) = ("{ offset = 0, name = 'x', type = 'u32' }", "{ offset = 4, name = 'e', type = 'E' }");
     let changes = [
@@ -45,11 +45,11 @@ fn a_fingerprint_changes_with_the_layout_and_not_with_notes() {
 
 #[test]
 fn every_link_leads_to_a_page() {
-    let registry = Registry::load(None).unwrap();
-    let pages = registry.pages();
+    let catalog = Catalog::load(None).unwrap();
+    let pages = catalog.pages();
     let mut links = 0;
     for page in pages.iter().filter(|page| page.name.ends_with(".md")) {
-        for target in registry.page(page).split("](").skip(1).filter_map(|rest| rest.split(')').next()) {
+        for target in catalog.page(page).split("](").skip(1).filter_map(|rest| rest.split(')').next()) {
             assert!(pages.iter().any(|other| other.name == target), "{} links to {target}", page.name);
             links += 1;
         }
@@ -59,7 +59,7 @@ fn every_link_leads_to_a_page() {
 
 #[test]
 fn the_page_of_a_struct() {
-    let registry = Registry::load(None).unwrap();
-    insta::assert_snapshot!(registry.markdown(registry.named("phase").unwrap()));
-    assert_eq!(registry.named("Phaze").unwrap_err(), "there is no struct or enum Phaze; did you mean Phase?");
+    let catalog = Catalog::load(None).unwrap();
+    insta::assert_snapshot!(catalog.markdown(catalog.named("phase").unwrap()));
+    assert_eq!(catalog.named("Phaze").unwrap_err(), "there is no struct or enum Phaze; did you mean Phase?");
 }

@@ -3,7 +3,7 @@
 use super::Named;
 use crate::schema::file::VERSION;
 use crate::schema::ty::COUNT_OFFSET;
-use crate::schema::{Enum, Field, Registry, Struct, Ty};
+use crate::schema::{Catalog, Enum, Field, Struct, Ty};
 
 /// A TOML string, which JSON's rules give but for one character.
 fn quoted(text: &str) -> String {
@@ -21,7 +21,7 @@ fn table(header: String, keys: Vec<String>, list: &str, rows: impl Iterator<Item
     format!("\n[{header}]\n{keys}{list} = [\n{rows}]\n")
 }
 
-impl Registry {
+impl Catalog {
     pub fn toml(&self, definitions: impl IntoIterator<Item = Named>) -> String {
         let tables = definitions.into_iter().map(|named| match named {
             Named::Struct(id) => self.struct_table(&self[id]),

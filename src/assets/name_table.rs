@@ -1,4 +1,4 @@
-//! The name catalog, `catalog_131.bin`: the one format that the code knows by name.
+//! The name table, `catalog_131.bin`: the one format that the code knows by name.
 
 use std::borrow::Cow;
 use std::num::NonZeroU32;
@@ -6,7 +6,7 @@ use std::num::NonZeroU32;
 use super::{Assets, Error};
 use crate::base::{hash, text};
 use crate::parser;
-use crate::schema::{NAME_CATALOG, Registry};
+use crate::schema::{Catalog, NAME_TABLE_TYPE};
 use crate::value::{Document, Node, Value};
 
 /// The name of the game's own catalog.
@@ -36,8 +36,8 @@ pub fn ids_of_bytes(stem: &[u8]) -> (Option<u32>, u64) {
     (bang.map(|bang| hash::id(&stem[..bang])), instance)
 }
 
-pub fn parse(registry: &Registry, data: Vec<u8>) -> Option<Document> {
-    Some(parser::decode(registry, registry.format_named(NAME_CATALOG)?.layouts[0], data))
+pub fn parse(catalog: &Catalog, data: Vec<u8>) -> Option<Document> {
+    Some(parser::decode(catalog, catalog.format_named(NAME_TABLE_TYPE)?.layouts[0], data))
 }
 
 /// One row of a catalog.
@@ -79,10 +79,10 @@ impl<'a> Row<'a> {
     }
 }
 
-/// The name catalogs of all sources, parsed. They are large and seldom needed, so [`Assets`] keeps none.
-pub struct Catalogs(Vec<Document>);
+/// The name name_tables of all sources, parsed. They are large and seldom needed, so [`Assets`] keeps none.
+pub struct NameTables(Vec<Document>);
 
-impl Catalogs {
+impl NameTables {
     /// Every row, so that [`Asset::row`](super::Asset::row) is an index.
     pub fn rows(&self) -> Vec<Row<'_>> {
         self.0.iter().flat_map(rows).collect()
@@ -90,14 +90,14 @@ impl Catalogs {
 }
 
 impl Assets {
-    pub(crate) fn catalogs(&self) -> Result<Catalogs, Error> {
+    pub(crate) fn name_tables(&self) -> Result<NameTables, Error> {
         let mut documents = Vec::new();
-        for entry in &self.catalogs {
+        for entry in &self.name_tables {
             let source = &self.sources[entry.source as usize];
             let data = source.container.data(entry.slot as usize);
             let data = data.map_err(|error| Error::unreadable(error).in_file(&source.path))?;
-            documents.extend(parse(&self.registry, data));
+            documents.extend(parse(&self.catalog, data));
         }
-        Ok(Catalogs(documents))
+        Ok(NameTables(documents))
     }
 }

@@ -17,9 +17,9 @@ pub fn take() -> Vec<u8> {
 
 pub fn give(buffer: Vec<u8>) {
     if buffer.capacity() >= WORTHWHILE {
-        let mut spare = SPARE.lock();
-        if spare.iter().chain([&buffer]).map(Vec::capacity).sum::<usize>() <= ROOM {
-            spare.push(buffer);
+        let mut buffer_pool = SPARE.lock();
+        if buffer_pool.iter().chain([&buffer]).map(Vec::capacity).sum::<usize>() <= ROOM {
+            buffer_pool.push(buffer);
         }
     }
 }

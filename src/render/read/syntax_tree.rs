@@ -6,7 +6,7 @@ use crate::base::limits;
 
 /// How a value was written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shape {
+pub enum Token {
     Null,
     Bool,
     Number,
@@ -25,7 +25,7 @@ pub struct SyntaxError {
 }
 
 struct Row {
-    shape: Shape,
+    token: Token,
     /// Where the value starts in the file.
     at: u32,
     name: Range<u32>,
@@ -35,7 +35,7 @@ struct Row {
 }
 
 /// The values of a file in depth-first order, with all their names and texts in one string.
-pub struct Draft {
+pub struct SyntaxTree {
     rows: Vec<Row>,
     words: String,
     /// The rows that are not closed, outermost first.
@@ -44,8 +44,8 @@ pub struct Draft {
     name: Range<u32>,
 }
 
-impl Draft {
-    /// A draft with room for a file of `size` bytes.
+impl SyntaxTree {
+    /// A syntax tree with room for a file of `size` bytes.
     pub fn new(size: usize) -> Self {
         Self {
             rows: Vec::with_capacity(size / 24),
@@ -77,20 +77,20 @@ impl Draft {
     }
 
     #[inline]
-    pub fn leaf(&mut self, shape: Shape, at: usize, text: &str) {
+    pub fn leaf(&mut self, token: Token, at: usize, text: &str) {
         let (name, text) = (std::mem::take(&mut self.name), self.keep(text));
-        self.rows.push(Row { shape, at: at as u32, name, text, below: 0 });
+        self.rows.push(Row { token, at: at as u32, name, text, below: 0 });
     }
 
-    /// Starts a value: what is added until [`Draft::close`] lies below it.
-    pub fn open(&mut self, shape: Shape, at: usize) -> Result<(), SyntaxError> {
+    /// Starts a value: what is added until [`SyntaxTree::close`] lies below it.
+    pub fn open(&mut self, token: Token, at: usize) -> Result<(), SyntaxError> {
         // The deepest struct may hold a vector, whose components XML writes as elements.
         if self.depth() == limits::DEPTH + 2 {
             let message = format!("values are nested deeper than the limit of {}", limits::DEPTH);
             return Err(SyntaxError { at, message });
         }
         self.open.push(self.rows.len());
-        self.leaf(shape, at, "");
+        self.leaf(token, at, "");
         Ok(())
     }
 
@@ -114,7 +114,7 @@ impl Draft {
     }
 }
 
-/// One value of a [`Draft`], and all that lies below it.
+/// One value of a [`SyntaxTree`], and all that lies below it.
 #[derive(Clone, Copy)]
 pub struct Item<'a> {
     words: &'a str,
@@ -124,8 +124,8 @@ pub struct Item<'a> {
 
 impl<'a> Item<'a> {
     #[inline]
-    pub fn shape(self) -> Shape {
-        self.row.shape
+    pub fn token(self) -> Token {
+        self.row.token
     }
 
     /// Where it starts in the file.
@@ -162,24 +162,24 @@ impl<'a> Item<'a> {
     }
 
     pub fn attribute(self, name: &str) -> Option<Self> {
-        self.children().find(|child| child.shape() == Shape::Attribute && child.name() == name)
+        self.children().find(|child| child.token() == Token::Attribute && child.name() == name)
     }
 
     /// Whether it can stand for a struct or a list, which JSON writes as `shape`.
     #[inline]
-    pub fn is_container(self, shape: Shape) -> bool {
-        self.shape() == shape || (self.shape() == Shape::Element && self.text().trim_ascii().is_empty())
+    pub fn is_container(self, token: Token) -> bool {
+        self.token() == token || (self.token() == Token::Element && self.text().trim_ascii().is_empty())
     }
 
     /// The value in a few words, for a message.
     pub fn describe(self) -> String {
-        let child = self.children().find(|child| child.shape() == Shape::Element);
-        match (self.shape(), child) {
-            (Shape::Null, _) => "null".into(),
-            (Shape::Bool | Shape::Number, _) => clip(self.text()),
-            (Shape::String, _) => format!("the string {:?}", clip(self.text())),
-            (Shape::Array, _) => "a list".into(),
-            (Shape::Object, _) => "an object".into(),
+        let child = self.children().find(|child| child.token() == Token::Element);
+        match (self.token(), child) {
+            (Token::Null, _) => "null".into(),
+            (Token::Bool | Token::Number, _) => clip(self.text()),
+            (Token::String, _) => format!("the string {:?}", clip(self.text())),
+            (Token::Array, _) => "a list".into(),
+            (Token::Object, _) => "an object".into(),
             (_, Some(child)) if self.text().is_empty() => format!("the element <{}>", clip(child.name())),
             _ if self.text().is_empty() => "an empty element".into(),
             _ => format!("the text {:?}", clip(self.text().trim_ascii())),

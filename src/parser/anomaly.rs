@@ -1,12 +1,12 @@
 //! Signs that a field is read at the wrong place, although its asset may end exactly.
 
-use super::{KeyName, Site};
+use super::{FieldVisit, KeyName};
 use crate::base::input::u32_at;
 use crate::schema::Ty;
 use crate::value::Kind;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, thiserror::Error)]
-pub enum Doubt {
+pub enum Anomaly {
     #[error("a key's hashes disagree with its string")]
     KeyHash,
     #[error("a bool is neither 0 nor 1")]
@@ -15,12 +15,12 @@ pub enum Doubt {
     PointerAndCount,
 }
 
-impl Site<'_, '_> {
+impl FieldVisit<'_, '_> {
     #[inline]
-    pub fn doubt(&self) -> Option<Doubt> {
+    pub fn anomaly(&self) -> Option<Anomaly> {
         let data = self.node.document().data();
         match (self.ty, self.node.kind()) {
-            (_, Kind::Bool) => (data[self.at] > 1).then_some(Doubt::Bool),
+            (_, Kind::Bool) => (data[self.at] > 1).then_some(Anomaly::Bool),
             (Ty::Key, Kind::Text) if !self.node.bytes().is_empty() => {
                 let name = KeyName::new(self.node.bytes());
                 let [instance, _, group] = name.words();
@@ -28,11 +28,11 @@ impl Site<'_, '_> {
                 let group_known = name.group.first().is_some_and(|&first| first != b'@');
                 let agree =
                     u32_at(data, self.at) == instance && (!group_known || u32_at(data, self.at + 8) == group);
-                (!agree).then_some(Doubt::KeyHash)
+                (!agree).then_some(Anomaly::KeyHash)
             }
             (Ty::Array { count_offset, .. }, _) => {
                 let (pointer, count) = (u32_at(data, self.at), u32_at(data, self.at + count_offset));
-                ((pointer == 0) != (count == 0)).then_some(Doubt::PointerAndCount)
+                ((pointer == 0) != (count == 0)).then_some(Anomaly::PointerAndCount)
             }
             _ => None,
         }

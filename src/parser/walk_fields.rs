@@ -1,12 +1,12 @@
 //! Walks a parsed asset beside its layout, for those who need to know more than its values. Keeping this
 //! apart leaves the decoder with nothing to do but decode.
 
-use crate::schema::{Field, Registry, StructId, Ty};
-use crate::value::{Document, Kind, Node, Path, Step};
+use crate::schema::{Catalog, Field, StructId, Ty};
+use crate::value::{Document, FieldPath, Kind, Node, Step};
 
 /// A field, or an element of a list, in one asset.
 #[derive(Clone, Copy)]
-pub struct Site<'a, 'p> {
+pub struct FieldVisit<'a, 'p> {
     /// The struct that `field` belongs to.
     pub owner: StructId,
     pub field: &'a Field,
@@ -15,28 +15,28 @@ pub struct Site<'a, 'p> {
     /// Where it lies in its struct or block. What it points to lies at `node.at()`.
     pub at: usize,
     pub node: Node<'a>,
-    pub path: &'p Path<'a>,
+    pub path: &'p FieldPath<'a>,
 }
 
 /// Visits every site of `document`, which was decoded as `root`, each before those below it.
-pub fn survey<'a>(
-    registry: &'a Registry,
+pub fn walk_fields<'a>(
+    catalog: &'a Catalog,
     root: StructId,
     document: &'a Document,
-    visit: impl FnMut(Site<'a, '_>),
+    visit: impl FnMut(FieldVisit<'a, '_>),
 ) {
-    Surveyor { registry, path: Path::default(), visit }.fields(root, document.root());
+    Walker { catalog, path: FieldPath::default(), visit }.fields(root, document.root());
 }
 
-struct Surveyor<'a, F> {
-    registry: &'a Registry,
-    path: Path<'a>,
+struct Walker<'a, F> {
+    catalog: &'a Catalog,
+    path: FieldPath<'a>,
     visit: F,
 }
 
-impl<'a, F: FnMut(Site<'a, '_>)> Surveyor<'a, F> {
+impl<'a, F: FnMut(FieldVisit<'a, '_>)> Walker<'a, F> {
     fn fields(&mut self, owner: StructId, parent: Node<'a>) {
-        for (field, node) in self.registry[owner].fields.iter().zip(parent.children()) {
+        for (field, node) in self.catalog[owner].fields.iter().zip(parent.children()) {
             self.path.push(Step::Field(&field.name));
             self.site(owner, field, &field.ty, parent.at() + field.offset, node);
             self.path.pop();
@@ -44,11 +44,11 @@ impl<'a, F: FnMut(Site<'a, '_>)> Surveyor<'a, F> {
     }
 
     fn site(&mut self, owner: StructId, field: &'a Field, ty: &'a Ty, at: usize, node: Node<'a>) {
-        (self.visit)(Site { owner, field, ty, at, node, path: &self.path });
+        (self.visit)(FieldVisit { owner, field, ty, at, node, path: &self.path });
         match ty {
             Ty::Struct(id) | Ty::Nullable(id) if node.kind() == Kind::Struct => self.fields(*id, node),
             Ty::Array { of, .. } | Ty::Repeat { of, .. } => {
-                let stride = self.registry.size_of(of);
+                let stride = self.catalog.size_of(of);
                 for (index, element) in node.children().enumerate() {
                     self.path.push(Step::Index(index));
                     self.site(owner, field, of, node.at() + index * stride, element);

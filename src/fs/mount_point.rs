@@ -13,7 +13,7 @@ use nix::sys::statvfs::statvfs;
 
 use super::table::Mounted;
 
-pub struct Place {
+pub struct MountPoint {
     /// As the user spelled it.
     given: PathBuf,
     real: PathBuf,
@@ -29,7 +29,7 @@ fn resolve(path: &Path) -> PathBuf {
     known.unwrap_or(path)
 }
 
-impl Place {
+impl MountPoint {
     pub fn new(path: &Path) -> Self {
         Self { given: path.into(), real: resolve(path) }
     }
@@ -119,7 +119,7 @@ impl Place {
     }
 }
 
-impl fmt::Display for Place {
+impl fmt::Display for MountPoint {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.given.display().fmt(f)
     }

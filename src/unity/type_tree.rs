@@ -24,7 +24,7 @@ const ALIGNED: u32 = 0x4000;
 /// In a string's offset: it is one of those that the engine has built in.
 const COMMON: u32 = 1 << 31;
 
-pub struct Tree {
+pub struct TypeTree {
     /// One at least.
     nodes: Box<[u8]>,
     node_size: usize,
@@ -33,7 +33,7 @@ pub struct Tree {
     name_layout: OnceLock<Option<Layout>>,
 }
 
-impl Tree {
+impl TypeTree {
     /// A tree of no nodes is none.
     pub fn read(metadata: &mut Cursor<'_>, version: u32) -> Result<Option<Self>, OpenError> {
         let node_size = if version >= 19 { 32 } else { 24 };

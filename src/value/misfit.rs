@@ -40,9 +40,9 @@ impl Problem {
     }
 }
 
-/// A parser creates a fault where it stops, and completes it on its way back to the root.
+/// A parser creates a misfit where it stops, and completes it on its way back to the root.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Fault {
+pub struct Misfit {
     /// The innermost struct.
     pub structure: String,
     /// The field, from the root. Empty for the root itself.
@@ -51,13 +51,13 @@ pub struct Fault {
     pub problem: Problem,
 }
 
-impl Fault {
+impl Misfit {
     #[cold]
     pub fn new(offset: usize, problem: Problem) -> Box<Self> {
         Box::new(Self { structure: String::new(), path: String::new(), offset, problem })
     }
 
-    /// Records that the fault lies below `step`.
+    /// Records that the misfit lies below `step`.
     #[cold]
     pub fn below(mut self: Box<Self>, step: Step<'_>) -> Box<Self> {
         let dot = if self.path.is_empty() || self.path.starts_with('[') { "" } else { "." };
@@ -68,7 +68,7 @@ impl Fault {
         self
     }
 
-    /// Records that the fault lies inside `structure`, unless one further in is known.
+    /// Records that the misfit lies inside `structure`, unless one further in is known.
     #[cold]
     pub fn inside(mut self: Box<Self>, structure: &str) -> Box<Self> {
         if self.structure.is_empty() {
@@ -78,7 +78,7 @@ impl Fault {
     }
 }
 
-impl fmt::Display for Fault {
+impl fmt::Display for Misfit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "struct {}, ", self.structure)?;
         if !self.path.is_empty() {
@@ -88,4 +88,4 @@ impl fmt::Display for Fault {
     }
 }
 
-impl std::error::Error for Fault {}
+impl std::error::Error for Misfit {}
