@@ -28,22 +28,31 @@
 //! Both are on by default. `fuse` gives the program its `mount` command, and needs Linux. `unity` reads Unity
 //! bundles and serialized files.
 
-// The tree is portable and is built everywhere, but so far only the mount serves it.
-#![cfg_attr(not(feature = "fuse"), allow(dead_code, unused_imports))]
+// Without a feature, the parts of the core that only this feature uses are still built, so that they stay portable.
+#![cfg_attr(not(all(feature = "fuse", feature = "unity")), allow(dead_code, unused_imports))]
+// `internals` makes private items reachable, which are no part of the API and are not held to its rules.
+#![cfg_attr(feature = "internals", allow(missing_docs))]
 
-// Data flows one way: each module imports only from the groups above it.
+// Each module imports only from the groups above it. `docs/architecture.md` gives the job of each.
 mod base;
 
+mod name;
 mod value;
+
+mod error;
 
 mod dbpf;
 mod schema;
-
-mod parser;
 #[cfg(feature = "unity")]
 mod unity;
 
+mod parser;
 mod render;
+
+mod decode;
+mod view;
+
+mod source;
 
 mod assets;
 
@@ -54,14 +63,17 @@ mod ops;
 #[cfg(feature = "fuse")]
 mod fs;
 
-#[cfg(any(test, fuzzing))]
-#[doc(hidden)]
-pub mod damage;
-
 /// The program. This is no part of the library's API.
 #[doc(hidden)]
 pub mod cli;
 
-pub use assets::{Asset, Assets, Error, ErrorKind, Options, View};
+#[cfg(feature = "internals")]
+#[doc(hidden)]
+pub mod internals;
+
+pub use assets::{Asset, Assets, Options, Reference};
+pub use error::{Error, ErrorKind};
+pub use name::Key;
 pub use schema::Build;
 pub use value::{Children, Document, Node, Value, Vector};
+pub use view::View;

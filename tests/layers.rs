@@ -166,8 +166,7 @@ fn layer_of(file: &str) -> &str {
 
 /// Each file of the product, by its path in `src/`.
 fn sources() -> impl Iterator<Item = (String, Code)> {
-    let is_test =
-        |file: &str| file.starts_with("damage/") || file.split(['/', '.']).any(|name| name == "tests");
+    let is_test = |file: &str| file.split(['/', '.']).any(|name| name == "tests");
     let code =
         files(&project("src")).into_iter().filter(move |(file, _)| file.ends_with(".rs") && !is_test(file));
     code.map(|(file, bytes)| {
@@ -189,11 +188,21 @@ fn a_module_imports_only_from_those_above_it() {
 }
 
 #[test]
-fn unix_stays_in_fs_and_unity_out_of_fs_and_render() {
+fn only_the_mount_needs_unix() {
     for (file, code) in sources() {
-        let layer = layer_of(&file);
-        assert!(layer == "fs" || !code.needs_unix(), "src/{file} needs Unix");
-        assert!(!["fs", "render"].contains(&layer) || !code.names_unity(), "src/{file} knows Unity");
+        // That file has one call for Unix and one for Windows, and `scripts/check-windows` compiles the other.
+        assert!(
+            layer_of(&file) == "fs" || file == "base/file.rs" || !code.needs_unix(),
+            "src/{file} needs Unix"
+        );
+    }
+}
+
+#[test]
+fn the_core_does_not_know_unity() {
+    for (file, code) in sources() {
+        let is_core = ["name", "view", "render", "assets", "tree", "ops", "fs"].contains(&layer_of(&file));
+        assert!(!is_core || !code.names_unity(), "src/{file} knows Unity");
     }
 }
 

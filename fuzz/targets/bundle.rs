@@ -1,4 +1,4 @@
 //! A Unity bundle or serialized file, through the whole tree.
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| drop(assetfs::damage::probe::source(bytes)));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| drop(assetfs_fuzz::probe::source(bytes)));

@@ -6,79 +6,97 @@ use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 
-use super::source::{Container, Content, Entry};
-use super::{Assets, Child, Directory, Error, ErrorKind, LayoutChoice, View, Views};
-use crate::dbpf::Key;
-use crate::schema::Format;
-use crate::value::Document;
+use super::{Assets, Child, NamedEntry, Reference};
+use crate::error::{Error, ErrorKind};
+use crate::name::{Address, AssetName, Key, Stem};
+use crate::source::{Compression, Container, Entry, Origin};
+use crate::value::{self, Document};
+use crate::view::{Grouping, Storage, TreePath, View, ViewId, ViewSet};
 
 /// One entry of [`Assets`]. It is only a handle, and cheap to copy.
 #[derive(Clone, Copy)]
 pub struct Asset<'a> {
-    assets: &'a Assets,
-    entry: &'a Entry,
+    pub(super) assets: &'a Assets,
+    pub(super) named: &'a NamedEntry,
     index: u32,
 }
 
 impl<'a> Asset<'a> {
     pub(super) fn new(assets: &'a Assets, index: usize) -> Self {
-        Self { assets, entry: &assets.entries[index], index: index as u32 }
+        Self { assets, named: &assets.entries[index], index: index as u32 }
     }
 
     /// Its name in the tree: `ZelemBoss.Noun`.
     pub fn name(self) -> &'a str {
-        self.assets.directory.name(self.child())
+        self.assets.directory.name(self.as_child())
     }
 
     /// The name of its type: `Noun`.
     pub fn type_name(self) -> &'a str {
-        let directory = &self.assets.directory;
-        directory.name(Child::Folder(directory.top(self.child())))
+        self.tree_path().type_folder.unwrap_or_default()
     }
 
     /// Its path under `data/`: `Noun/0x00000000/ZelemBoss.Noun`.
     pub fn path(self) -> String {
-        self.assets.directory.path(self.child())
+        self.tree_path().to_string()
+    }
+
+    /// Its type, group and instance ids, as `index.tsv` shows them.
+    ///
+    /// A Unity object has no such key of its own. It gives the hashes of its class and of its file, and its path id.
+    pub fn key(self) -> Key {
+        self.address().listed_ids()
     }
 
     /// How many bytes it has when decompressed.
     pub fn size(self) -> u64 {
-        self.entry.size
+        self.entry().size
     }
 
     /// Whether it can be read in this form. Without a format, an entry has only its bytes.
     pub fn has(self, view: View) -> bool {
-        self.entry.content.views().meets(Views::of(view))
+        self.is_in(ViewId::of(view))
     }
 
     /// Its tree of values. It is an error unless every byte is accounted for.
     pub fn document(self) -> Result<Arc<Document>, Error> {
         let document = self.cached_document()?;
-        self.misfit(&document).map_or(Ok(document), Err)
+        self.check_fit(&document)?;
+        Ok(document)
     }
 
     /// Fills a type of yours, which needs to name only the fields that it wants.
     pub fn deserialize<T: DeserializeOwned>(self) -> Result<T, Error> {
-        T::deserialize(self.document()?.root()).map_err(|error| self.error(ErrorKind::Deserialize, error))
+        let document = self.document()?;
+        value::deserialize(document.root()).map_err(|cause| {
+            let (index, offset) = cause.at.unwrap_or_default();
+            let field = document.root().path_to(index).to_string();
+            self.locate(Error::caused_by(ErrorKind::Deserialize, cause).at_field(field, offset))
+        })
     }
 
     /// The bytes that the mount serves for it in `view`. A rendering is an error unless every byte of the
     /// entry is accounted for.
     pub fn read(self, view: View) -> Result<Vec<u8>, Error> {
-        self.require(view)?;
-        let mut bytes = Vec::new();
-        match view.rendering() {
-            Some(rendering) => self.render(rendering, &*self.document()?, &mut bytes)?,
-            None if view == View::Data => bytes = self.data()?,
-            None => bytes = self.stored(0..self.stored_size())?.into_owned(),
+        self.read_whole(ViewId::of(view))
+    }
+
+    /// Its references to other assets, in the order of its fields. Those that lead nowhere are among them.
+    ///
+    /// It is an error unless every byte is accounted for. It is [`ErrorKind::NoFormat`] for an entry whose
+    /// references assetfs cannot find: one without a format, or a Unity object.
+    pub fn references(self) -> Result<Vec<Reference<'a>>, Error> {
+        if !self.has_references() {
+            let why = "its references cannot be listed, because no format says which of its fields are any";
+            return Err(self.locate(Error::new(ErrorKind::NoFormat, why)));
         }
-        Ok(bytes)
+        Ok(self.references_in(&*self.document()?, |_| true))
     }
 }
 
 /// What the rest of the crate knows of an asset.
 impl<'a> Asset<'a> {
-    /// Its place in [`Assets::iter`].
+    /// Its position in [`Assets::iter`].
     pub(crate) fn index(self) -> usize {
         self.index as usize
     }
@@ -87,113 +105,133 @@ impl<'a> Asset<'a> {
         self.assets
     }
 
-    pub(crate) fn child(self) -> Child {
+    /// Its file in any [`Directory`](super::Directory) of its assets.
+    pub(crate) fn as_child(self) -> Child {
         Child::File(self.index)
     }
 
-    pub(crate) fn key(self) -> Key {
-        self.entry.key
+    /// Its name in the tree, without the type.
+    pub(crate) fn stem(self) -> Stem<'a> {
+        AssetName::parse(self.name()).stem
     }
 
-    pub(crate) fn content(self) -> Content {
-        self.entry.content
-    }
-
-    /// The name of its group. A container's own file has none.
+    /// The name of its group's folder, or nothing if it lies in none.
     pub(crate) fn group_name(self) -> &'a str {
-        let directory = &self.assets.directory;
-        directory.name(Child::Folder(directory.parent(self.child())))
+        self.tree_path().group.unwrap_or_default()
     }
 
-    /// What a user types for it: `Name.Type`, behind its group unless that is 0. The name of an object does not
-    /// tell its class, so that has its whole path.
+    /// The shortest path that tells a user which asset this is: `Name.Type`, behind its group unless that is 0.
     pub(crate) fn short_path(self) -> String {
-        match self.entry.content {
-            Content::SelfDescribed | Content::Undescribed | Content::File => self.path(),
-            _ if self.entry.key.group == 0 => self.name().into(),
-            _ => format!("{}/{}", self.group_name(), self.name()),
+        match self.address().key() {
+            Some(Key { group: 0, .. }) => self.name().into(),
+            Some(_) => TreePath { type_folder: None, ..self.tree_path() }.to_string(),
+            // Only the name of an entry with a key ends in its type, so any other needs its whole path.
+            None => self.path(),
         }
     }
 
-    /// Its path under the directory of `view`, where `directory` lays the files out.
-    pub(crate) fn path_in(self, directory: &Directory, view: View) -> String {
-        directory.path(self.child()) + self.suffix(view)
+    /// The path of its file in `view`, from the root of the mount.
+    pub(crate) fn path_in(self, view: ViewId, grouping: Grouping) -> TreePath<'a> {
+        let path = self.assets.directory(grouping).path(self.as_child());
+        TreePath { view: Some(view), suffix: self.suffix(view), ..path }
     }
 
-    pub(crate) fn suffix(self, view: View) -> &'static str {
-        if self.entry.content == Content::File { "" } else { view.suffix() }
+    pub(crate) fn suffix(self, view: ViewId) -> &'static str {
+        if self.entry().storage() == Storage::ContainerFile { "" } else { view.suffix() }
+    }
+
+    /// Whether `view` has a file for it.
+    pub(crate) fn is_in(self, view: ViewId) -> bool {
+        self.views().intersects(ViewSet::only(view))
+    }
+
+    /// Fails unless `view` has a file for it.
+    pub(crate) fn require(self, view: ViewId) -> Result<(), Error> {
+        if self.is_in(view) { Ok(()) } else { Err(self.missing_view(view)) }
+    }
+
+    pub(crate) fn has_decoder(self) -> bool {
+        self.named.decoded_by.is_some()
+    }
+
+    /// Whether its decoder can find its references. It may well have none.
+    pub(crate) fn has_references(self) -> bool {
+        self.views().intersects(ViewSet::REFS)
+    }
+
+    /// Whether its path shows a name, and not an id.
+    pub(crate) fn has_name(self) -> bool {
+        self.named.has_name
+    }
+
+    /// Its position in [`NameTables::rows`](super::name_table::NameTables::rows), if a name table has it.
+    pub(crate) fn row(self) -> Option<usize> {
+        self.named.row.map(|row| row as usize)
     }
 
     pub(crate) fn stored_size(self) -> u64 {
-        self.entry.stored_size
+        self.entry().stored_size
     }
 
-    pub(crate) fn compression(self) -> &'static str {
-        self.entry.compression
+    pub(crate) fn compression(self) -> Compression {
+        self.container().compression(self.slot())
     }
 
     /// In Unix seconds.
     pub(crate) fn modified(self) -> i64 {
-        self.entry.modified
+        self.entry().modified
     }
 
-    pub(crate) fn is_named(self) -> bool {
-        self.entry.named
+    pub(crate) fn origin(self) -> Origin {
+        self.entry().origin
     }
 
-    /// Its place in [`NameTables::rows`](super::name_table::NameTables::rows).
-    pub(crate) fn row(self) -> Option<usize> {
-        self.entry.row.map(|row| row as usize)
+    /// The number by which its container knows it.
+    pub(crate) fn slot(self) -> usize {
+        self.origin().slot as usize
     }
 
-    /// Its place in [`Assets::sources`], and its place in that source's own index.
-    pub(crate) fn origin(self) -> (usize, usize) {
-        (self.entry.source as usize, self.entry.slot as usize)
+    /// The file on disk that holds it alone, if it is a loose asset.
+    pub(crate) fn own_file(self) -> Option<&'a Path> {
+        self.container().own_file(self.slot())
     }
 
-    /// The file that holds it.
+    /// The file on disk that holds it.
     pub(crate) fn file(self) -> &'a Path {
-        let (source, slot) = self.origin();
-        self.container().file(slot).unwrap_or(&self.assets.sources[source].path)
+        self.own_file().unwrap_or(&self.assets.source_of(self.origin()).path)
     }
 
-    /// Its format in the catalog.
-    pub(crate) fn format(self) -> Option<&'a Format> {
-        self.assets.catalog.format(self.entry.key.type_id).filter(|_| self.entry.content == Content::Asset)
-    }
-
-    /// The root struct that it is read with, if the catalog describes it.
-    pub(crate) fn pick(self) -> Option<LayoutChoice> {
-        Some(self.assets.pick(self.entry.source, self.format()?))
+    pub(super) fn address(self) -> &'a Address {
+        &self.entry().address
     }
 
     pub(super) fn container(self) -> &'a dyn Container {
-        &*self.assets.sources[self.origin().0].container
+        &*self.assets.source_of(self.origin()).container
     }
 
-    pub(crate) fn error(self, kind: ErrorKind, cause: impl fmt::Display) -> Error {
-        self.place(Error::new(kind, cause))
-    }
-
-    pub(super) fn place(self, error: Error) -> Error {
+    /// Adds its file and its path to `error`.
+    pub(super) fn locate(self, error: Error) -> Error {
         error.in_file(self.file()).in_entry(self.path())
     }
 
-    pub(crate) fn misfit(self, document: &Document) -> Option<Error> {
-        document
-            .misfit()
-            .map(|misfit| self.place(Error::of_misfit(misfit, self.container().suspicion(self.origin().1))))
+    pub(super) fn missing_view(self, view: ViewId) -> Error {
+        let others: Vec<_> = ViewId::all().filter(|&other| self.is_in(other)).map(ViewId::name).collect();
+        let why =
+            if view.holds_bytes() || self.has_decoder() { "" } else { ", because no format describes it" };
+        let description = format!("it has no {} view{why}; it has {}", view.name(), others.join(", "));
+        self.locate(Error::new(ErrorKind::NoFormat, description))
     }
 
-    /// Fails unless it [has](Self::has) `view`.
-    pub(crate) fn require(self, view: View) -> Result<(), Error> {
-        if self.has(view) {
-            return Ok(());
-        }
-        let others: Vec<_> = View::ALL.into_iter().filter(|&view| self.has(view)).map(View::name).collect();
-        let why = if view.rendering().is_some() { ", because no format describes it" } else { "" };
-        let cause = format!("it has no {} view{why}; it has {}", view.name(), others.join(", "));
-        Err(self.error(ErrorKind::NoFormat, cause))
+    fn entry(self) -> &'a Entry {
+        &self.named.entry
+    }
+
+    fn tree_path(self) -> TreePath<'a> {
+        self.assets.directory.path(self.as_child())
+    }
+
+    fn views(self) -> ViewSet {
+        self.assets.directory.views(self.as_child())
     }
 }
 

@@ -1,25 +1,36 @@
-//! A few large buffers that wait to be used again. Fresh memory costs a page fault for every 4 KiB, which takes
+//! A few large buffers that are kept for use again. Fresh memory costs a page fault for every 4 KiB, which takes
 //! as long as rendering into it.
 
 use parking_lot::Mutex;
 
-/// Smaller buffers are left to the allocator.
-pub const WORTHWHILE: usize = 128 << 10;
+/// A smaller buffer is not kept, because the allocator serves those from memory that it already has.
+const MIN_CAPACITY: usize = 128 << 10;
 
-/// The most that waits here, in bytes.
-const ROOM: usize = 5 << 20;
+/// The most bytes that the pool holds.
+const MAX_TOTAL: usize = 5 << 20;
 
-static SPARE: Mutex<Vec<Vec<u8>>> = Mutex::new(Vec::new());
+static POOL: Mutex<Vec<Vec<u8>>> = Mutex::new(Vec::new());
 
 pub fn take() -> Vec<u8> {
-    SPARE.lock().pop().unwrap_or_else(|| Vec::with_capacity(WORTHWHILE))
+    POOL.lock().pop().unwrap_or_else(|| Vec::with_capacity(MIN_CAPACITY))
 }
 
-pub fn give(buffer: Vec<u8>) {
-    if buffer.capacity() >= WORTHWHILE {
-        let mut buffer_pool = SPARE.lock();
-        if buffer_pool.iter().chain([&buffer]).map(Vec::capacity).sum::<usize>() <= ROOM {
-            buffer_pool.push(buffer);
-        }
+pub fn put_back(buffer: Vec<u8>) {
+    if buffer.capacity() < MIN_CAPACITY {
+        return;
     }
+    let mut pool = POOL.lock();
+    if pool.iter().map(Vec::capacity).sum::<usize>() + buffer.capacity() <= MAX_TOTAL {
+        pool.push(buffer);
+    }
+}
+
+/// The bytes of `buffer`, for keeping. If they fill little of it, they are copied, and it returns to the pool.
+pub fn shrink(buffer: Vec<u8>) -> Vec<u8> {
+    if buffer.len() >= MIN_CAPACITY.max(buffer.capacity() / 4) {
+        return buffer;
+    }
+    let copy = buffer.clone();
+    put_back(buffer);
+    copy
 }

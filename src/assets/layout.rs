@@ -1,14 +1,16 @@
-//! Which layout the entries of each source and type are read with. A vote is held when it is first needed.
+//! Chooses the layout for the types that have another one in each build of the game.
+//!
+//! A source is of one build, so its entries of a type are all read with the same layout. Choosing it means parsing
+//! all of them, so that waits until one of them is first read. "Two builds" in `docs/formats.md` gives the rules.
 
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
-use super::Assets;
-use super::source::{Content, Entry};
+use super::decoding::DecodedBy;
+use super::{Assets, NamedEntry};
 use crate::parser::{LayoutScores, Reason};
 use crate::schema::{Build, Catalog, Format, StructId};
 
-/// The layout that was picked, and why.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct LayoutChoice {
     pub layout: StructId,
@@ -16,62 +18,73 @@ pub struct LayoutChoice {
     pub reason: Reason,
 }
 
+/// The choice for one type in one source.
 #[derive(Default)]
-struct Vote {
-    /// Indexes of the entries.
-    voters: Vec<u32>,
-    ballot: OnceLock<LayoutScores>,
-    pick: OnceLock<LayoutChoice>,
+struct PendingChoice {
+    /// The indexes of the assets that it applies to.
+    assets: Vec<usize>,
+    scores: OnceLock<LayoutScores>,
+    choice: OnceLock<LayoutChoice>,
 }
 
-pub struct Layouts {
-    given: Option<Build>,
-    /// By source and type id, for the types that have two layouts.
-    votes: BTreeMap<(u32, u32), Vote>,
+pub struct LayoutChoices {
+    /// The build that the user named, which settles every choice.
+    given_build: Option<Build>,
+    /// By source and type id, for the types that have more than one layout.
+    pending: BTreeMap<(u32, u32), PendingChoice>,
 }
 
-impl Layouts {
-    pub fn new(catalog: &Catalog, entries: &[Entry], given: Option<Build>) -> Self {
-        let mut votes: BTreeMap<_, Vote> = BTreeMap::new();
-        for (entry, index) in entries.iter().zip(0..).filter(|(entry, _)| entry.content == Content::Asset) {
-            if catalog.format(entry.key.type_id).is_some_and(|format| format.layouts.len() > 1) {
-                votes.entry((entry.source, entry.key.type_id)).or_default().voters.push(index);
+impl LayoutChoices {
+    pub(super) fn new(catalog: &Catalog, entries: &[NamedEntry], given_build: Option<Build>) -> Self {
+        let mut pending: BTreeMap<_, PendingChoice> = BTreeMap::new();
+        for (index, NamedEntry { entry, decoded_by, .. }) in entries.iter().enumerate() {
+            if *decoded_by == Some(DecodedBy::Catalog)
+                && let Some(format) = catalog.format(entry.address.listed_ids().type_id)
+                && format.layouts.len() > 1
+            {
+                pending.entry((entry.origin.source, format.type_id)).or_default().assets.push(index);
             }
         }
-        Self { given, votes }
+        Self { given_build, pending }
     }
 }
 
 impl Assets {
-    pub(super) fn pick(&self, source: u32, format: &Format) -> LayoutChoice {
-        let pick = |(layout, reason)| LayoutChoice { layout, build: self.catalog[layout].build, reason };
-        let Some(vote) = self.layouts.votes.get(&(source, format.type_id)) else {
-            return pick((format.layouts[0], Reason::Only));
+    /// The layout of the entries that have `format` in the source at this position.
+    pub(super) fn choose_layout(&self, source: u32, format: &Format) -> LayoutChoice {
+        let catalog = self.catalog();
+        let choice = |layout, reason| LayoutChoice { layout, build: catalog[layout].build, reason };
+        let Some(pending) = self.layouts.pending.get(&(source, format.type_id)) else {
+            return choice(format.layouts[0], Reason::Only);
         };
-        *vote.pick.get_or_init(|| {
-            if let Some(build) = self.layouts.given {
-                return pick((self.catalog.layout(format, build), Reason::Given));
+        *pending.choice.get_or_init(|| {
+            if let Some(build) = self.layouts.given_build {
+                return choice(catalog.layout(format, build), Reason::Given);
             }
-            let votes = self.layouts.votes.range((source, 0)..=(source, u32::MAX));
-            let all = || {
-                votes
-                    .filter_map(|((_, id), vote)| Some(self.ballot(vote, self.catalog.format(*id)?)))
-                    .collect()
-            };
-            pick(self.ballot(vote, format).winner(all))
+            let (layout, reason) = self.scores(pending, format).best(|| self.scores_of_all_types(source));
+            choice(layout, reason)
         })
     }
 
-    fn ballot<'a>(&self, vote: &'a Vote, format: &Format) -> &'a LayoutScores {
-        // An entry that cannot be read has no vote; it is reported when it is asked for.
-        let readable = vote.voters.iter().filter_map(|&index| self.at(index as usize).data().ok());
-        vote.ballot.get_or_init(|| LayoutScores::count(&self.catalog, format, readable))
+    fn scores<'a>(&self, pending: &'a PendingChoice, format: &Format) -> &'a LayoutScores {
+        // An entry that cannot be read does not count here. It is reported when someone asks for it.
+        let readable = pending.assets.iter().filter_map(|&index| self.at(index).data().ok());
+        pending.scores.get_or_init(|| LayoutScores::new(self.catalog(), format, readable))
     }
 
-    /// The source and the type of each vote, and its outcome if it has been held.
-    pub(crate) fn votes(&self) -> impl Iterator<Item = (usize, &Format, Option<LayoutChoice>)> {
-        self.layouts.votes.iter().filter_map(|(&(source, type_id), vote)| {
-            Some((source as usize, self.catalog.format(type_id)?, vote.pick.get().copied()))
+    fn scores_of_all_types(&self, source: u32) -> Vec<&LayoutScores> {
+        let of_source = self.layouts.pending.range((source, 0)..=(source, u32::MAX));
+        of_source
+            .filter_map(|(&(_, type_id), pending)| {
+                Some(self.scores(pending, self.catalog().format(type_id)?))
+            })
+            .collect()
+    }
+
+    /// Each source and format that has a choice of layouts, and the choice if it has been made yet.
+    pub(crate) fn layout_choices(&self) -> impl Iterator<Item = (usize, &Format, Option<LayoutChoice>)> {
+        self.layouts.pending.iter().filter_map(|(&(source, type_id), pending)| {
+            Some((source as usize, self.catalog().format(type_id)?, pending.choice.get().copied()))
         })
     }
 }

@@ -1,22 +1,26 @@
-//! The library's front door: stacked sources, names, references, and the cache of parsed trees.
+//! One load of the user's sources: stacked, named, and ready to be read. It never changes once it is open.
+//!
+//! [`options`] opens it: it [stacks](stack) the sources and gives each entry its [name](naming) and its place
+//! in the [`directory`]. After that, [`find`] and [`lookup`] lead from names to assets, [`read`] and [`cached`]
+//! read them, and [`references`] leads from one asset to another.
 
 mod asset;
 mod buffer_pool;
+mod cached;
+mod decoding;
 mod directory;
-mod error;
 mod find;
-mod formats;
+mod graph;
+mod indexes;
 mod layout;
+mod lookup;
 pub(crate) mod name_table;
 mod naming;
 mod options;
 mod read;
-mod refs;
+mod references;
 mod select;
-mod source;
 mod stack;
-mod types;
-mod view;
 
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -25,66 +29,80 @@ use std::sync::{Arc, OnceLock};
 use foldhash::HashMap;
 
 pub use asset::Asset;
+pub(crate) use cached::FilePart;
 pub(crate) use directory::{Child, Directory, FolderId};
-pub use error::{Error, ErrorKind};
+pub(crate) use graph::{Direction, Edge, Graph};
 pub(crate) use layout::LayoutChoice;
-pub(crate) use naming::Keys;
+pub(crate) use naming::ListedIds;
 pub use options::Options;
-pub(crate) use read::{Bytes, clamp};
-pub(crate) use refs::{Direction, Graph, Reference};
-pub(crate) use select::Selection;
-pub(crate) use source::{Content, LooseName, Source};
-#[cfg(feature = "fuse")]
-pub(crate) use source::{HEAD, is_archive};
-pub use view::View;
-pub(crate) use view::Views;
+pub(crate) use read::AssetReader;
+pub use references::Reference;
+pub(crate) use select::{Sample, Selection};
 
 use crate::base::cache::Cache;
-use crate::dbpf::{Key, stream};
+use crate::base::input::ReadError;
+use crate::decode::TypeTable;
+use crate::error::Error;
+use crate::name::{Address, EntryId};
 use crate::schema::Catalog;
-use source::Entry;
+use crate::source::{Entry, Origin, Source};
+use crate::view::Grouping;
 
 /// The assets of one or more sources, stacked so that a later source wins.
 ///
 /// Opening reads the indexes and the names. An entry is decompressed and parsed when it is asked for.
 /// `Assets` is `Sync`, so threads can share one.
 pub struct Assets {
-    catalog: Arc<Catalog>,
+    types: TypeTable,
     sources: Vec<Source>,
-    /// What no later source hides, in the order of the sources and their indexes.
-    entries: Vec<Entry>,
+    /// The entries that no later source hides, in the order of the sources and their indexes.
+    entries: Vec<NamedEntry>,
     /// The path of each entry.
     directory: Directory,
-    /// Every name table, hidden or not.
-    name_tables: Vec<Entry>,
-    /// Every `sporemaster/names` that can be read, hidden or not.
-    own_lists: Vec<Entry>,
-    lists: naming::NameLists,
-    by_id: OnceLock<find::ById>,
-    /// The first entry with each key.
-    by_key: OnceLock<HashMap<Key, usize>>,
-    layouts: layout::Layouts,
+    flat_directory: OnceLock<Directory>,
+    /// Where the name tables of all sources are, hidden or not.
+    name_tables: Vec<Origin>,
+    /// Where the `sporemaster/names` of all sources are, hidden or not.
+    embedded_lists: Vec<Origin>,
+    user_lists: naming::UserLists,
+    indexes: indexes::Indexes,
+    layouts: layout::LayoutChoices,
     flaws: Vec<Error>,
     cache: Arc<Cache>,
     work: Work,
 }
 
-/// How often each costly step has run.
-#[derive(Default, serde::Serialize)]
-pub(crate) struct Work {
-    reads: AtomicU64,
-    parses: AtomicU64,
-    renders: AtomicU64,
+/// An entry that is shown in the tree, with what naming it has found out.
+struct NamedEntry {
+    entry: Entry,
+    decoded_by: Option<decoding::DecodedBy>,
+    /// The position of its row among the rows of all name tables.
+    row: Option<u32>,
+    /// Whether its path shows a name, and not an id.
+    has_name: bool,
 }
 
-fn tally(counter: &AtomicU64) {
-    counter.fetch_add(1, Ordering::Relaxed);
+/// How often each costly step has run. `status.json` shows these.
+#[derive(Default, serde::Serialize)]
+pub(crate) struct Work {
+    pub reads: Counter,
+    pub parses: Counter,
+    pub renders: Counter,
+}
+
+#[derive(Default, serde::Serialize)]
+pub(crate) struct Counter(AtomicU64);
+
+impl Counter {
+    fn increment(&self) {
+        self.0.fetch_add(1, Ordering::Relaxed);
+    }
 }
 
 impl Assets {
     /// Opens a package, a Unity bundle, a loose asset or a folder of those. [`Options`] can do more.
     ///
-    /// The files are mapped into memory, so truncating one while it is open raises SIGBUS.
+    /// The files are mapped into memory, so truncating one while it is open raises SIGBUS. See [`Options::mmap`].
     pub fn open(source: impl AsRef<Path>) -> Result<Self, Error> {
         Options::new().open([source])
     }
@@ -98,31 +116,50 @@ impl Assets {
     pub fn flaws(&self) -> &[Error] {
         &self.flaws
     }
+}
 
-    /// The asset whose [`Asset::index`] this is.
+impl Assets {
+    /// The asset that has this [`Asset::index`].
     pub(crate) fn at(&self, index: usize) -> Asset<'_> {
         Asset::new(self, index)
     }
 
-    pub(crate) fn catalog(&self) -> &Catalog {
-        &self.catalog
+    /// The id of each asset, in the order of [`Self::iter`].
+    pub(crate) fn entry_ids(&self) -> Vec<EntryId> {
+        let mut seen: HashMap<&Address, u32> = HashMap::default();
+        let mut ids = Vec::with_capacity(self.entries.len());
+        for NamedEntry { entry, .. } in &self.entries {
+            let copies = seen.entry(&entry.address).or_default();
+            ids.push(EntryId { address: entry.address.clone(), copy: *copies });
+            *copies += 1;
+        }
+        ids
     }
 
-    /// What names stand for, by its own name lists and by `more`, which may be compressed.
-    pub(crate) fn keys(&self, more: impl Iterator<Item = Vec<u8>>) -> Keys {
-        let plain = |list: Vec<u8>| stream::decompress(&list).ok().flatten().map_or(list, |(_, text)| text);
-        let read =
-            |entry: &Entry| self.sources[entry.source as usize].container.data(entry.slot as usize).ok();
-        let texts: Vec<_> = self.own_lists.iter().filter_map(read).chain(more.map(plain)).collect();
-        Keys::new(&self.lists, &texts)
+    /// What the user should know about the catalog files and name lists that they gave. Unlike a flaw, none of it
+    /// means that something is missing.
+    pub(crate) fn warnings(&self) -> impl Iterator<Item = &String> {
+        self.catalog().encoding_warnings.iter().chain(&self.user_lists.warnings)
+    }
+
+    pub(crate) fn types(&self) -> &TypeTable {
+        &self.types
+    }
+
+    pub(crate) fn catalog(&self) -> &Catalog {
+        self.types.catalog()
     }
 
     pub(crate) fn sources(&self) -> &[Source] {
         &self.sources
     }
 
-    pub(crate) fn directory(&self) -> &Directory {
-        &self.directory
+    /// The paths of the assets. The flat ones are worked out when they are first needed.
+    pub(crate) fn directory(&self, grouping: Grouping) -> &Directory {
+        match grouping {
+            Grouping::Grouped => &self.directory,
+            Grouping::Flat => self.flat_directory.get_or_init(|| self.directory.flat()),
+        }
     }
 
     pub(crate) fn cache(&self) -> &Cache {
@@ -132,10 +169,41 @@ impl Assets {
     pub(crate) fn work(&self) -> &Work {
         &self.work
     }
+
+    fn source_of(&self, origin: Origin) -> &Source {
+        &self.sources[origin.source as usize]
+    }
+
+    /// The decompressed bytes of any entry of the sources, even of one that a later source hides.
+    fn data_at(&self, origin: Origin) -> Result<Vec<u8>, ReadError> {
+        self.source_of(origin).container.data(origin.slot as usize)
+    }
 }
 
 impl std::fmt::Debug for Assets {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Assets").field("entries", &self.entries.len()).finish_non_exhaustive()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::dbpf::tests::support::{Entry, package};
+
+    #[test]
+    fn an_entry_keeps_its_id_when_others_come_and_go() {
+        let ids_by_content = |entries: &[(&str, &str)]| -> HashMap<Vec<u8>, EntryId> {
+            let entries: Vec<_> = entries.iter().map(|&(name, content)| Entry::new(name, content)).collect();
+            let assets = Options::new().open_bytes("test", package(&entries)).unwrap();
+            assets.iter().map(|asset| asset.data().unwrap()).zip(assets.entry_ids()).collect()
+        };
+        let before = ids_by_content(&[("Gone.X", "gone"), ("A.X", "first"), ("A.X", "second")]);
+        let after =
+            ids_by_content(&[("A.X", "first"), ("New.X", "new"), ("Newer.X", "newer"), ("A.X", "second")]);
+        for content in [&b"first"[..], b"second"] {
+            assert_eq!(before[content], after[content]);
+        }
+        assert_ne!(after[&b"first"[..]], after[&b"second"[..]]);
     }
 }

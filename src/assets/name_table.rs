@@ -1,55 +1,46 @@
-//! The name table, `catalog_131.bin`: the one format that the code knows by name.
+//! The name table, `catalog_131.bin`, which holds a row with the name of each asset. It is the one format whose
+//! fields the code knows by name. `catalog/name_catalog.toml` has its layout.
 
 use std::borrow::Cow;
 use std::num::NonZeroU32;
+use std::ops::Range;
 
-use super::{Assets, Error};
-use crate::base::{hash, text};
+use super::Assets;
+use crate::error::Error;
+use crate::name::{BIN, Key, Stem, hashed_type_id};
 use crate::parser;
-use crate::schema::{Catalog, NAME_TABLE_TYPE};
+use crate::schema::Catalog;
 use crate::value::{Document, Node, Value};
 
-/// The name of the game's own catalog.
-pub const USUAL: &str = "catalog_131";
+pub const TYPE_ID: u32 = hashed_type_id(BIN);
 
-pub fn is_catalog_name(stem: &str) -> bool {
-    let number = stem.split_at_checked(8).filter(|(start, _)| start.eq_ignore_ascii_case("catalog_"));
-    number.is_some_and(|(_, number)| number.split('@').all(|part| part.parse::<u32>().is_ok()))
+/// The name of the table in the game's own package, without its type.
+const GAME_STEM: &str = "catalog_131";
+
+/// The years 2000 to 2099 in Unix seconds. The compile time is only believed to be in that unit, so a value
+/// outside this range is not taken for a date.
+const PLAUSIBLE_TIMES: Range<i64> = 946_684_800..4_102_444_800;
+
+/// The key of the table in the game's own package.
+pub fn game_key() -> Key {
+    Key { type_id: TYPE_ID, group: 0, instance: Stem(GAME_STEM).instance() }
 }
 
-/// The stem and the extension of a recorded name, without its leading folder.
-pub fn split(name: &str) -> (&str, &str) {
-    let name = name.rfind(['/', '\\']).map_or(name, |slash| &name[slash + 1..]);
-    name.rsplit_once('.').unwrap_or((name, ""))
-}
-
-/// The hash of the prefix, and the instance id, of the stem `[prefix!]Name`.
-pub fn ids(stem: &str) -> (Option<u32>, u64) {
-    ids_of_bytes(&text::encode(stem))
-}
-
-/// Like [`ids`], for a stem as it is stored.
-pub fn ids_of_bytes(stem: &[u8]) -> (Option<u32>, u64) {
-    let bang = memchr::memrchr(b'!', stem);
-    let name = bang.map_or(stem, |bang| &stem[bang + 1..]);
-    let instance = hash::literal(name).unwrap_or_else(|| hash::name(name).into());
-    (bang.map(|bang| hash::id(&stem[..bang])), instance)
-}
-
+/// Parses a name table, unless the user's catalog has taken its format away.
 pub fn parse(catalog: &Catalog, data: Vec<u8>) -> Option<Document> {
-    Some(parser::decode(catalog, catalog.format_named(NAME_TABLE_TYPE)?.layouts[0], data))
+    Some(parser::decode(catalog, catalog.format_named(BIN)?.layouts[0], data))
 }
 
-/// One row of a catalog.
+pub fn rows(table: &Document) -> impl Iterator<Item = Row<'_>> {
+    table.root().get("entries").into_iter().flat_map(Node::children).map(Row)
+}
+
+/// One row of a name table.
 #[derive(Clone, Copy)]
-pub struct Row<'a>(pub Node<'a>);
-
-pub fn rows(catalog: &Document) -> impl Iterator<Item = Row<'_>> {
-    catalog.root().get("entries").into_iter().flat_map(Node::children).map(Row)
-}
+pub struct Row<'a>(Node<'a>);
 
 impl<'a> Row<'a> {
-    /// The full recorded name, as it is stored.
+    /// The full name of the asset, as it is stored.
     pub fn name(self) -> Option<&'a [u8]> {
         match self.0.get("assetNameWType")?.value() {
             Value::Text(name) => Some(name),
@@ -57,17 +48,26 @@ impl<'a> Row<'a> {
         }
     }
 
-    pub fn number(self, field: &str) -> Option<i64> {
-        match self.0.get(field)?.value() {
-            Value::Int(number) | Value::I64(number) => Some(number),
-            _ => None,
-        }
+    pub fn compile_time(self) -> Option<i64> {
+        self.number("compileTime")
     }
 
-    /// The compile time in Unix seconds, if that gives a date between 2000 and 2100.
+    /// The compile time in Unix seconds, if it is plausible as such.
     pub fn date(self) -> Option<NonZeroU32> {
-        let time = self.number("compileTime").filter(|time| (946_684_800..4_102_444_800).contains(time))?;
+        let time = self.compile_time().filter(|time| PLAUSIBLE_TIMES.contains(time))?;
         NonZeroU32::new(time as u32)
+    }
+
+    pub fn data_crc(self) -> Option<i64> {
+        self.number("dataCrc")
+    }
+
+    pub fn type_crc(self) -> Option<i64> {
+        self.number("typeCrc")
+    }
+
+    pub fn version(self) -> Option<i64> {
+        self.number("version")
     }
 
     pub fn source_file(self) -> Option<Cow<'a, str>> {
@@ -77,27 +77,34 @@ impl<'a> Row<'a> {
     pub fn tags(self) -> impl Iterator<Item = Cow<'a, str>> {
         self.0.get("tags").into_iter().flat_map(Node::children).filter_map(Node::text)
     }
+
+    fn number(self, field: &str) -> Option<i64> {
+        match self.0.get(field)?.value() {
+            Value::Int(number) | Value::I64(number) => Some(number),
+            _ => None,
+        }
+    }
 }
 
-/// The name name_tables of all sources, parsed. They are large and seldom needed, so [`Assets`] keeps none.
+/// The name tables of all sources, parsed. They are large and seldom needed, so [`Assets`] does not keep them.
 pub struct NameTables(Vec<Document>);
 
 impl NameTables {
-    /// Every row, so that [`Asset::row`](super::Asset::row) is an index.
+    /// The rows of all tables. [`Asset::row`](super::Asset::row) is a position in this list.
     pub fn rows(&self) -> Vec<Row<'_>> {
         self.0.iter().flat_map(rows).collect()
     }
 }
 
 impl Assets {
+    /// Reads and parses the name tables again.
     pub(crate) fn name_tables(&self) -> Result<NameTables, Error> {
-        let mut documents = Vec::new();
-        for entry in &self.name_tables {
-            let source = &self.sources[entry.source as usize];
-            let data = source.container.data(entry.slot as usize);
-            let data = data.map_err(|error| Error::unreadable(error).in_file(&source.path))?;
-            documents.extend(parse(&self.catalog, data));
+        let mut tables = Vec::new();
+        for &origin in &self.name_tables {
+            let path = &self.source_of(origin).path;
+            let data = self.data_at(origin).map_err(|error| Error::from_read_error(error).in_file(path))?;
+            tables.extend(parse(self.catalog(), data));
         }
-        Ok(NameTables(documents))
+        Ok(NameTables(tables))
     }
 }

@@ -1,14 +1,17 @@
 //! Opens sources.
 
-use std::path::{Path, PathBuf};
+use std::path::{self, Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use super::formats::Formats;
-use super::source::{Discovery, Found};
-use super::{Assets, Error, Work, layout, naming, stack};
+use super::layout::LayoutChoices;
+use super::naming::{self, EmbeddedNames, UserLists};
+use super::{Assets, stack};
 use crate::base::cache::Cache;
-use crate::base::input::{self, Opener};
-use crate::schema::{Build, Catalog};
+use crate::base::file::{self, Opener};
+use crate::decode::TypeTable;
+use crate::error::Error;
+use crate::schema::{Build, Catalog, LazyCatalog};
+use crate::source::{Discovered, Discovery};
 
 /// How to open sources.
 ///
@@ -25,7 +28,7 @@ pub struct Options {
     build: Option<Build>,
     cache_size: usize,
     loose_type: Option<String>,
-    opener: Opener,
+    pub(crate) opener: Opener,
 }
 
 impl Default for Options {
@@ -35,7 +38,7 @@ impl Default for Options {
 }
 
 impl Options {
-    /// The built-in formats, no name lists, and a cache of 64 MiB.
+    /// The built-in formats, no name lists, a cache of 64 MiB, and files that are mapped into memory.
     pub fn new() -> Self {
         Self {
             catalog: None,
@@ -43,7 +46,7 @@ impl Options {
             build: None,
             cache_size: 64 << 20,
             loose_type: None,
-            opener: input::map,
+            opener: file::open_mapped,
         }
     }
 
@@ -71,82 +74,93 @@ impl Options {
         self
     }
 
+    /// Whether packages and bundles are mapped into memory. They are, unless you turn this off.
+    ///
+    /// A map is the fastest way to read. But if another program overwrites a mapped file, reads give a mix of old
+    /// and new bytes, and if it truncates the file, the process gets SIGBUS. Without a map, a read from a file that
+    /// has changed fails with [`ErrorKind::Changed`](crate::ErrorKind::Changed). A program that runs for long,
+    /// such as a server, should turn this off.
+    pub fn mmap(&mut self, mmap: bool) -> &mut Self {
+        self.opener = if mmap { file::open_mapped } else { file::open_checked };
+        self
+    }
+
     /// The type of a loose asset whose file name gives none.
     pub(crate) fn loose_type(&mut self, extension: &str) -> &mut Self {
         self.loose_type = Some(extension.into());
         self
     }
 
-    #[cfg(feature = "fuse")]
-    pub(crate) fn opener(&mut self, opener: Opener) -> &mut Self {
-        self.opener = opener;
-        self
-    }
-
-    /// Opens `sources` and stacks them, so that a later one wins.
+    /// Opens `sources` and stacks them, so that a later one wins. A single `&Path` or `&PathBuf` works too.
     ///
-    /// The files are mapped into memory, so truncating one while it is open raises SIGBUS.
+    /// The files are mapped into memory, so truncating one while it is open raises SIGBUS. See [`Self::mmap`].
     pub fn open(&self, sources: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Assets, Error> {
-        self.assemble(self.formats()?, |discovery| {
-            sources.into_iter().try_for_each(|path| discovery.add(path.as_ref()))
+        let paths = source_paths(sources.into_iter());
+        self.load(self.load_catalog()?, |discovery| {
+            paths.iter().try_for_each(|path| discovery.add_path(path))
         })
     }
 
     /// Opens a package or bundle that is in memory. Messages call it `name`.
     pub fn open_bytes(&self, name: &str, bytes: Vec<u8>) -> Result<Assets, Error> {
-        self.assemble(self.formats()?, |discovery| discovery.add_bytes(name, bytes))
+        self.load(self.load_catalog()?, |discovery| discovery.add_bytes(name, bytes))
     }
 
-    /// Stacks packages and bundles that are in memory, and reads them with a catalog that is loaded already.
-    #[cfg(any(test, fuzzing))]
-    pub(crate) fn open_archives<'a>(
+    fn load_catalog(&self) -> Result<LazyCatalog, Error> {
+        let Some(dir) = &self.catalog else { return Ok(LazyCatalog::BuiltIn) };
+        Ok(LazyCatalog::Loaded(Catalog::load(Some(dir)).map_err(Error::from_catalog)?.into()))
+    }
+
+    /// Makes one load of the sources that `add_sources` adds.
+    pub(crate) fn load(
         &self,
-        catalog: Arc<Catalog>,
-        archives: impl IntoIterator<Item = (&'a str, Vec<u8>)>,
+        catalog: LazyCatalog,
+        add_sources: impl FnOnce(&mut Discovery<'_>) -> Result<(), Error>,
     ) -> Result<Assets, Error> {
-        self.assemble(Formats::Loaded(catalog), |discovery| {
-            archives.into_iter().try_for_each(|(name, bytes)| discovery.add_bytes(name, bytes))
-        })
-    }
-
-    fn formats(&self) -> Result<Formats, Error> {
-        let Some(dir) = &self.catalog else { return Ok(Formats::BuiltIn) };
-        Ok(Formats::Loaded(Catalog::load(Some(dir)).map_err(Error::catalog)?.into()))
-    }
-
-    fn assemble(
-        &self,
-        formats: Formats,
-        discover: impl FnOnce(&mut Discovery<'_>) -> Result<(), Error>,
-    ) -> Result<Assets, Error> {
-        formats.load_during(|| {
-            let lists = naming::NameLists::read(&self.name_lists)?;
+        catalog.load_during(|| {
+            let mut types = TypeTable::new(catalog.clone());
+            let user_lists = UserLists::read(&self.name_lists, &mut types)?;
             let cache = Arc::new(Cache::new(self.cache_size));
-            let mut discovery =
-                Discovery::new(&formats, &lists, self.opener, self.loose_type.as_deref(), &cache);
-            discover(&mut discovery)?;
-            let Found { sources, mut listed, mut flaws } = discovery.finish();
 
-            let tables = naming::Tables::read(formats.for_names(), &sources, &mut listed, &mut flaws);
-            naming::rekey(&lists, &tables, &mut listed);
-            stack::resolve(&mut listed);
-            let (entries, directory) = naming::name(&formats, &tables, &lists, listed);
-            let (name_tables, own_lists) = tables.into_entries();
+            let mut discovery = Discovery::new(&types, self.opener, self.loose_type.as_deref(), &cache);
+            add_sources(&mut discovery)?;
+            let Discovered { sources, mut entries, mut flaws } = discovery.finish();
+
+            // The names are read before stacking hides any entry, so that a mod never takes names away.
+            let embedded = EmbeddedNames::read(catalog.for_name_table(), &sources, &entries, &mut flaws);
+            naming::apply_listed_ids(&user_lists, &embedded, &mut entries);
+            stack::keep_visible(&mut entries);
+            let (entries, directory) =
+                naming::name_entries(&types, &sources, &user_lists, &embedded, entries);
+            naming::add_type_folders(&mut types, &entries, &directory);
+
             Ok(Assets {
-                catalog: formats.all().clone(),
-                layouts: layout::Layouts::new(formats.all(), &entries, self.build),
-                name_tables,
-                own_lists,
-                lists,
+                layouts: LayoutChoices::new(types.catalog(), &entries, self.build),
+                name_tables: embedded.tables.iter().map(|(origin, _)| *origin).collect(),
+                embedded_lists: embedded.lists.iter().map(|(origin, _)| *origin).collect(),
+                types,
+                user_lists,
                 sources,
                 entries,
                 directory,
-                by_id: OnceLock::new(),
-                by_key: OnceLock::new(),
+                flat_directory: OnceLock::new(),
+                indexes: Default::default(),
                 flaws,
                 cache,
-                work: Work::default(),
+                work: Default::default(),
             })
         })
+    }
+}
+
+/// The paths that a caller of [`Options::open`] means.
+///
+/// A `&Path` is itself an iterator, over its components, so `open(&path)` compiles. It must not open `/`, `home`
+/// and so on, each as a source. Only the iterator's type tells this call from one with a list.
+fn source_paths<I: Iterator<Item: AsRef<Path>>>(sources: I) -> Vec<PathBuf> {
+    if typeid::of::<I>() == typeid::of::<path::Iter<'_>>() {
+        vec![sources.collect()]
+    } else {
+        sources.map(|path| path.as_ref().into()).collect()
     }
 }

@@ -1,206 +1,155 @@
-//! Reads an asset: decompressed, parsed or rendered, through the cache or past it.
+//! Reads an asset in a view, without keeping the result. The mount keeps results, through [`super::cached`].
 
 use std::borrow::Cow;
-use std::ops::{Deref, Range};
+use std::cell::OnceCell;
+use std::ops::Range;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::{Asset, Error, ErrorKind, View, buffer_pool, tally};
-use crate::base::cache::{CacheKey, Weigh};
-use crate::parser;
-use crate::render::Rendering;
+use super::Asset;
+use crate::base::input::clamp;
+use crate::error::Error;
+use crate::source::Compression;
 use crate::value::Document;
+use crate::view::{Content, ViewId, ViewInput, WriteFile};
 
-/// Plain entries above this size are read in parts, and never held whole.
-const LARGE: u64 = 1 << 20;
+/// An uncompressed entry that is larger than this is read in parts of this size, and never held whole.
+const PART_SIZE: u64 = 1 << 20;
 
-/// A whole file of a view, as the cache keeps it.
-pub struct CachedFile {
-    bytes: Vec<u8>,
-    /// Set if this renders an entry that does not fit its format.
-    pub misfit: Option<Error>,
-    /// How many bytes have been read of it.
-    served: AtomicU64,
-}
-
-impl Drop for CachedFile {
-    fn drop(&mut self) {
-        buffer_pool::give(std::mem::take(&mut self.bytes));
-    }
-}
-
-impl CachedFile {
-    pub fn size(&self) -> u64 {
-        self.bytes.len() as u64
-    }
-}
-
-impl Weigh for CachedFile {
-    fn weight(&self) -> usize {
-        self.bytes.capacity()
-    }
-}
-
-/// A part of a file of a view.
-pub enum Bytes<'a> {
-    Direct(Cow<'a, [u8]>),
-    Cached(Arc<CachedFile>, Range<usize>),
-}
-
-impl Deref for Bytes<'_> {
-    type Target = [u8];
-
-    fn deref(&self) -> &[u8] {
-        match self {
-            Self::Direct(bytes) => bytes,
-            Self::Cached(whole, range) => &whole.bytes[range.clone()],
-        }
-    }
-}
-
-/// The part of `size` bytes that a read of `len` at `offset` gets.
-pub fn clamp(offset: u64, len: u64, size: u64) -> Range<u64> {
-    offset.min(size)..offset.saturating_add(len).min(size)
-}
-
-/// Reads that go past the cache, for those who visit each entry once.
 impl<'a> Asset<'a> {
+    /// Its decompressed bytes.
     pub(crate) fn data(self) -> Result<Vec<u8>, Error> {
-        tally(&self.assets().work.reads);
-        self.container().data(self.origin().1).map_err(|error| self.place(Error::unreadable(error)))
+        self.assets.work.reads.increment();
+        self.assets.data_at(self.origin()).map_err(|error| self.locate(Error::from_read_error(error)))
     }
 
     /// A range within its stored bytes.
     pub(crate) fn stored(self, range: Range<u64>) -> Result<Cow<'a, [u8]>, Error> {
-        let bytes = self.container().stored(self.origin().1, range.start, range.end - range.start);
-        bytes.map_err(|error| self.place(Error::unreadable(error)))
+        let bytes = self.container().stored(self.slot(), range.start, range.end - range.start);
+        bytes.map_err(|error| self.locate(Error::from_read_error(error)))
     }
 
-    /// Its tree of values, which has a misfit if the bytes do not fit.
-    pub(crate) fn parse(self) -> Result<Document, Error> {
-        self.require(View::Json)?;
-        let (pick, data) = (self.pick(), self.data()?);
-        tally(&self.assets().work.parses);
-        match pick {
-            Some(pick) => Ok(parser::decode(&self.assets().catalog, pick.layout, data)),
-            None => {
-                Ok(self.container().parse(self.origin().1, data).expect("it was listed as self-described"))
+    /// Its stored bytes, in parts of a size that is fit to hold in memory.
+    pub(crate) fn stored_parts(self) -> impl Iterator<Item = Result<Cow<'a, [u8]>, Error>> {
+        let size = self.stored_size();
+        (0..size).step_by(PART_SIZE as usize).map(move |offset| self.stored(clamp(offset, PART_SIZE, size)))
+    }
+
+    /// Whether its file in `view` is served straight from the stored bytes, a part at a time.
+    pub(super) fn is_read_in_parts(self, view: ViewId) -> bool {
+        match view.content() {
+            Content::Stored => true,
+            Content::Decompressed => {
+                self.size() > PART_SIZE
+                    && self.size() == self.stored_size()
+                    && self.compression() == Compression::None
+            }
+            Content::Written(_) => false,
+        }
+    }
+
+    /// Its whole file in `view`. It is an error if the file shows an entry that does not fit its format.
+    pub(super) fn read_whole(self, view: ViewId) -> Result<Vec<u8>, Error> {
+        self.require(view)?;
+        match view.content() {
+            Content::Stored => Ok(self.stored(0..self.stored_size())?.into_owned()),
+            Content::Decompressed => self.data(),
+            Content::Written(write) => {
+                let (input, mut bytes) = (AssetInput::new(self, Asset::cached_document), Vec::new());
+                let outcome = input.run(write, &mut bytes);
+                // A misfit goes first, because it may be why the file could not be written.
+                match input.misfit() {
+                    Some(misfit) => Err(misfit),
+                    None => outcome.map(|()| bytes),
+                }
             }
         }
     }
 
-    pub(crate) fn render(
-        self,
-        rendering: Rendering,
-        document: &Document,
-        buffer: &mut Vec<u8>,
-    ) -> Result<(), Error> {
-        tally(&self.assets().work.renders);
-        rendering.render(document, buffer).map_err(|error| self.error(ErrorKind::Damaged, error))
+    /// A reader for one or more of its views. `buffer` is scratch space, which a caller can use for many assets.
+    pub(crate) fn reader<'b>(self, buffer: &'b mut Vec<u8>) -> AssetReader<'a, 'b> {
+        AssetReader { input: AssetInput::new(self, |asset| asset.parse().map(Arc::new)), buffer }
     }
 
-    /// Whether `view` is the stored bytes, so that any part of it can be read alone.
-    fn is_ranged(self, view: View) -> bool {
-        let plain = self.compression() == "none" && self.size() == self.stored_size();
-        view == View::Raw || (view == View::Data && plain && self.size() > LARGE)
-    }
-
-    /// Gives `take` the bytes of `Data` or `Raw`, in order, and in parts where they are large.
-    fn stream<E: From<Error>>(
-        self,
-        view: View,
-        mut take: impl FnMut(&[u8]) -> Result<(), E>,
-    ) -> Result<(), E> {
-        self.require(view)?;
-        if !self.is_ranged(view) {
-            return take(&self.data()?);
-        }
-        let size = self.stored_size();
-        (0..size)
-            .step_by(LARGE as usize)
-            .try_for_each(|offset| take(&self.stored(clamp(offset, LARGE, size))?))
-    }
-
-    /// For reading several views with one parse. `buffer` is scratch space that callers reuse.
-    pub(crate) fn reader<'b>(self, buffer: &'b mut Vec<u8>) -> Reader<'a, 'b> {
-        Reader { asset: self, document: None, buffer }
-    }
-
-    /// Reads and parses it, and fails with whatever is wrong.
+    /// Reads it, and decodes it if it has a decoder. It fails with whatever is wrong.
     pub(crate) fn verify(self) -> Result<(), Error> {
-        if self.has(View::Json) {
-            return self.misfit(&self.parse()?).map_or(Ok(()), Err);
+        if self.has_decoder() {
+            return self.check_fit(&self.parse()?);
         }
-        self.stream(if self.has(View::Data) { View::Data } else { View::Raw }, |_| Ok(()))
+        if self.is_in(ViewId::DATA) && !self.is_read_in_parts(ViewId::DATA) {
+            return self.data().map(drop);
+        }
+        self.stored_parts().try_for_each(|part| part.map(drop))
     }
 }
 
-pub struct Reader<'a, 'b> {
+/// An asset as a view sees it. It decodes the asset when a view first asks for that, and then keeps the document.
+pub(super) struct AssetInput<'a> {
     asset: Asset<'a>,
-    document: Option<Document>,
+    /// Gets the document, through the cache or without it.
+    load: fn(Asset<'a>) -> Result<Arc<Document>, Error>,
+    document: OnceCell<Arc<Document>>,
+}
+
+impl<'a> AssetInput<'a> {
+    pub fn new(asset: Asset<'a>, load: fn(Asset<'a>) -> Result<Arc<Document>, Error>) -> Self {
+        Self { asset, load, document: OnceCell::new() }
+    }
+
+    /// Replaces the contents of `buffer` by what a view's function `write` gives for this asset.
+    pub fn run(&self, write: WriteFile, buffer: &mut Vec<u8>) -> Result<(), Error> {
+        buffer.clear();
+        write(self, buffer).map_err(|error| self.asset.locate(error))?;
+        self.asset.assets.work.renders.increment();
+        Ok(())
+    }
+
+    /// The error to report if a view has used the document, and that does not fit its format.
+    pub fn misfit(&self) -> Option<Error> {
+        self.asset.check_fit(self.document.get()?).err()
+    }
+}
+
+impl ViewInput for AssetInput<'_> {
+    fn data(&self) -> Result<Vec<u8>, Error> {
+        self.asset.data()
+    }
+
+    fn document(&self) -> Result<&Document, Error> {
+        if let Some(document) = self.document.get() {
+            return Ok(document);
+        }
+        let document = (self.load)(self.asset)?;
+        Ok(self.document.get_or_init(|| document))
+    }
+}
+
+/// Reads several views of one asset, and decodes the asset only once for all of them.
+pub struct AssetReader<'a, 'b> {
+    input: AssetInput<'a>,
     buffer: &'b mut Vec<u8>,
 }
 
-impl Reader<'_, '_> {
-    /// Gives `take` the bytes that the mount serves in `view`, in order. If they render an entry that does not
-    /// fit its format, it returns why.
-    pub fn emit<E: From<Error>>(
+impl AssetReader<'_, '_> {
+    /// Gives `sink` the bytes that the mount serves in `view`. A large file comes in several parts.
+    pub fn copy_to<E: From<Error>>(
         &mut self,
-        view: View,
-        mut take: impl FnMut(&[u8]) -> Result<(), E>,
-    ) -> Result<Option<Error>, E> {
-        let Some(rendering) = view.rendering() else { return self.asset.stream(view, take).map(|()| None) };
-        let document = self.document.take().map_or_else(|| self.asset.parse(), Ok)?;
-        let document = self.document.insert(document);
-        self.asset.render(rendering, document, self.buffer)?;
-        take(self.buffer).map(|()| self.asset.misfit(document))
-    }
-}
-
-/// Reads through the cache.
-impl<'a> Asset<'a> {
-    pub(super) fn cached_document(self) -> Result<Arc<Document>, Error> {
-        self.assets().cache.get_or_make(CacheKey("document", self.index() as u64), || self.parse())
-    }
-
-    /// All of a rendering, or of the decompressed bytes.
-    pub(crate) fn whole(self, view: View) -> Result<Arc<CachedFile>, Error> {
-        self.assets().cache.get_or_make(self.cache_key(view), || {
-            let Some(rendering) = view.rendering() else {
-                return Ok(CachedFile { bytes: self.data()?, misfit: None, served: 0.into() });
-            };
-            let document = self.cached_document()?;
-            let mut bytes = buffer_pool::take();
-            self.render(rendering, &document, &mut bytes)?;
-            // A rendering keeps its buffer only if it makes good use of it.
-            if bytes.len() < buffer_pool::WORTHWHILE.max(bytes.capacity() / 4) {
-                let exact = bytes.clone();
-                buffer_pool::give(std::mem::replace(&mut bytes, exact));
-            }
-            Ok(CachedFile { bytes, misfit: self.misfit(&document), served: 0.into() })
-        })
-    }
-
-    fn cache_key(self, view: View) -> CacheKey {
-        CacheKey(view.name(), self.index() as u64)
-    }
-
-    /// `len` bytes at `offset` of `view`, or as many as there are.
-    pub(crate) fn read_at(self, view: View, offset: u64, len: u64) -> Result<Bytes<'a>, Error> {
-        if self.is_ranged(view) {
-            let size = self.stored_size();
-            if view == View::Data {
-                self.stored(size - 1..size)?; // An entry that is cut short has no data at all.
-            }
-            return self.stored(clamp(offset, len, size)).map(Bytes::Direct);
+        view: ViewId,
+        mut sink: impl FnMut(&[u8]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let asset = self.input.asset;
+        asset.require(view)?;
+        if let Content::Written(write) = view.content() {
+            self.input.run(write, self.buffer)?;
+            sink(self.buffer)
+        } else if asset.is_read_in_parts(view) {
+            asset.stored_parts().try_for_each(|part| sink(&part?))
+        } else {
+            sink(&asset.data()?)
         }
-        let whole = self.whole(view)?;
-        let range = clamp(offset, len, whole.size());
-        // The kernel keeps what it has read. So a file that was read whole leaves its room to parsed trees.
-        let len = range.end - range.start;
-        if whole.served.fetch_add(len, Relaxed) + len >= whole.size() {
-            self.assets().cache.remove(self.cache_key(view));
-        }
-        Ok(Bytes::Cached(whole, range.start as usize..range.end as usize))
+    }
+
+    /// The error to report if a file that was copied shows an entry that does not fit its format.
+    pub fn misfit(&self) -> Option<Error> {
+        self.input.misfit()
     }
 }

@@ -1,26 +1,30 @@
-//! Chooses assets by type, by name and by chance.
+//! Chooses the assets that a command works on: by type, by name, and at random.
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
-use super::{Asset, Assets, Child, Directory, Error, ErrorKind, types};
+use super::{Asset, Assets, Child, Directory};
 use crate::base::text;
+use crate::error::{Error, ErrorKind};
+use crate::name::Key;
 
 #[derive(Default)]
 pub struct Selection {
     types: Vec<String>,
     globs: GlobSet,
-    /// How many to keep, and the seed.
-    sample: Option<(usize, u64)>,
+    sample: Option<Sample>,
+}
+
+/// What `--sample` and `--seed` ask for.
+#[derive(Clone, Copy)]
+pub struct Sample {
+    pub count: usize,
+    pub seed: u64,
 }
 
 impl Selection {
     /// With no types or no globs, any will do. A glob is matched, in any letter case, against `Name.Type`
     /// and against `Type/group/Name.Type`.
-    pub fn new(
-        types: &[String],
-        globs: &[String],
-        sample: Option<(usize, u64)>,
-    ) -> Result<Self, globset::Error> {
+    pub fn new(types: &[String], globs: &[String], sample: Option<Sample>) -> Result<Self, globset::Error> {
         let mut set = GlobSetBuilder::new();
         for glob in globs {
             set.add(GlobBuilder::new(glob).case_insensitive(true).build()?);
@@ -28,24 +32,24 @@ impl Selection {
         Ok(Self { types: types.to_vec(), globs: set.build()?, sample })
     }
 
-    /// Fails if a type is neither a format nor found in any of `all`: it is then most likely misspelt.
-    pub fn check_types(&self, all: &[&Assets]) -> Result<(), Error> {
+    /// Fails if a type has no format and occurs in none of `loads`, because it is then most likely misspelt.
+    pub fn check_types(&self, loads: &[&Assets]) -> Result<(), Error> {
         for name in &self.types {
-            let knows = |assets: &&Assets| {
-                assets.catalog.format_named(name).is_some()
-                    || assets.iter().any(|asset| is_of_type(asset, name))
+            let knows_type = |assets: &&Assets| {
+                assets.types.decodes(name) || assets.iter().any(|asset| asset.is_of_type(name))
             };
-            if !all.iter().any(knows) {
-                let nearest = text::did_you_mean(name, all.iter().flat_map(|assets| type_names(assets)));
-                return Err(Error::new(ErrorKind::NotFound, format!("there is no type {name}{nearest}")));
+            if !loads.iter().any(knows_type) {
+                let hint = text::did_you_mean(name, loads.iter().flat_map(|assets| type_names(assets)));
+                return Err(Error::new(ErrorKind::NotFound, format!("there is no type {name}{hint}")));
             }
         }
         Ok(())
     }
 
-    /// Whether `asset` passes the types and the globs.
-    pub fn admits(&self, asset: Asset<'_>) -> bool {
-        (self.types.is_empty() || self.types.iter().any(|name| is_of_type(asset, name)))
+    /// Whether `asset` has one of the types and matches one of the globs.
+    pub fn matches(&self, asset: Asset<'_>) -> bool {
+        let has_type = self.types.is_empty() || self.types.iter().any(|name| asset.is_of_type(name));
+        has_type
             && (self.globs.is_empty()
                 || self.globs.is_match(asset.name())
                 || self.globs.is_match(asset.path()))
@@ -53,9 +57,9 @@ impl Selection {
 
     /// The chosen ones among `candidates`, in their order.
     pub fn choose<'a>(&self, candidates: impl Iterator<Item = Asset<'a>>) -> Vec<Asset<'a>> {
-        let mut chosen: Vec<_> = candidates.filter(|&asset| self.admits(asset)).collect();
-        if let Some((count, seed)) = self.sample {
-            chosen.sort_by_cached_key(|asset| lot(*asset, seed));
+        let mut chosen: Vec<_> = candidates.filter(|&asset| self.matches(asset)).collect();
+        if let Some(Sample { count, seed }) = self.sample {
+            chosen.sort_by_cached_key(|asset| random_rank(asset.key(), seed));
             chosen.truncate(count);
             chosen.sort_by_key(|asset| asset.index());
         }
@@ -63,28 +67,32 @@ impl Selection {
     }
 }
 
-pub(super) fn is_of_type(asset: Asset<'_>, name: &str) -> bool {
-    asset.type_name().eq_ignore_ascii_case(name) || types::candidates(name).contains(&asset.key().type_id)
+impl Asset<'_> {
+    /// Whether `name` is that of its type's folder, or stands for its type id.
+    pub(super) fn is_of_type(self, name: &str) -> bool {
+        self.type_name().eq_ignore_ascii_case(name)
+            || self.assets.types.candidate_ids(name).contains(&self.key().type_id)
+    }
 }
 
+/// The names of the types that occur in `assets`, and of those that have a format.
 fn type_names(assets: &Assets) -> impl Iterator<Item = &str> {
-    let folders =
-        assets.directory.children(Directory::ROOT).iter().filter(|child| matches!(child, Child::Folder(_)));
-    let formats = assets.catalog.formats().iter().map(|format| format.name.as_str());
-    folders.map(|&folder| assets.directory.name(folder)).chain(formats)
+    let directory = &assets.directory;
+    let folders = directory.subfolders(Directory::ROOT).map(|folder| directory.name(Child::Folder(folder)));
+    folders.chain(assets.catalog().formats().iter().map(|format| format.name.as_str()))
 }
 
-/// A number that depends only on the key and the seed, so that a sample is the same in every release, and
-/// nearly the same in two builds of the game. The mixing step is SplitMix64's.
-fn lot(asset: Asset<'_>, seed: u64) -> u64 {
-    let key = asset.key();
-    [u64::from(key.type_id) << 32 | u64::from(key.group), key.instance].into_iter().fold(
-        seed,
-        |state, word| {
-            let mut z = (state ^ word).wrapping_add(0x9E37_79B9_7F4A_7C15);
-            z = (z ^ (z >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
-            z = (z ^ (z >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
-            z ^ (z >> 31)
-        },
-    )
+/// A number that looks random, but depends only on the key and the seed. So a sample is the same in every
+/// release, and nearly the same in two builds of the game.
+fn random_rank(key: Key, seed: u64) -> u64 {
+    let type_and_group = u64::from(key.type_id) << 32 | u64::from(key.group);
+    split_mix(split_mix(seed ^ type_and_group) ^ key.instance)
+}
+
+/// One step of the generator SplitMix64 by Steele, Lea and Flood. The constants are part of that algorithm.
+fn split_mix(state: u64) -> u64 {
+    let mut z = state.wrapping_add(0x9E37_79B9_7F4A_7C15);
+    z = (z ^ (z >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
+    z = (z ^ (z >> 27)).wrapping_mul(0x94D0_49BB_1331_11EB);
+    z ^ (z >> 31)
 }

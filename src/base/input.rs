@@ -1,28 +1,10 @@
 //! Bounds-checked access to the bytes of a source. Every read of a container goes through here.
 
 use std::borrow::Cow;
-use std::fs::{File, Metadata};
-use std::io::{self, Read};
-use std::path::Path;
-use std::time::UNIX_EPOCH;
+use std::ops::Range;
 
 use super::limits;
-
-/// Why bytes could not be had.
-#[derive(Debug, thiserror::Error)]
-pub enum ReadError {
-    #[error("{len} bytes at offset {offset:#x} lie outside the file, which has {size}")]
-    Outside { offset: u64, len: u64, size: u64 },
-    #[error("its {0} bytes pass the limit of {limit} for one entry", limit = limits::ENTRY_SIZE)]
-    TooLarge(u64),
-    #[error("the file was changed after it was opened")]
-    Changed,
-    /// The bytes are there, but are not what the container says.
-    #[error("{0}")]
-    Damaged(String),
-    #[error(transparent)]
-    Io(#[from] io::Error),
-}
+pub use super::read_error::{Damage, ReadError, Variant};
 
 /// Bytes that can be read at any offset, from any thread.
 pub trait Input: Send + Sync {
@@ -31,9 +13,6 @@ pub trait Input: Send + Sync {
     /// The bytes of a range that lies inside the input. Callers use `read`, which sees to that.
     fn fetch(&self, offset: u64, len: usize) -> Result<Cow<'_, [u8]>, ReadError>;
 }
-
-/// How files are opened: the commands map them, the daemon guards them against change.
-pub type Opener = fn(&Path) -> io::Result<Box<dyn Input>>;
 
 impl dyn Input + '_ {
     /// Fails unless the range lies inside the input.
@@ -73,31 +52,9 @@ impl<B: AsRef<[u8]> + Send + Sync> Input for Memory<B> {
     }
 }
 
-/// Maps the file at `path`. What cannot be mapped, such as a pipe, is read whole.
-pub fn map(path: &Path) -> io::Result<Box<dyn Input>> {
-    let file = File::open(path)?;
-    // SAFETY: the map is only read, through checked slices. Nothing can stop another process from
-    // truncating the file meanwhile, which ends this one with SIGBUS. A command accepts that; the daemon,
-    // which must not, has another `Opener`.
-    #[allow(unsafe_code)]
-    match unsafe { memmap2::Mmap::map(&file) } {
-        Ok(map) if !map.is_empty() => Ok(Box::new(Memory(map))),
-        _ => read_whole(file),
-    }
-}
-
-/// Reads a stream to its end.
-pub fn read_whole(stream: impl Read) -> io::Result<Box<dyn Input>> {
-    let mut bytes = Vec::new();
-    let len = stream.take(limits::ENTRY_SIZE + 1).read_to_end(&mut bytes)?;
-    in_memory(len as u64).map_err(io::Error::other)?;
-    Ok(Box::new(Memory(bytes)))
-}
-
-/// When a file was last written, in Unix seconds.
-pub fn modified(metadata: &Metadata) -> i64 {
-    let since = metadata.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
-    since.map_or(0, |since| since.as_secs().cast_signed())
+/// The part of `size` bytes that a read of `len` bytes at `offset` gets.
+pub fn clamp(offset: u64, len: u64, size: u64) -> Range<u64> {
+    offset.min(size)..offset.saturating_add(len).min(size)
 }
 
 /// Takes fixed-size words off the front of a slice. `None` means that the slice ran out.

@@ -1,8 +1,9 @@
 //! Small tools that every layer uses. None of them knows a container or a format.
 
 pub mod cache;
-pub mod hash;
+pub mod file;
 pub mod input;
 pub mod limits;
+mod read_error;
 pub mod text;
 pub mod walk;

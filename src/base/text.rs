@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 
-use encoding_rs::{Encoding, WINDOWS_1252};
+use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 
 /// Reads a stored string as UTF-8, or else as Windows-1252.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
@@ -21,12 +21,33 @@ pub fn encode(text: &str) -> Cow<'_, [u8]> {
     }
 }
 
-/// Reads a file that an editor saved: by its byte-order mark if it has one, else like [`decode`].
-pub fn decode_file(bytes: &[u8]) -> Cow<'_, str> {
-    match Encoding::for_bom(bytes) {
-        Some((encoding, _)) if encoding != encoding_rs::UTF_8 => encoding.decode_with_bom_removal(bytes).0,
-        Some((_, mark)) => decode(&bytes[mark..]),
-        None => decode(bytes),
+/// The text of a file that an editor saved.
+pub struct FileText<'a> {
+    pub text: Cow<'a, str>,
+    /// Whether it was read as Windows-1252 only because it is not UTF-8. It may be in any other code page.
+    is_guess: bool,
+}
+
+impl FileText<'_> {
+    /// What to tell the user who gave the file, if the text may not be what they typed.
+    pub fn warning(&self) -> Option<&'static str> {
+        self.is_guess
+            .then_some("it is not UTF-8, so it was read as Windows-1252; if that is wrong, save it as UTF-8")
+    }
+}
+
+/// Reads a file that an editor saved: by its byte-order mark if it has one, and otherwise like [`decode`].
+pub fn decode_file(bytes: &[u8]) -> FileText<'_> {
+    let bytes = match Encoding::for_bom(bytes) {
+        Some((encoding, mark_len)) if encoding == UTF_8 => &bytes[mark_len..],
+        Some((encoding, _)) => {
+            return FileText { text: encoding.decode_with_bom_removal(bytes).0, is_guess: false };
+        }
+        None => bytes,
+    };
+    match str::from_utf8(bytes) {
+        Ok(text) => FileText { text: text.into(), is_guess: false },
+        Err(_) => FileText { text: decode(bytes), is_guess: true },
     }
 }
 
@@ -121,7 +142,7 @@ mod tests {
     #[test]
     fn files_are_read_by_their_byte_order_mark() {
         for bytes in [&b"\xef\xbb\xbfa\xc3\xa9"[..], b"\xff\xfea\0\xe9\0", b"\xfe\xff\0a\0\xe9", b"a\xe9"] {
-            assert_eq!(decode_file(bytes), "aé");
+            assert_eq!(decode_file(bytes).text, "aé");
         }
     }
 

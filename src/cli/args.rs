@@ -3,20 +3,26 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueHint};
 
 use super::output;
-use crate::assets::{Asset, Assets, Options, Selection, View};
+use crate::assets::{Asset, Assets, Options, Sample, Selection};
+use crate::base::text;
 use crate::schema::Build;
+use crate::view::{Grouping, TreePath, ViewId};
 
 pub const SOURCES_HELP: &str = "Packages, Unity bundles, loose assets or folders; a later one wins";
 
 /// Parses the name of a view.
-pub fn view() -> impl TypedValueParser<Value = View> {
-    let names = View::ALL.map(|view| PossibleValue::new(view.name()));
-    PossibleValuesParser::new(names)
-        .try_map(|name| View::ALL.into_iter().find(|view| view.name() == name).ok_or("no view"))
+pub fn view() -> impl TypedValueParser<Value = ViewId> {
+    PossibleValuesParser::new(ViewId::all().map(ViewId::name))
+        .try_map(|name| ViewId::from_name(&name).ok_or("no view"))
+}
+
+/// What the flag `--flat` means.
+pub fn grouping(flat: bool) -> Grouping {
+    if flat { Grouping::Flat } else { Grouping::Grouped }
 }
 
 /// Parses the number of a build.
@@ -79,13 +85,13 @@ impl Filter {
     }
 
     /// Fails on a bad glob, and on a type that none of `all` knows. Warns if nothing is chosen.
-    pub fn selection(&self, all: &[&Assets], sample: Option<(usize, u64)>) -> anyhow::Result<Selection> {
+    pub fn selection(&self, all: &[&Assets], sample: Option<Sample>) -> anyhow::Result<Selection> {
         let selection = Selection::new(&self.types, &self.globs, sample).context("--match")?;
         selection.check_types(all)?;
         let types = self.types.iter().map(|name| format!("--type {name}"));
         let given: Vec<_> = types.chain(self.globs.iter().map(|glob| format!("--match {glob}"))).collect();
         if !given.is_empty()
-            && !all.iter().flat_map(|assets| assets.iter()).any(|asset| selection.admits(asset))
+            && !all.iter().flat_map(|assets| assets.iter()).any(|asset| selection.matches(asset))
         {
             output::warning(format_args!("no asset matches {}", given.join(" ")));
         }
@@ -113,8 +119,10 @@ pub struct Many {
 impl Many {
     pub fn open(&self) -> anyhow::Result<(Assets, Selection)> {
         let assets = self.filter.open(&self.reading, &self.sources)?;
-        let selection =
-            self.filter.selection(&[&assets], self.sample.map(|n| (n, self.seed.unwrap_or(0))))?;
+        assets.warnings().for_each(output::warning);
+        let selection = self
+            .filter
+            .selection(&[&assets], self.sample.map(|count| Sample { count, seed: self.seed.unwrap_or(0) }))?;
         Ok((assets, selection))
     }
 }
@@ -143,7 +151,9 @@ impl One {
         if let Some(extension) = &self.extension {
             options.loose_type(extension);
         }
-        Ok(options.open(self.base.iter().chain([&self.source]))?)
+        let assets = options.open(self.base.iter().chain([&self.source]))?;
+        assets.warnings().for_each(output::warning);
+        Ok(assets)
     }
 
     /// The assets that SOURCE itself holds, without those of `--base`.
@@ -157,10 +167,10 @@ impl One {
     }
 
     /// Like [`Self::asset`], and the view whose suffix its name was given with.
-    pub fn asset_and_view<'a>(&self, assets: &'a Assets) -> anyhow::Result<(Asset<'a>, Option<View>)> {
+    pub fn asset_and_view<'a>(&self, assets: &'a Assets) -> anyhow::Result<(Asset<'a>, Option<ViewId>)> {
         let source = self.source.display();
         let (asset, view) = match &self.asset {
-            Some(name) => assets.get_with_view(name).with_context(|| source.to_string())?,
+            Some(name) => find(assets, name).with_context(|| source.to_string())?,
             None => match &self.own(assets).collect::<Vec<_>>()[..] {
                 [only] => (*only, None),
                 [] => bail!("{source} holds no asset"),
@@ -171,12 +181,25 @@ impl One {
             let selection = Selection::new(std::slice::from_ref(wanted), &[], None)?;
             selection.check_types(&[assets])?;
             ensure!(
-                selection.admits(asset),
+                selection.matches(asset),
                 "{} is of type {}, not {wanted}",
                 asset.name(),
                 asset.type_name()
             );
         }
         Ok((asset, view))
+    }
+}
+
+/// Like [`Assets::get`], but it suggests names that are near one which no asset has. That means comparing it with
+/// every name, which is why the library leaves it out.
+fn find<'a>(assets: &'a Assets, name: &str) -> anyhow::Result<(Asset<'a>, Option<ViewId>)> {
+    let matches = assets.find(name)?;
+    match matches.single(name) {
+        Err(error) if matches.assets.is_empty() => {
+            let file_name = TreePath::parse(name, Grouping::Grouped).name;
+            bail!("{error}{}", text::did_you_mean(file_name, assets.iter().map(Asset::name)))
+        }
+        found => Ok((found?, matches.view)),
     }
 }

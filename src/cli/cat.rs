@@ -4,7 +4,8 @@ use clap::Args;
 
 use super::args::{self, One};
 use super::output::{self, Outcome};
-use crate::assets::{Error, View};
+use crate::error::Error;
+use crate::view::ViewId;
 
 /// Print one asset
 #[derive(Args)]
@@ -12,7 +13,7 @@ use crate::assets::{Error, View};
 pub struct Cat {
     /// The form to print it in [default: that of ASSET's suffix, or json]
     #[arg(long = "as", value_name = "V", value_parser = args::view())]
-    view: Option<View>,
+    view: Option<ViewId>,
     #[command(flatten)]
     one: One,
 }
@@ -22,11 +23,14 @@ impl Cat {
         let assets = self.one.open()?;
         let flaws = Outcome::of_errors(assets.flaws());
         let (asset, by_suffix) = self.one.asset_and_view(&assets)?;
-        let view = self.view.or(by_suffix).unwrap_or(View::Json);
+        let view = self.view.or(by_suffix).unwrap_or(ViewId::JSON);
         asset.require(view)?;
-        let print = if view.rendering().is_some() { output::print_bytes } else { output::print_part };
-        let errors = match output::until_closed(asset.reader(&mut Vec::new()).emit(view, print)) {
-            Ok(misfit) => misfit,
+        // A rendering is whole before it is printed, so a closed pipe must not hide that its asset does not fit.
+        let print = if view.holds_bytes() { output::print_part } else { output::print_bytes };
+        let mut buffer = Vec::new();
+        let mut reader = asset.reader(&mut buffer);
+        let errors = match output::until_closed(reader.copy_to(view, print)) {
+            Ok(()) => reader.misfit(),
             Err(error) => Some(error.downcast::<Error>()?),
         };
         Ok(flaws.max(Outcome::of_errors(errors)))

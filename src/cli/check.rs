@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::args::Many;
 use super::output::{self, Outcome};
 use crate::base::text::{self, count, printable};
-use crate::ops::check::{self, Counts, Finding, Reason, Report, Row, SourceFile};
+use crate::ops::check::{self, CheckReport, Counts, Finding, Reason, SourceFile, TypeRow};
 
 /// Read every entry, and say how well the formats fit and which row of them is wrong
 #[derive(Args)]
@@ -32,7 +32,7 @@ struct Json<'a> {
     sources: Vec<SourceFile>,
     flaws: Vec<String>,
     #[serde(flatten)]
-    report: &'a Report<'a>,
+    report: &'a CheckReport<'a>,
 }
 
 impl Check {
@@ -43,7 +43,7 @@ impl Check {
         let report = check::check(&assets, &chosen, || bar.inc(1));
         bar.finish_and_clear();
 
-        assets.catalog().warnings.iter().for_each(output::warning);
+        assets.catalog().unused_warnings.iter().for_each(output::warning);
         let outcome = Outcome::of_errors(assets.flaws());
         if self.json {
             let (sources, flaws) =
@@ -61,7 +61,7 @@ impl Check {
     }
 }
 
-fn table(out: &mut dyn Write, report: &Report<'_>) -> io::Result<()> {
+fn table(out: &mut dyn Write, report: &CheckReport<'_>) -> io::Result<()> {
     let width = report.types.iter().map(|row| row.type_name.chars().count()).fold(7, usize::max);
     let mut line = |style: Style, name: &str, numbers: [String; 5], layout: &str| {
         let numbers = numbers.map(|number| format!("{number:>11}")).concat();
@@ -80,7 +80,7 @@ fn table(out: &mut dyn Write, report: &Report<'_>) -> io::Result<()> {
     line(bold, "total", numbers(report.total), "")
 }
 
-fn layout(row: &Row<'_>) -> String {
+fn layout(row: &TypeRow<'_>) -> String {
     let why = match row.reason {
         None | Some(Reason::Only) => "",
         Some(Reason::Given) => " (by --build)",
@@ -92,7 +92,7 @@ fn layout(row: &Row<'_>) -> String {
 }
 
 fn finding(out: &mut dyn Write, finding: &Finding) -> io::Result<()> {
-    let Finding { structure, field, failed, doubtful, remedy, example } = finding;
+    let Finding { structure, field, failed, doubtful, advice, example } = finding;
     let (word, colour) =
         if *failed > 0 { ("failure", AnsiColor::Red) } else { ("warning", AnsiColor::Yellow) };
     let place = match (structure, field) {
@@ -107,5 +107,8 @@ fn finding(out: &mut dyn Write, finding: &Finding) -> io::Result<()> {
     let style = colour.on_default().bold();
     writeln!(out, "\n{style}{word}:{style:#} {}: {}", printable(&place), counts.join(", "))?;
     writeln!(out, "  example: {}: {}", example.asset, example.message)?;
-    remedy.iter().try_for_each(|remedy| writeln!(out, "  remedy:  {remedy}"))
+    if let Some(advice) = advice {
+        writeln!(out, "  remedy:  {advice}")?;
+    }
+    Ok(())
 }

@@ -9,7 +9,7 @@ use clap::Args;
 use super::args::{Filter, ReadFlags};
 use super::output::{self, Outcome};
 use crate::base::text;
-use crate::ops::diff::{self, Difference, Report, Status};
+use crate::ops::diff::{self, DiffReport, Difference, Status};
 
 /// Show which assets were added, removed or changed, and which of their fields
 #[derive(Args)]
@@ -40,9 +40,11 @@ impl Diff {
         let open = |top| self.filter.open(&self.reading, &Vec::from_iter(self.base.iter().chain([top])));
         let (old, new) = rayon::join(|| open(&self.old), || open(&self.new));
         let (old, new) = (old?, new?);
+        // Both sides were opened with the same files, so they have the same warnings.
+        new.warnings().for_each(output::warning);
         let pairs = diff::pairs(&old, &new, &self.filter.selection(&[&old, &new], None)?);
         let bar = output::progress(pairs.len());
-        let Report { differences, unreadable, misfits } = diff::compare(new.catalog(), &pairs, || bar.inc(1));
+        let DiffReport { differences, unreadable, misfits } = diff::compare(&pairs, || bar.inc(1));
         bar.finish_and_clear();
 
         misfits.iter().for_each(output::warning);

@@ -7,9 +7,10 @@ use clap::Args;
 
 use super::args::One;
 use super::output::{self, Outcome};
-use crate::assets::View;
 use crate::base::text::count;
-use crate::ops::explain::{Explanation, Role, Span, explain};
+use crate::decode::{Role, Span};
+use crate::ops::explain::{Explanation, explain};
+use crate::view::ViewId;
 
 /// The bytes on one line.
 const ROW: usize = 16;
@@ -27,18 +28,17 @@ impl Explain {
         let assets = self.one.open()?;
         let flaws = Outcome::of_errors(assets.flaws());
         let asset = self.one.asset(&assets)?;
-        asset.require(View::Json)?;
-        let Explanation { document, spans } = match explain(asset) {
+        asset.require(ViewId::JSON)?;
+        let Explanation { root_name, document, spans } = match explain(asset) {
             Ok(explanation) => explanation,
             Err(error) => return Ok(Outcome::of_errors([error])),
         };
-        let root = asset.pick().map_or(asset.type_name(), |pick| &assets.catalog()[pick.layout].name);
         output::print(|out| {
             let (bold, size) = (Style::new().bold(), count(document.data().len(), "byte", "bytes"));
-            writeln!(out, "{bold}{}: {size}, struct {root}{bold:#}", asset.short_path())?;
+            writeln!(out, "{bold}{}: {size}, struct {root_name}{bold:#}", asset.short_path())?;
             spans.iter().try_for_each(|span| write(out, span, &document.data()[span.range.clone()]))
         })?;
-        Ok(flaws.max(Outcome::of_errors(asset.misfit(&document))))
+        Ok(flaws.max(Outcome::of_errors(asset.check_fit(&document).err())))
     }
 }
 

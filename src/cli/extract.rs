@@ -8,9 +8,9 @@ use clap::{Args, ValueHint};
 
 use super::args::{self, Many};
 use super::output::{self, Outcome};
-use crate::assets::View;
 use crate::base::text::count;
-use crate::ops::extract::{Existing, Plan, Summary};
+use crate::ops::extract::{ExtractReport, Extraction, IfDifferent};
+use crate::view::ViewId;
 
 /// Write assets to disk, with the mount's own paths and bytes
 #[derive(Args)]
@@ -23,7 +23,7 @@ pub struct Extract {
     output: PathBuf,
     /// The form to write them in (repeatable)
     #[arg(long = "as", value_name = "V", default_value = "json", value_parser = args::view())]
-    views: Vec<View>,
+    views: Vec<ViewId>,
     /// Leave out the group level and spell types in lower case, as the community's servers expect
     #[arg(long)]
     flat: bool,
@@ -43,21 +43,22 @@ impl Extract {
         let (assets, selection) = self.many.open()?;
         self.views.sort();
         self.views.dedup();
-        let (chosen, formless): (Vec<_>, Vec<_>) = (selection.choose(assets.iter()).into_iter())
-            .partition(|asset| self.views.iter().any(|&view| asset.has(view)));
-        let flat = self.flat.then(|| assets.directory().flat());
-        let existing = match (self.force, self.skip_existing) {
-            (true, _) => Existing::Replace,
-            (_, true) => Existing::Keep,
-            _ => Existing::Refuse,
+        let (chosen, without_view): (Vec<_>, Vec<_>) = (selection.choose(assets.iter()).into_iter())
+            .partition(|asset| self.views.iter().any(|&view| asset.is_in(view)));
+        let extraction = Extraction {
+            assets: &assets,
+            chosen: &chosen,
+            views: &self.views,
+            grouping: args::grouping(self.flat),
+            output: &self.output,
+            if_different: if self.force { IfDifferent::Replace } else { IfDifferent::Keep },
         };
-        let directory = flat.as_ref().unwrap_or(assets.directory());
-        let plan = Plan { assets: &chosen, views: &self.views, directory, out: &self.output, existing };
         let bar = output::progress(chosen.len());
-        let Summary { written, bytes, same, kept, errors } = plan.run(|| bar.inc(1))?;
+        let ExtractReport { files_written, bytes_written, files_unchanged, kept, errors } =
+            extraction.run(|| bar.inc(1))?;
         bar.finish_and_clear();
 
-        let refused = kept.iter().filter(|_| existing == Existing::Refuse).map(|path| {
+        let refused = kept.iter().filter(|_| !self.skip_existing).map(|path| {
             format!(
                 "{}: it differs and was kept; --force replaces it, --skip-existing keeps it quietly",
                 path.display()
@@ -66,15 +67,15 @@ impl Extract {
         let outcome =
             Outcome::of_errors(assets.flaws().iter().chain(&errors)).max(Outcome::of_errors(refused));
         let rest = [
-            (same, "there already"),
+            (files_unchanged, "there already"),
             (kept.len(), "kept although different"),
-            (formless.len(), "left out for lack of such a view"),
+            (without_view.len(), "left out for lack of such a view"),
             (errors.len(), "with errors"),
         ];
         let rest: String =
             rest.iter().filter(|(n, _)| *n > 0).map(|(n, what)| format!("; {n} {what}")).collect();
         let (files, size, time) =
-            (count(written, "file", "files"), ByteSize(bytes), started.elapsed().as_secs_f32());
+            (count(files_written, "file", "files"), ByteSize(bytes_written), started.elapsed().as_secs_f32());
         output::note(format_args!(
             "Wrote {files} ({size}) to {} in {time:.2} s{rest}.",
             self.output.display()

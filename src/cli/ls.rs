@@ -5,7 +5,8 @@ use clap::Args;
 use super::args::Many;
 use super::output::{self, Outcome};
 use crate::base::text;
-use crate::tree::index::Record;
+use crate::tree::index::IndexRow;
+use crate::view::Grouping;
 
 /// List the assets
 #[derive(Args)]
@@ -32,7 +33,7 @@ impl Ls {
             let name_tables = assets.name_tables()?;
             let rows = name_tables.rows();
             let records: Vec<_> =
-                chosen.iter().map(|(_, asset)| Record::new(*asset, assets.directory(), &rows)).collect();
+                chosen.iter().map(|(_, asset)| IndexRow::new(*asset, Grouping::Grouped, &rows)).collect();
             output::print_bytes(text::json(&records).as_bytes())?;
             return Ok(outcome);
         }
@@ -44,7 +45,7 @@ impl Ls {
                         "{:>10} {:>10} {:<7} ",
                         asset.size(),
                         asset.stored_size(),
-                        asset.compression()
+                        asset.compression().name()
                     )?;
                 }
                 writeln!(out, "{path}")

@@ -66,8 +66,6 @@ enum Command {
 /// The `assetfs` program.
 pub fn main() -> ExitCode {
     #[cfg(feature = "fuse")]
-    crate::fs::heap::use_huge_pages();
-    #[cfg(feature = "fuse")]
     let command = fstab::parse(std::env::args_os().collect());
     #[cfg(not(feature = "fuse"))]
     let command = Ok(Cli::parse().command);

@@ -12,11 +12,14 @@ use clap::Args;
 use super::args::{self, ReadFlags, SOURCES_HELP};
 use super::output::{self, Outcome};
 use super::same_file;
-use crate::assets::{Asset, Assets, Error, HEAD, Options, View, is_archive};
+use crate::assets::{Asset, Assets, Options};
+use crate::error::Error;
 use crate::fs::daemon::{self, Side};
 use crate::fs::log::{self, Log};
-use crate::fs::{Access, MountPoint, Session, guarded, heap};
+use crate::fs::{Access, MountPoint, Session, heap};
+use crate::source::{HEAD_SIZE, is_archive};
 use crate::tree::{Tree, TreeOptions};
+use crate::view::ViewId;
 
 /// Mount packages as a read-only tree of JSON, XML, text and bytes
 #[derive(Args)]
@@ -55,7 +58,7 @@ pub struct Flags {
     pub options: Vec<OsString>,
     /// Mount this view alone, at the root
     #[arg(long, value_name = "V", value_parser = args::view())]
-    view: Option<View>,
+    view: Option<ViewId>,
     /// Leave out the group level and spell types in lower case, as the community's servers expect
     #[arg(long)]
     flat: bool,
@@ -104,19 +107,23 @@ impl Flags {
 
         daemon::raise_file_limit();
         heap::share_one_arena();
-        let assets = open(self.reading.options().cache_size(self.cache_size).opener(guarded::open))?;
+        let assets = open(self.reading.options().cache_size(self.cache_size).mmap(false))?;
+        assets.warnings().for_each(output::warning);
         let log = self.log(&assets)?;
         if !matches!(log, Log::Stderr) {
             assets.flaws().iter().for_each(output::warning);
         }
-        if let Some(view) = self.view.filter(|&view| !assets.iter().any(|asset| asset.has(view))) {
+        if let Some(view) = self.view.filter(|&view| !assets.iter().any(|asset| asset.is_in(view))) {
             output::warning(format_args!(
                 "the mount is empty, because no entry has the view {}",
                 view.name()
             ));
         }
         log.install().context("cannot start the log")?;
-        let tree = Tree::new(assets, TreeOptions { view: self.view, flat: self.flat, strict: self.strict });
+        let tree = Tree::new(
+            assets,
+            TreeOptions { view: self.view, grouping: args::grouping(self.flat), strict: self.strict },
+        );
         heap::settle();
         let session = Session::mount(tree, mount_point, Access::new(self.uid, self.gid, self.allow_other))?;
         if let Some(starting) = starting {
@@ -146,7 +153,7 @@ impl Flags {
 fn holds_assets(path: &Path, assets: &Assets) -> bool {
     let Some(size) = path.metadata().ok().filter(Metadata::is_file).map(|it| it.len()) else { return false };
     let mut head = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(HEAD).read_to_end(&mut head));
+    let read = File::open(path).and_then(|file| file.take(HEAD_SIZE).read_to_end(&mut head));
     let sources = assets.sources().iter().map(|source| &*source.path);
     let mut files: Vec<_> = sources.chain(assets.iter().map(Asset::file)).collect();
     files.dedup_by_key(|file| file.as_os_str());

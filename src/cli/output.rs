@@ -9,6 +9,7 @@ use anyhow::Context;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::base::text;
+use crate::error::Error;
 
 const UNWRITABLE: &str = "cannot write to standard output";
 
@@ -31,10 +32,23 @@ impl Outcome {
 
 pub fn exit_code(result: anyhow::Result<Outcome>) -> ExitCode {
     let outcome = result.unwrap_or_else(|cause| {
-        error(format_args!("{cause:#}"));
+        error(with_causes(&cause));
         Outcome::Failed
     });
     ExitCode::from(outcome as u8)
+}
+
+/// The message of `error` and those of its causes, on one line.
+fn with_causes(error: &anyhow::Error) -> String {
+    let mut messages = Vec::new();
+    for cause in error.chain() {
+        messages.push(cause.to_string());
+        // The message of the library's error includes those of its own causes.
+        if cause.is::<Error>() {
+            break;
+        }
+    }
+    messages.join(": ")
 }
 
 /// Prints results. Styles are dropped unless stdout is a terminal.

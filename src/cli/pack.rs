@@ -11,7 +11,7 @@ use super::args::ReadFlags;
 use super::output::{self, Outcome};
 use super::same_file;
 use crate::base::text::count;
-use crate::ops::pack::{self, Base, Output, Packed, Request};
+use crate::ops::pack::{self, Base, Output, PackOptions, Packed};
 
 /// Make a package of edited JSON, XML or decoded assets
 #[derive(Args)]
@@ -49,15 +49,15 @@ impl Pack {
         );
         let output = Output::new(&self.output, self.force)?;
         let base = Base::open(&self.reading.options(), self.base.as_deref())?;
-        let request =
-            Request { folder: &self.folder, build: self.reading.build, only_changed: self.only_changed };
+        let options =
+            PackOptions { folder: &self.folder, build: self.reading.build, only_changed: self.only_changed };
         let bar = output::progress(0);
         let advance = |files: usize| {
             bar.set_length(files as u64);
             bar.inc(1);
         };
-        let Packed { notes, bodies, edited, added, unchanged, zero_filled } =
-            pack::pack(&base, &request, advance)?;
+        let Packed { notes, bodies, edited, added, unchanged, is_zero_filled } =
+            pack::pack(&base, &options, advance)?;
         bar.finish_and_clear();
 
         notes.warnings.iter().for_each(output::warning);
@@ -67,7 +67,7 @@ impl Pack {
             return Ok(Outcome::Findings);
         }
         notes.additions.iter().for_each(output::note);
-        if zero_filled {
+        if is_zero_filled {
             output::warning("without --base, the bytes that no field covers are zero");
         }
         let (size, time) = (ByteSize(output.write(&bodies)?), started.elapsed().as_secs_f32());

@@ -7,9 +7,10 @@ use clap::Args;
 
 use super::args::One;
 use super::output::{self, Outcome};
-use crate::assets::{Asset, Assets, Reference, Selection, View};
+use crate::assets::{Assets, Selection};
 use crate::base::text::printable;
-use crate::ops::refs::{self, Found};
+use crate::ops::refs::{self, HeldReference, RefsReport};
+use crate::view::ViewId;
 
 const AFTER_HELP: &str = "\
 Each line gives, between tabs: the asset that refers, its field, and the asset that it refers to. A reference \
@@ -39,13 +40,11 @@ pub struct Refs {
     one: One,
 }
 
-type Row<'a> = (Asset<'a>, Reference<'a>);
-
 impl Refs {
     pub fn run(self) -> anyhow::Result<Outcome> {
         let assets = self.one.open()?;
         let mut found = self.find(&assets)?;
-        found.references.retain(|(_, reference)| !self.missing || reference.target.is_none());
+        found.references.retain(|held| !self.missing || held.reference.target().is_none());
         output::print(
             |out| if self.dot { dot(out, &found.references) } else { table(out, &found.references) },
         )?;
@@ -53,10 +52,10 @@ impl Refs {
         Ok(if self.missing && !found.references.is_empty() { Outcome::Findings } else { outcome })
     }
 
-    fn find<'a>(&self, assets: &'a Assets) -> anyhow::Result<Found<'a>> {
+    fn find<'a>(&self, assets: &'a Assets) -> anyhow::Result<RefsReport<'a>> {
         let start = match &self.one.asset {
             Some(name) if self.reverse && assets.get(name).is_err() => {
-                let found = refs::missed_by(assets, name, self.recursive);
+                let found = refs::used_by_missing(assets, name, self.recursive);
                 // A name that nothing uses either is most likely misspelt.
                 return if found.references.is_empty() {
                     self.one.asset(assets).map(|_| found)
@@ -73,26 +72,30 @@ impl Refs {
         };
         Ok(match start[..] {
             _ if self.reverse => refs::used_by(assets, &start, self.recursive),
-            [only] => only.require(View::Json).map(|()| refs::uses(&start, self.recursive))?,
+            [only] => only.require(ViewId::JSON).map(|()| refs::uses(&start, self.recursive))?,
             _ => refs::uses(&start, self.recursive),
         })
     }
 }
 
-fn table(out: &mut dyn Write, rows: &[Row<'_>]) -> io::Result<()> {
-    rows.iter().try_for_each(|(from, Reference { field, name, target })| match target {
-        Some(target) => writeln!(out, "{}\t{field}\t{}", from.short_path(), target.short_path()),
-        None => writeln!(out, "{}\t{field}\t{}\tmissing", from.short_path(), printable(name)),
-    })
+fn table(out: &mut dyn Write, rows: &[HeldReference<'_>]) -> io::Result<()> {
+    for HeldReference { holder, reference } in rows {
+        write!(out, "{}\t{}\t", holder.short_path(), reference.field())?;
+        match reference.target() {
+            Some(target) => writeln!(out, "{}", target.short_path())?,
+            None => writeln!(out, "{}\tmissing", printable(reference.name()))?,
+        }
+    }
+    Ok(())
 }
 
 /// Each pair of assets has one arrow, however many fields join them.
-fn dot(out: &mut dyn Write, rows: &[Row<'_>]) -> io::Result<()> {
+fn dot(out: &mut dyn Write, rows: &[HeldReference<'_>]) -> io::Result<()> {
     let id = |name: &str| format!("\"{}\"", printable(name).replace('\\', "\\\\").replace('"', "\\\""));
     let (mut edges, mut missing) = (BTreeSet::new(), BTreeSet::new());
-    for (from, reference) in rows {
-        let to = reference.target.map_or_else(|| id(&reference.name), |target| id(&target.short_path()));
-        missing.extend(reference.target.is_none().then(|| to.clone()));
+    for HeldReference { holder: from, reference } in rows {
+        let to = reference.target().map_or_else(|| id(reference.name()), |target| id(&target.short_path()));
+        missing.extend(reference.target().is_none().then(|| to.clone()));
         edges.insert((id(&from.short_path()), to));
     }
     writeln!(

@@ -43,6 +43,7 @@ impl Schema {
         ensure!(self.base.is_none() || self.form == Form::JsonSchema, "--base goes with --as json-schema");
         let assets =
             ReadFlags { catalog: self.catalog, ..ReadFlags::default() }.options().open(&self.base)?;
+        assets.warnings().for_each(output::warning);
         let catalog = assets.catalog();
         let named = self.name.map(|name| catalog.named(&name)).transpose().map_err(anyhow::Error::msg)?;
         let text = match (self.form, named) {
@@ -64,5 +65,5 @@ impl Schema {
 }
 
 fn names(assets: &Assets) -> Vec<(&str, &str)> {
-    assets.iter().filter(|asset| asset.is_named()).map(|asset| (asset.name(), asset.type_name())).collect()
+    assets.iter().filter(|asset| asset.has_name()).map(|asset| (asset.name(), asset.type_name())).collect()
 }

@@ -57,8 +57,8 @@ pub fn read(input: &dyn Input, header: &Header) -> Result<(Vec<Record>, Vec<Flaw
         // Without a whole index or directory, every entry may be one that the directory lists.
         let listed = match compressed_keys(input, &records, long_keys) {
             Ok(keys) => flaws.is_empty().then_some(keys),
-            Err(error) => {
-                flaws.push(Flaw::Directory(error.to_string()));
+            Err(flaw) => {
+                flaws.push(flaw);
                 None
             }
         };
@@ -83,18 +83,16 @@ fn old_record(index: &mut Reader<'_>, long_keys: bool) -> Option<Record> {
 }
 
 /// The keys in the directory of a 1.x package.
-fn compressed_keys(
-    input: &dyn Input,
-    records: &[Record],
-    long_keys: bool,
-) -> Result<HashSet<Key>, ReadError> {
+fn compressed_keys(input: &dyn Input, records: &[Record], long_keys: bool) -> Result<HashSet<Key>, Flaw> {
     let mut keys = HashSet::default();
     for directory in records.iter().filter(|record| record.key.type_id == DIRECTORY_TYPE) {
-        let bytes = input.read(directory.offset, directory.stored_size.into())?;
+        let bytes = input
+            .read(directory.offset, directory.stored_size.into())
+            .map_err(|error| Flaw::Directory(error.to_string()))?;
         let mut rows = Reader(&bytes);
         while !rows.0.is_empty() {
             let row = old_key(&mut rows, long_keys).zip(rows.u32());
-            keys.insert(row.ok_or_else(|| ReadError::Damaged("it ends inside a row".into()))?.0);
+            keys.insert(row.ok_or_else(|| Flaw::Directory("it ends inside a row".into()))?.0);
         }
     }
     Ok(keys)

@@ -1,6 +1,7 @@
 //! The DBPF container: header, index, compression, name lists and the writer. It yields bytes and knows
 //! no format. `docs/formats.md` describes the layout.
 
+mod damage;
 mod header;
 mod index;
 pub mod names;
@@ -12,22 +13,15 @@ use std::borrow::Cow;
 use std::fmt;
 use std::io::Read;
 
+use damage::{BadEntry, EntryProblem};
 pub use header::{Header, is_package};
 pub use writer::{Body, write};
 
 use crate::base::input::{Input, ReadError, in_memory};
+use crate::name::Key;
 
 /// zlib cannot make more than this many bytes of one.
 const ZLIB_RATIO: u64 = 1032;
-
-/// What identifies an entry.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Key {
-    pub type_id: u32,
-    pub group: u32,
-    /// In a 1.x package, the upper half is the second id word.
-    pub instance: u64,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Compression {
@@ -99,8 +93,19 @@ pub enum OpenError {
     Read(#[from] ReadError),
 }
 
+impl OpenError {
+    /// Where in the file the trouble lies, if it lies in one place.
+    pub fn offset(&self) -> Option<u64> {
+        match self {
+            Self::IndexFlags { offset, .. } | Self::NoIndex { offset, .. } => Some(*offset),
+            Self::Read(error) => error.offset(),
+            _ => None,
+        }
+    }
+}
+
 /// Something wrong with the index that leaves the listed entries readable.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Flaw {
     Missing { missing: u32, count: u32 },
     Uncounted { bytes: usize },
@@ -120,6 +125,8 @@ impl fmt::Display for Flaw {
         }
     }
 }
+
+impl std::error::Error for Flaw {}
 
 /// An open package.
 pub struct Package {
@@ -149,39 +156,38 @@ impl Package {
     /// The decompressed bytes of an entry, which are exactly as many as its record says.
     pub fn data(&self, record: &Record) -> Result<Vec<u8>, ReadError> {
         let stored = self.stored(record)?;
-        let damaged =
-            |why: String| ReadError::Damaged(format!("stored at offset {:#x}: {why}", record.offset));
+        let damaged = |problem| ReadError::damaged(BadEntry { offset: record.offset, problem });
         let size = u64::from(record.size);
-        let mismatch = |found: u64| damaged(format!("it holds {found} bytes, but the index says {size}"));
+        let wrong_size = |found: usize| damaged(EntryProblem::WrongSize { found, size });
         let data = match record.compression {
             Compression::None | Compression::Deleted => stored.into_owned(),
             // Some writers mark an entry as compressed although there was nothing to compress.
             _ if stored.is_empty() => Vec::new(),
             Compression::RefPack | Compression::PrefixedRefPack => {
                 let skip = if record.compression == Compression::RefPack { 0 } else { index::PREFIX };
-                let stream = refpack::Stream::new(&stored[skip..]).map_err(|e| damaged(e.to_string()))?;
+                let stream = refpack::Stream::new(&stored[skip..]).map_err(|error| damaged(error.into()))?;
                 if stream.size() as u64 != size {
-                    return Err(mismatch(stream.size() as u64));
+                    return Err(wrong_size(stream.size()));
                 }
                 in_memory(size)?;
-                stream.decode().map_err(|error| damaged(error.to_string()))?
+                stream.decode().map_err(|error| damaged(error.into()))?
             }
             Compression::Zlib => {
                 if size > stored.len() as u64 * ZLIB_RATIO {
-                    return Err(damaged(format!("{} bytes of zlib cannot hold {size}", stored.len())));
+                    return Err(damaged(EntryProblem::ImpossibleZlibSize { stored: stored.len(), size }));
                 }
-                // Grown as the stream yields, so that a false size costs nothing.
+                // The buffer grows as the stream yields bytes, so that a false size costs nothing.
                 let mut data = Vec::with_capacity(in_memory(size)?.min(stored.len() * 8));
                 let mut stream = flate2::bufread::ZlibDecoder::new(&*stored).take(size + 1);
-                stream.read_to_end(&mut data).map_err(|error| damaged(format!("zlib: {error}")))?;
+                stream.read_to_end(&mut data).map_err(|error| damaged(EntryProblem::Zlib(error)))?;
                 if data.len() as u64 > size {
-                    return Err(damaged(format!("it holds more than the {size} bytes that the index says")));
+                    return Err(damaged(EntryProblem::TooLong { size }));
                 }
                 data
             }
-            Compression::Unknown(mark) => return Err(damaged(format!("unknown compression {mark:#06x}"))),
+            Compression::Unknown(mark) => return Err(damaged(EntryProblem::UnknownCompression(mark))),
         };
-        if data.len() as u64 == size { Ok(data) } else { Err(mismatch(data.len() as u64)) }
+        if data.len() as u64 == size { Ok(data) } else { Err(wrong_size(data.len())) }
     }
 }
 

@@ -1,17 +1,32 @@
 //! Name lists: the text of `sporemaster/names`, `reg_file.txt` and `reg_type.txt`.
 
-use crate::base::{hash, text};
+use crate::base::text;
+use crate::name::{Key, hash};
+
+/// Whether `key` is that of `sporemaster/names`, the list that modding tools put into their packages. Like
+/// SporeModder-FX, this ignores the type.
+pub fn is_embedded_list(key: Key) -> bool {
+    const GROUP: u32 = hash::name(b"sporemaster");
+    const INSTANCE: u32 = hash::name(b"names");
+    key.group == GROUP && key.instance == u64::from(INSTANCE)
+}
 
 /// What pads a list, and the byte-order mark of one that was appended to another.
 const PADDING: [char; 2] = ['\0', '\u{FEFF}'];
 
+/// Whether `name` is an alias: a made-up name for an id whose real name is unknown. SporeModder-FX ends those
+/// in `~`.
+pub fn is_alias(name: &str) -> bool {
+    name.ends_with('~')
+}
+
 /// Calls `found` with the id and name of each line, in order. For one id, the last line is meant to win.
 pub fn read(bytes: &[u8], mut found: impl FnMut(u32, &str)) {
-    for line in lines(&text::decode_file(bytes)) {
+    for line in lines(&text::decode_file(bytes).text) {
         match split(line) {
             (name, Some(id)) => number(id).into_iter().for_each(|id| found(id, name)),
             // An alias stands for an id whose name is unknown, so its hash means nothing.
-            (name, None) if name.ends_with('~') => {}
+            (name, None) if is_alias(name) => {}
             (name, None) => {
                 found(hash::name(name.as_bytes()), name);
                 if !name.is_ascii() {
@@ -24,10 +39,10 @@ pub fn read(bytes: &[u8], mut found: impl FnMut(u32, &str)) {
 
 /// The first line that tries to give an id, if no line succeeds: the list then has another form, such as CSV.
 pub fn foreign_line(bytes: &[u8]) -> Option<String> {
-    let text = text::decode_file(bytes);
+    let text = text::decode_file(bytes).text;
     let mut first = None;
     for line in lines(&text) {
-        let is_id = |cell: &str| hash::literal(cell.trim_matches([' ', '"']).as_bytes()).is_some();
+        let is_id = |cell: &str| hash::hex_id(cell.trim_matches([' ', '"']).as_bytes()).is_some();
         match split(line).1.map(number) {
             Some(Some(_)) => return None,
             None if !line.contains([',', ';']) || !line.split([',', ';']).any(is_id) => {}
@@ -50,7 +65,7 @@ fn trim(text: &str) -> &str {
 
 /// A tab comes before the id. Names may hold spaces, so a space does only before `0x…`.
 fn split(line: &str) -> (&str, Option<&str>) {
-    let spaced = || line.rsplit_once(' ').filter(|(_, id)| hash::literal(id.as_bytes()).is_some());
+    let spaced = || line.rsplit_once(' ').filter(|(_, id)| hash::hex_id(id.as_bytes()).is_some());
     match line.split_once('\t').or_else(spaced) {
         Some((name, id)) => (trim(name), id.trim_start().split('\t').next().map(str::trim_end)),
         None => (line, None),
@@ -58,7 +73,7 @@ fn split(line: &str) -> (&str, Option<&str>) {
 }
 
 fn number(text: &str) -> Option<u32> {
-    if let Some(id) = hash::literal(text.as_bytes()) {
+    if let Some(id) = hash::hex_id(text.as_bytes()) {
         id.try_into().ok()
     } else if let Some(hex) = text.strip_prefix('#') {
         u32::from_str_radix(hex, 16).ok()

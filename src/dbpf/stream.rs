@@ -19,10 +19,9 @@ pub fn decompress(stored: &[u8]) -> Result<Option<(Compression, Vec<u8>)>, ReadE
     if let Some(data) = inflate(stored) {
         return Ok(Some((Compression::Zlib, data)));
     }
-    let damaged = |error: refpack::Error| ReadError::Damaged(error.to_string());
     let mut outcome = Ok(None);
     for (compression, stream) in refpack_streams(stored) {
-        match in_memory(stream.size() as u64).and_then(|_| stream.decode().map_err(damaged)) {
+        match in_memory(stream.size() as u64).and_then(|_| stream.decode().map_err(ReadError::damaged)) {
             Ok(data) => return Ok(Some((compression, data))),
             Err(error) => outcome = Err(error),
         }

@@ -19,13 +19,13 @@ use parking_lot::RwLock;
 
 use super::Access;
 use super::snapshots::{Snapshot, Snapshots};
-use crate::assets::clamp;
-use crate::tree::{NodeKind, Report, Tree, TreeNode};
+use crate::base::input::clamp;
+use crate::tree::{NodeKind, ReportFile, Tree, TreeNode};
 
 const FOREVER: Duration = Duration::from_secs(365 * 24 * 60 * 60);
 const BLOCK: u32 = 4096;
 const NAME_MAX: u32 = 255;
-const STATUS: TreeNode = TreeNode::Report(Report::Status);
+const STATUS: TreeNode = TreeNode::Report(ReportFile::Status);
 
 pub struct Adapter {
     tree: Tree,
@@ -136,10 +136,10 @@ impl Adapter {
         let mut unlisted = dots.into_iter().enumerate().skip(offset);
         if unlisted.try_for_each(|(at, (node, name))| add(at, node, name)).is_continue() {
             let mut joined = String::with_capacity(NAME_MAX as usize);
-            self.tree.list(directory, offset.saturating_sub(dots.len()), |at, node, name| {
+            self.tree.list(directory, offset.saturating_sub(dots.len()), |at, child| {
                 joined.clear();
-                joined.extend([name.0, name.1]);
-                add(dots.len() + at, node, &joined)
+                joined.extend([child.name, child.suffix]);
+                add(dots.len() + at, child.node, &joined)
             });
         }
         Ok(())

@@ -2,7 +2,6 @@
 
 mod adapter;
 pub mod daemon;
-pub mod guarded;
 pub mod heap;
 pub mod log;
 mod mount_point;

@@ -11,13 +11,14 @@ use crate::assets::Options;
 use crate::base::input::{Input, ReadError};
 use crate::ops::demo;
 use crate::tree::{Tree, TreeOptions};
+use crate::view::Grouping;
 
 static ARMED: AtomicBool = AtomicBool::new(false);
 
 /// A package whose first entry panics while [`ARMED`].
-struct Treacherous(Vec<u8>);
+struct PanickingInput(Vec<u8>);
 
-impl Input for Treacherous {
+impl Input for PanickingInput {
     fn size(&self) -> u64 {
         self.0.len() as u64
     }
@@ -33,8 +34,10 @@ fn a_panic_fails_one_file_and_not_the_mount() {
     let dir = tempfile::tempdir().unwrap();
     let (package, root) = (dir.path().join("demo.package"), dir.path().join("mnt"));
     fs::write(&package, demo::package()).unwrap();
-    let assets = Options::new().opener(|path| Ok(Box::new(Treacherous(fs::read(path)?)))).open([package]);
-    let tree = Tree::new(assets.unwrap(), TreeOptions { flat: true, ..TreeOptions::default() });
+    let mut options = Options::new();
+    options.opener = |path| Ok(Box::new(PanickingInput(fs::read(path)?)));
+    let assets = options.open([package]);
+    let tree = Tree::new(assets.unwrap(), TreeOptions { grouping: Grouping::Flat, ..TreeOptions::default() });
     let session = Session::mount(tree, MountPoint::new(&root), Access::new(None, None, false)).unwrap();
     let server = thread::spawn(|| session.serve());
 

@@ -1,9 +1,9 @@
-//! The sample package: the invented assets of `demo/`, through the encoder and the writer of `pack`.
+//! The demo package: the invented assets of `demo/`, through the encoder and the writer of `pack`.
 
 use serde_json::json;
 
-use crate::base::hash;
-use crate::dbpf::{self, Body, Key};
+use crate::dbpf::{self, Body};
+use crate::name::{AssetName, Key};
 use crate::parser::encode;
 use crate::render::read::{Omitted, Syntax, read};
 use crate::schema::{Build, Catalog};
@@ -30,18 +30,18 @@ pub fn package() -> Vec<u8> {
     }
     bodies.push(body(&catalog, "catalog_131.bin", &json!({ "entries": rows }).to_string()));
     let mut package = Vec::new();
-    dbpf::write(&mut package, &bodies).expect("the sample is small");
+    dbpf::write(&mut package, &bodies).expect("the demo is small");
     package
 }
 
 fn body(catalog: &Catalog, name: &str, json: &str) -> Body<'static> {
-    let (stem, extension) = name.rsplit_once('.').expect("a sample is named Name.Type");
-    let format = catalog.format_named(extension).expect("a sample has a built-in format");
+    let AssetName { stem, extension } = AssetName::parse(name);
+    let format = catalog.format_named(extension).expect("a demo asset has a built-in format");
     let root = catalog.layout(format, Build::V127);
-    let reading = read(catalog, root, Syntax::Json, Omitted::Zero, json.as_bytes())
-        .unwrap_or_else(|mistakes| panic!("the sample {name} has mistakes: {mistakes:?}"));
-    let encoded = encode(catalog, root, &reading.document, None).expect("the sample is small");
-    let key = Key { type_id: format.type_id, group: 0, instance: hash::name(stem.as_bytes()).into() };
+    let rendering = read(catalog, root, Syntax::Json, Omitted::Zero, json.as_bytes())
+        .unwrap_or_else(|mistakes| panic!("the demo's {name} has mistakes: {mistakes:?}"));
+    let encoded = encode(catalog, root, &rendering.document, None).expect("the demo is small");
+    let key = Key { type_id: format.type_id, group: 0, instance: stem.instance() };
     Body::new(key, encoded.data)
 }
 
@@ -63,9 +63,9 @@ mod tests {
             let root = catalog.layout(catalog.format(record.key.type_id).unwrap(), Build::V127);
             let document = decode(&catalog, root, package.data(record).unwrap());
             assert_eq!(document.misfit(), None);
-            walk_fields(&catalog, root, &document, |site| {
-                assert_eq!(site.anomaly(), None);
-                if let (Ty::Asset, Some(name)) = (site.ty, site.node.text())
+            walk_fields(&catalog, root, &document, |visit| {
+                assert_eq!(visit.anomaly(), None);
+                if let (Ty::Asset, Some(name)) = (visit.ty, visit.node.text())
                     && !FILES.iter().any(|(path, _)| path.eq_ignore_ascii_case(&format!("demo/{name}.json")))
                 {
                     dangling.push(name.into_owned());

@@ -1,7 +1,8 @@
 //! Signs that a field is read at the wrong place, although its asset may end exactly.
 
-use super::{FieldVisit, KeyName};
+use super::FieldVisit;
 use crate::base::input::u32_at;
+use crate::name::AssetName;
 use crate::schema::Ty;
 use crate::value::Kind;
 
@@ -22,10 +23,10 @@ impl FieldVisit<'_, '_> {
         match (self.ty, self.node.kind()) {
             (_, Kind::Bool) => (data[self.at] > 1).then_some(Anomaly::Bool),
             (Ty::Key, Kind::Text) if !self.node.bytes().is_empty() => {
-                let name = KeyName::new(self.node.bytes());
-                let [instance, _, group] = name.words();
+                let name = AssetName::parse_key(self.node.bytes());
+                let [instance, _, group] = name.key_words();
                 // Nobody knows the group word of a key like `@palette_config!name`.
-                let group_known = name.group.first().is_some_and(|&first| first != b'@');
+                let group_known = name.stem.prefix().is_some_and(|group| !matches!(group, [] | [b'@', ..]));
                 let agree =
                     u32_at(data, self.at) == instance && (!group_known || u32_at(data, self.at + 8) == group);
                 (!agree).then_some(Anomaly::KeyHash)

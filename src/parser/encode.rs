@@ -6,9 +6,9 @@
 
 use std::borrow::Cow;
 
-use super::KeyName;
 use crate::base::input::{bytes_at, u32_at};
 use crate::base::{limits, text};
+use crate::name::AssetName;
 use crate::schema::{Catalog, KEY_POINTER, StructId, Ty};
 use crate::value::align::{self, Origin, same_leaf};
 use crate::value::{Document, FieldPath, Kind, Node, Step};
@@ -118,7 +118,7 @@ impl<'a> Encoder<'a> {
                 self.point(at, new.kind() == Kind::Struct);
                 if new.kind() == Kind::Struct {
                     let old = old.filter(|old| old.kind() == Kind::Struct);
-                    let target = self.append(self.catalog[id].size, old.map(Node::at))?;
+                    let target = self.append(self.catalog[id].size, old.map(Node::offset))?;
                     self.structure(id, target, new, old)?;
                 }
             }
@@ -168,7 +168,7 @@ impl<'a> Encoder<'a> {
     /// Writes the elements of `new` into a block of zeros.
     fn list(&mut self, of: &Ty, block: usize, new: Node<'_>, old: Option<Node<'_>>) -> Walk {
         let stride = self.catalog.size_of(of);
-        let (old_block, olds) = old.map_or((0, Vec::new()), |old| (old.at(), old.children().collect()));
+        let (old_block, olds) = old.map_or((0, Vec::new()), |old| (old.offset(), old.children().collect()));
         let mut origins = Vec::new();
         if !olds.is_empty() {
             let pairing = align::pair(&olds, &new.children().collect::<Vec<_>>());
@@ -224,7 +224,9 @@ impl<'a> Encoder<'a> {
             // Each hash follows its own part of the string.
             (Kind::Text, _) => {
                 let before = key_words(old);
-                for (index, word) in KeyName::new(&stored(new, old)).words().into_iter().enumerate() {
+                for (index, word) in
+                    AssetName::parse_key(&*stored(new, old)).key_words().into_iter().enumerate()
+                {
                     if before.is_none_or(|before| before[index] != word) {
                         self.write(at + 4 * index, &word.to_le_bytes());
                     }
@@ -263,7 +265,7 @@ fn stored<'a>(new: Node<'a>, old: Option<Node<'a>>) -> Cow<'a, [u8]> {
 
 /// The hashes of a value that is a string.
 fn key_words(node: Option<Node<'_>>) -> Option<[u32; 3]> {
-    node.filter(|node| node.kind() == Kind::Text).map(|node| KeyName::new(node.bytes()).words())
+    node.filter(|node| node.kind() == Kind::Text).map(|node| AssetName::parse_key(node.bytes()).key_words())
 }
 
 #[cfg(test)]

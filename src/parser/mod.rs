@@ -4,14 +4,12 @@
 mod anomaly;
 mod decode;
 mod encode;
-mod key;
 mod vote;
 mod walk_fields;
 
 pub use anomaly::Anomaly;
 pub use decode::decode;
 pub use encode::encode;
-pub use key::KeyName;
 pub use vote::{LayoutScores, Reason};
 pub use walk_fields::{FieldVisit, walk_fields};
 

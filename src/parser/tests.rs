@@ -1,5 +1,5 @@
 use super::*;
-use crate::base::hash;
+use crate::name::hash;
 use crate::schema::{Build, Catalog, StructId};
 use crate::value::Document;
 
@@ -124,9 +124,9 @@ fn layouts_are_picked_by_type_then_by_build_then_by_their_keys() {
     let catalog =
         Catalog::with_text(&format!("version = 1\n{}{}", def("A", 103, 16), def("B", 127, 20))).unwrap();
     let ballot =
-        |data: Vec<u8>| LayoutScores::count(&catalog, catalog.format_named("T").unwrap(), [data].into_iter());
+        |data: Vec<u8>| LayoutScores::new(&catalog, catalog.format_named("T").unwrap(), [data].into_iter());
     let pick = |own: &LayoutScores, other: &LayoutScores| {
-        let (layout, reason) = own.winner(|| vec![own, other]);
+        let (layout, reason) = own.best(|| vec![own, other]);
         (catalog[layout].build.unwrap(), reason)
     };
     let weapon = [hash::name(b"weapon"), 0, 0, 1];

@@ -12,7 +12,7 @@ use crate::schema::{Build, Catalog, Format, StructId};
 use crate::value::Kind;
 
 /// Why a layout was picked.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Reason {
     /// The type has no other.
@@ -40,7 +40,7 @@ struct Tally {
 pub struct LayoutScores(Vec<Tally>);
 
 impl LayoutScores {
-    pub fn count(catalog: &Catalog, format: &Format, entries: impl Iterator<Item = Vec<u8>>) -> Self {
+    pub fn new(catalog: &Catalog, format: &Format, entries: impl Iterator<Item = Vec<u8>>) -> Self {
         let blank = |&layout: &StructId| {
             let build = catalog[layout].build;
             Tally { layout, build, exact: 0, bad_keys: 0, control_strings: 0 }
@@ -61,7 +61,7 @@ impl LayoutScores {
     }
 
     /// The winner. `all` gives the ballots of every type with two layouts, and is called only on a tie.
-    pub fn winner<'a>(&self, all: impl FnOnce() -> Vec<&'a Self>) -> (StructId, Reason) {
+    pub fn best<'a>(&self, all: impl FnOnce() -> Vec<&'a Self>) -> (StructId, Reason) {
         if let Some(layout) = self.sole_best(|tally| tally.exact) {
             return (layout, Reason::TypeVote);
         }

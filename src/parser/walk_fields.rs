@@ -12,7 +12,7 @@ pub struct FieldVisit<'a, 'p> {
     pub field: &'a Field,
     /// The type of the field, or of its elements.
     pub ty: &'a Ty,
-    /// Where it lies in its struct or block. What it points to lies at `node.at()`.
+    /// Where it lies in its struct or block. What it points to lies at `node.offset()`.
     pub at: usize,
     pub node: Node<'a>,
     pub path: &'p FieldPath<'a>,
@@ -38,7 +38,7 @@ impl<'a, F: FnMut(FieldVisit<'a, '_>)> Walker<'a, F> {
     fn fields(&mut self, owner: StructId, parent: Node<'a>) {
         for (field, node) in self.catalog[owner].fields.iter().zip(parent.children()) {
             self.path.push(Step::Field(&field.name));
-            self.site(owner, field, &field.ty, parent.at() + field.offset, node);
+            self.site(owner, field, &field.ty, parent.offset() + field.offset, node);
             self.path.pop();
         }
     }
@@ -51,7 +51,7 @@ impl<'a, F: FnMut(FieldVisit<'a, '_>)> Walker<'a, F> {
                 let stride = self.catalog.size_of(of);
                 for (index, element) in node.children().enumerate() {
                     self.path.push(Step::Index(index));
-                    self.site(owner, field, of, node.at() + index * stride, element);
+                    self.site(owner, field, of, node.offset() + index * stride, element);
                     self.path.pop();
                 }
             }

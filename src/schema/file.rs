@@ -26,6 +26,7 @@ pub struct File {
 #[serde(deny_unknown_fields)]
 pub struct StructTable {
     pub extension: Option<String>,
+    pub type_id: Option<u32>,
     #[serde(default, deserialize_with = "build")]
     pub build: Option<Build>,
     pub size: u32,

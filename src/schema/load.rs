@@ -30,7 +30,12 @@ pub type Definitions = BTreeMap<String, Definition>;
 impl Catalog {
     /// The built-in catalog, with the definitions under `dir` in place of those of the same name.
     pub fn load(dir: Option<&Path>) -> Result<Self, CatalogError> {
-        Self::with_files(dir.map(read_dir).transpose()?.unwrap_or_default())
+        let mut encoding_warnings = Vec::new();
+        let files = match dir {
+            Some(dir) => read_dir(dir, &mut encoding_warnings)?,
+            None => Vec::new(),
+        };
+        Ok(Self { encoding_warnings, ..Self::with_files(files)? })
     }
 
     /// The built-in catalog under one more file.
@@ -40,7 +45,7 @@ impl Catalog {
     }
 
     /// The built-in format of the name table, and no other.
-    pub fn of_name_table() -> Result<Self, CatalogError> {
+    pub(super) fn of_name_table() -> Result<Self, CatalogError> {
         Self::of(define(built_in(|path| path.ends_with("/name_catalog.toml")))?)
     }
 
@@ -50,7 +55,7 @@ impl Catalog {
         let added = own.keys().filter(|&name| !definitions.contains_key(name)).cloned().collect();
         definitions.extend(own);
         let catalog = Self::of(definitions)?;
-        Ok(Self { warnings: unused::warnings(&catalog, &added), ..catalog })
+        Ok(Self { unused_warnings: unused::warnings(&catalog, &added), ..catalog })
     }
 
     fn of(definitions: Definitions) -> Result<Self, CatalogError> {
@@ -65,7 +70,7 @@ fn built_in(wanted: fn(&str) -> bool) -> impl Iterator<Item = CatalogText> {
     files.map(|&(path, text)| CatalogText { path: path.into(), text: text.into() })
 }
 
-fn read_dir(dir: &Path) -> Result<Vec<CatalogText>, CatalogError> {
+fn read_dir(dir: &Path, warnings: &mut Vec<String>) -> Result<Vec<CatalogText>, CatalogError> {
     let mut mistakes = CatalogError::default();
     let mut sources = Vec::new();
     for file in walk::files(dir) {
@@ -75,7 +80,10 @@ fn read_dir(dir: &Path) -> Result<Vec<CatalogText>, CatalogError> {
         if path == dir || path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
             match fs::read(&path) {
                 Ok(bytes) => {
-                    let text = text::unix_lines(&text::decode_file(&bytes));
+                    let decoded = text::decode_file(&bytes);
+                    warnings
+                        .extend(decoded.warning().map(|warning| format!("{}: {warning}", path.display())));
+                    let text = text::unix_lines(&decoded.text);
                     sources.push(CatalogText { path: path.display().to_string(), text });
                 }
                 Err(error) => mistakes.add(path.display(), error),

@@ -4,6 +4,7 @@
 mod describe;
 mod error;
 mod file;
+mod lazy;
 mod load;
 mod resolve;
 mod ty;
@@ -19,9 +20,10 @@ use serde::Deserialize;
 
 pub use describe::{Named, Page};
 pub use error::{CatalogError, Location};
-pub use ty::{KEY_POINTER, Scalar, Ty};
+pub use lazy::LazyCatalog;
+pub use ty::{COUNT_SIZE, KEY_POINTER, LOCSTR_HASHES, LOCSTR_SIZE, POINTER_SIZE, Scalar, Ty};
 
-use crate::base::hash;
+use crate::name::hashed_type_id;
 use crate::value::{EnumNames, LabelId, Labels};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -100,6 +102,8 @@ pub struct Struct {
     pub min_size: Option<usize>,
     /// Set on a root: the `Ext` of `Name.Ext`.
     pub extension: Option<String>,
+    /// Set on a root whose type id does not follow from its extension.
+    pub type_id: Option<u32>,
     /// Set on a root that only one build has.
     pub build: Option<Build>,
     pub confidence: Option<Confidence>,
@@ -160,20 +164,16 @@ pub struct Catalog {
     structs: Vec<Struct>,
     enums: Vec<Enum>,
     formats: Vec<Format>,
+    /// The position of each format, by its type id.
     by_type_id: HashMap<u32, usize>,
+    /// The same by the hash of its extension, which ignores letter case as a lookup by name must.
+    by_extension: HashMap<u32, usize>,
     pub labels: Arc<Labels>,
     pub parts: Parts,
-    /// About the definitions of a user that have no effect.
-    pub warnings: Vec<String>,
-}
-
-/// The extension of the name table, and of nothing else that has a format.
-pub const NAME_TABLE_TYPE: &str = "bin";
-
-/// The type id of the entries named `Name.{extension}`.
-pub fn type_id(extension: &str) -> u32 {
-    let id = hash::name(extension.as_bytes());
-    if extension.eq_ignore_ascii_case(NAME_TABLE_TYPE) { id } else { hash::extend(id, b".bin") }
+    /// One for each of the user's definitions that has no effect.
+    pub unused_warnings: Vec<String>,
+    /// One for each of the user's files whose encoding had to be guessed.
+    pub encoding_warnings: Vec<String>,
 }
 
 impl Catalog {
@@ -195,7 +195,8 @@ impl Catalog {
 
     /// The format of the entries named `Name.{extension}`, in any letter case.
     pub fn format_named(&self, extension: &str) -> Option<&Format> {
-        self.format(type_id(extension)).filter(|format| format.name.eq_ignore_ascii_case(extension))
+        let format = &self.formats[*self.by_extension.get(&hashed_type_id(extension))?];
+        format.name.eq_ignore_ascii_case(extension).then_some(format)
     }
 
     /// The layout of `format` in `build`, or its only one.

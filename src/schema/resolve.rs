@@ -7,10 +7,9 @@ use foldhash::HashMap;
 use super::file::FieldRow;
 use super::load::{Definition, Definitions, Table};
 use super::ty::COUNT_OFFSET;
-use super::{
-    Catalog, CatalogError, Enum, EnumId, Field, Format, Location, Parts, Struct, StructId, Ty, type_id,
-};
+use super::{Catalog, CatalogError, Enum, EnumId, Field, Format, Location, Parts, Struct, StructId, Ty};
 use crate::base::text;
+use crate::name::hashed_type_id;
 use crate::value::{Label, LabelId, Labels};
 
 struct Resolver {
@@ -65,6 +64,7 @@ pub fn catalog(definitions: Definitions) -> Result<Catalog, CatalogError> {
             size: table.size as usize,
             min_size: table.min_size.map(|size| size as usize),
             extension: table.extension,
+            type_id: table.type_id,
             build: table.build,
             confidence: table.confidence,
             note: table.note,
@@ -77,15 +77,27 @@ pub fn catalog(definitions: Definitions) -> Result<Catalog, CatalogError> {
 
     let formats = formats(&structs);
     let by_type_id = formats.iter().enumerate().map(|(index, format)| (format.type_id, index)).collect();
-    Ok(Catalog { structs, enums, formats, by_type_id, labels: Arc::new(labels), parts, warnings: Vec::new() })
+    let by_extension =
+        formats.iter().enumerate().map(|(index, format)| (hashed_type_id(&format.name), index)).collect();
+    Ok(Catalog {
+        structs,
+        enums,
+        formats,
+        by_type_id,
+        by_extension,
+        labels: Arc::new(labels),
+        parts,
+        unused_warnings: Vec::new(),
+        encoding_warnings: Vec::new(),
+    })
 }
 
 fn formats(structs: &[Struct]) -> Vec<Format> {
     let mut formats: Vec<Format> = Vec::new();
     for (index, def) in structs.iter().enumerate() {
         let Some(name) = &def.extension else { continue };
-        let type_id = type_id(name);
-        match formats.iter_mut().find(|format| format.type_id == type_id) {
+        let type_id = def.type_id.unwrap_or_else(|| hashed_type_id(name));
+        match formats.iter_mut().find(|format| format.name.eq_ignore_ascii_case(name)) {
             Some(format) => format.layouts.push(StructId(index)),
             None => formats.push(Format { name: name.clone(), type_id, layouts: vec![StructId(index)] }),
         }

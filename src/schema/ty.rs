@@ -5,11 +5,23 @@ use std::ops::Range;
 use super::{Catalog, EnumId, Field, StructId};
 use crate::value::Kind;
 
+// The sizes and offsets within the built-in types. "Types" in `docs/catalog.md` describes each type, and
+// `docs/formats.md` credits the research that they come from.
+
+/// The game is a 32-bit program.
+pub const POINTER_SIZE: usize = 4;
+
 /// Where a key's pointer lies, behind its three hashes.
 pub const KEY_POINTER: usize = 12;
+pub const KEY_SIZE: usize = KEY_POINTER + POINTER_SIZE;
 
-/// Where an array's count lies unless the catalog says otherwise.
-pub const COUNT_OFFSET: usize = 4;
+/// Where the three hashes of a localized string lie, behind the pointers to its text and to its id.
+pub const LOCSTR_HASHES: usize = 2 * POINTER_SIZE;
+pub const LOCSTR_SIZE: usize = LOCSTR_HASHES + 12;
+
+/// Where an array's count lies, unless the catalog says otherwise.
+pub const COUNT_OFFSET: usize = POINTER_SIZE;
+pub const COUNT_SIZE: usize = 4;
 
 /// A value that lies whole in its struct.
 #[derive(Debug, PartialEq, Eq)]
@@ -109,10 +121,10 @@ impl Catalog {
             Ty::Scalar(scalar) => scalar.size,
             Ty::Enum(_) | Ty::Cstr | Ty::Asset | Ty::Nullable(_) => 4,
             Ty::Chars(size) | Ty::Opaque(size) => *size,
-            Ty::Key => 16,
-            Ty::LocStr => 20,
+            Ty::Key => KEY_SIZE,
+            Ty::LocStr => LOCSTR_SIZE,
             Ty::Struct(id) => self[*id].size,
-            Ty::Array { count_offset, .. } => count_offset.saturating_add(4),
+            Ty::Array { count_offset, .. } => count_offset.saturating_add(COUNT_SIZE),
             Ty::Repeat { of, count } => self.size_of(of).saturating_mul(*count),
         }
     }
@@ -121,7 +133,7 @@ impl Catalog {
     pub fn ranges(&self, field: &Field) -> impl Iterator<Item = Range<usize>> + use<> {
         let (start, end) = (field.offset, field.offset.saturating_add(self.size_of(&field.ty)));
         let (first, second) = match field.ty {
-            Ty::Array { .. } => (start..start + 4, Some(end - 4..end)),
+            Ty::Array { .. } => (start..start + POINTER_SIZE, Some(end - COUNT_SIZE..end)),
             _ => (start..end, None),
         };
         [first].into_iter().chain(second)

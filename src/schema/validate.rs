@@ -32,7 +32,10 @@ pub fn catalog(catalog: &Catalog) -> Result<(), CatalogError> {
             mistakes.add(&def.location, format_args!("{}: {why}", def.name));
         }
     }
-    catalog.formats.iter().for_each(|format| layouts(catalog, format, &mut mistakes));
+    for format in &catalog.formats {
+        layouts(catalog, format, &mut mistakes);
+        type_ids(catalog, format, &mut mistakes);
+    }
     mistakes.stop_if_any()
 }
 
@@ -69,6 +72,9 @@ fn whole(catalog: &Catalog, def: &Struct) -> Result<(), String> {
     }
     if def.extension.is_none() && (def.build.is_some() || def.min_size.is_some()) {
         return Err("only a struct with an extension can have a build or a min_size".into());
+    }
+    if def.extension.is_none() && def.type_id.is_some() {
+        return Err("only a struct with an extension can have a type_id".into());
     }
     let flattened = |field: &Field| catalog.labels[field.label].flatten;
     if def.fields.iter().filter(|field| flattened(field)).count() > 1 {
@@ -148,6 +154,24 @@ fn layouts(catalog: &Catalog, format: &Format, mistakes: &mut CatalogError) {
             let why = format!("{name} at {location} has the same extension; give each a build of its own");
             mistakes.add(&def.location, format_args!("{}: {why}", def.name));
         }
+    }
+}
+
+/// An entry's type id must lead to one format, and all layouts of that format must agree on it.
+fn type_ids(catalog: &Catalog, format: &Format, mistakes: &mut CatalogError) {
+    let first = &catalog[format.layouts[0]];
+    for def in format.layouts[1..].iter().map(|&id| &catalog[id]) {
+        if def.type_id != first.type_id {
+            let why =
+                format!("{} at {} has the same extension; give both one type_id", first.name, first.location);
+            mistakes.add(&def.location, format_args!("{}: {why}", def.name));
+        }
+    }
+    if let Some(other) = catalog.format(format.type_id)
+        && other.name != format.name
+    {
+        let why = format!("{} at {} has the same type id", other.name, catalog[other.layouts[0]].location);
+        mistakes.add(&first.location, format_args!("{}: {why}, {:#010x}", first.name, format.type_id));
     }
 }
 

@@ -5,15 +5,17 @@ use std::borrow::Cow;
 use serde::Serialize;
 
 use super::tsv::Tsv;
+use crate::assets::Asset;
 use crate::assets::name_table::Row;
-use crate::assets::{Asset, Directory};
 use crate::base::text;
+use crate::name::hash;
+use crate::view::Grouping;
 
 #[derive(Serialize)]
-pub struct Record<'a> {
-    /// Under `data/`.
+pub struct IndexRow<'a> {
+    /// Its path under `data/`.
     path: String,
-    /// As the catalog records it, or else as in the tree. `None` if no name is known.
+    /// Its name as the name table records it, or else as the tree shows it. It is `None` if no name is known.
     name: Option<Cow<'a, str>>,
     type_id: String,
     group_id: String,
@@ -30,7 +32,7 @@ pub struct Record<'a> {
     tags: Vec<Cow<'a, str>>,
 }
 
-impl<'a> Record<'a> {
+impl<'a> IndexRow<'a> {
     pub(super) const HEADER: [&'static str; 15] = [
         "path",
         "name",
@@ -49,28 +51,31 @@ impl<'a> Record<'a> {
         "tags",
     ];
 
-    /// `rows` are those of all name name_tables.
-    pub fn new(asset: Asset<'a>, directory: &Directory, rows: &[Row<'a>]) -> Self {
+    /// `rows` are those of all name tables.
+    pub fn new(asset: Asset<'a>, grouping: Grouping, rows: &[Row<'a>]) -> Self {
         let row = asset.row().and_then(|row| rows.get(row).copied());
-        let number = |field| row?.number(field);
-        let hex = |id: i64| format!("0x{id:08X}");
+        let name = match row.and_then(Row::name) {
+            Some(recorded) => Some(text::decode(recorded)),
+            None if asset.has_name() => Some(asset.name().into()),
+            None => None,
+        };
+        let hex = |crc: i64| format!("0x{crc:08X}");
         let key = asset.key();
-        let digits = if key.instance >> 32 == 0 { 8 } else { 16 };
         Self {
-            path: directory.path(asset.child()),
-            name: row.and_then(Row::name).map(text::decode).or(asset.is_named().then(|| asset.name().into())),
-            type_id: hex(key.type_id.into()),
-            group_id: hex(key.group.into()),
-            instance_id: format!("0x{:0digits$X}", key.instance),
+            path: asset.assets().directory(grouping).path(asset.as_child()).to_string(),
+            name,
+            type_id: hash::spell_id(key.type_id),
+            group_id: hash::spell_id(key.group),
+            instance_id: hash::spell_id(key.instance),
             stored_size: asset.stored_size(),
             size: asset.size(),
-            compression: asset.compression(),
+            compression: asset.compression().name(),
             source: asset.file().to_string_lossy(),
-            compile_time: number("compileTime"),
-            data_crc: number("dataCrc").map(hex),
-            type_crc: number("typeCrc").map(hex),
+            compile_time: row.and_then(Row::compile_time),
+            data_crc: row.and_then(Row::data_crc).map(hex),
+            type_crc: row.and_then(Row::type_crc).map(hex),
             source_file: row.and_then(Row::source_file),
-            version: number("version"),
+            version: row.and_then(Row::version),
             tags: row.into_iter().flat_map(Row::tags).collect(),
         }
     }

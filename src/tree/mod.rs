@@ -1,68 +1,77 @@
 //! The tree that the mount serves, in portable Rust and without a kernel. `docs/tree.md` describes it.
 //!
-//! [`paths`] says what lies where, and [`content`] what each file holds.
+//! [`node`] lists what a tree can hold, and [`inode`] gives each of those a number. [`paths`] says what lies
+//! where, [`content`] what each file holds, and [`reports`] what the files of `.assetfs/` hold.
 
 mod content;
 pub mod index;
+mod inode;
 mod node;
 mod paths;
 mod reports;
+mod sizes;
 mod tsv;
 
-use std::sync::atomic::AtomicU32;
 use std::sync::{Arc, OnceLock};
 
 use foldhash::HashSet;
 use parking_lot::Mutex;
 
-pub use node::{NodeKind, Report, Section, TreeNode};
+pub use node::{NodeKind, ReportFile, Section, TreeNode};
 
-use crate::assets::{Assets, Directory, Graph, View};
+use self::sizes::KnownSizes;
+use crate::assets::{Asset, Assets, Directory, Graph};
+use crate::error::{Error, ErrorKind};
 use crate::schema::Page;
-
-/// The inode of the directory that is mounted.
-pub const ROOT_INODE: u64 = 1;
+use crate::view::{Grouping, ViewId};
 
 /// What a user can choose about the tree.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct TreeOptions {
     /// Serve this view alone, at the root.
-    pub view: Option<View>,
-    /// Leave out the groups, and spell types in lower case.
-    pub flat: bool,
-    /// Fail the renderings of entries that do not fit their format.
+    pub view: Option<ViewId>,
+    pub grouping: Grouping,
+    /// Fail a file that shows an entry which does not fit its format.
     pub strict: bool,
 }
 
 pub struct Tree {
     assets: Assets,
     options: TreeOptions,
-    flat: Option<Directory>,
-    /// The date of the newest entry, which directories and reports share.
+    /// The date of the newest entry, which folders and reports have too.
     modified: i64,
-    /// For each asset, what is known of the size of its three renderings and of its data.
-    sizes: Vec<[AtomicU32; 4]>,
-    /// The messages that are in the log already.
+    sizes: KnownSizes,
+    /// The lines that are in the log already.
     logged: Mutex<HashSet<String>>,
-    /// The references, and the names of their symlinks.
-    links: OnceLock<(Graph, Directory)>,
-    pages: OnceLock<Vec<Page>>,
-    errors: OnceLock<Arc<Vec<u8>>>,
+    links: OnceLock<Links>,
+    schema_pages: OnceLock<Vec<Page>>,
+    errors_tsv: OnceLock<Arc<Vec<u8>>>,
+}
+
+/// The symlinks under `refs/`. Finding them means parsing every asset, so that waits until one is needed.
+struct Links {
+    graph: Graph,
+    /// One folder holds links to assets of any type and group, so each asset needs a name that no other has.
+    names: Directory,
 }
 
 impl Tree {
-    /// Logs the flaws of the sources.
+    /// Also logs the flaws of the sources.
     pub fn new(assets: Assets, options: TreeOptions) -> Self {
-        assets.flaws().iter().for_each(|flaw| tracing::warn!("{flaw}"));
+        for flaw in assets.flaws() {
+            tracing::warn!("{flaw}");
+        }
+        // A flat directory is worked out now, so that the first request does not have to wait for it.
+        assets.directory(options.grouping);
+        let sizes = KnownSizes::new(assets.iter().len());
         Self {
             options,
-            flat: options.flat.then(|| assets.directory().flat()),
             modified: assets.iter().map(|asset| asset.modified()).max().unwrap_or(0),
-            sizes: assets.iter().map(|_| Default::default()).collect(),
+            sizes,
             logged: Mutex::default(),
             links: OnceLock::new(),
-            pages: OnceLock::new(),
-            errors: OnceLock::new(),
+            schema_pages: OnceLock::new(),
+            errors_tsv: OnceLock::new(),
             assets,
         }
     }
@@ -71,34 +80,48 @@ impl Tree {
         &self.assets
     }
 
+    /// The folder that is mounted.
     pub fn root(&self) -> TreeNode {
-        self.options.view.map_or(TreeNode::Top, |view| TreeNode::Folder(Section::View(view), Directory::ROOT))
+        match self.options.view {
+            Some(view) => TreeNode::Folder(Section::View(view), Directory::ROOT),
+            None => TreeNode::Top,
+        }
     }
 
-    /// Below 2^40, which leaves higher numbers to the caller.
-    pub fn inode(&self, node: TreeNode) -> u64 {
-        if node == self.root() { ROOT_INODE } else { node.number() }
-    }
-
-    /// The node of an inode that this tree gave out.
-    pub fn node(&self, inode: u64) -> Option<TreeNode> {
-        if inode == ROOT_INODE { Some(self.root()) } else { TreeNode::from_number(inode) }
+    fn asset(&self, index: u32) -> Asset<'_> {
+        self.assets.at(index as usize)
     }
 
     fn directory(&self) -> &Directory {
-        self.flat.as_ref().unwrap_or(self.assets.directory())
+        self.assets.directory(self.options.grouping)
     }
 
-    fn links(&self) -> &(Graph, Directory) {
+    fn links(&self) -> &Links {
         self.links.get_or_init(|| {
             let graph = Graph::new(&self.assets);
-            graph.errors.iter().for_each(|error| self.log(error));
-            (graph, self.assets.directory().merged())
+            for error in &graph.errors {
+                self.log(error);
+            }
+            Links { graph, names: self.assets.directory(Grouping::Grouped).without_folders() }
         })
     }
 
-    fn pages(&self) -> &[Page] {
-        self.pages.get_or_init(|| self.assets.catalog().pages())
+    fn schema_pages(&self) -> &[Page] {
+        self.schema_pages.get_or_init(|| self.assets.catalog().pages())
+    }
+
+    /// Logs `error`, unless the log has the same line already.
+    fn log(&self, error: &Error) {
+        let line = match error.kind() {
+            // This line leaves out the entry, so that it is logged once for all entries of the file.
+            ErrorKind::Changed => {
+                format!("{}: {}; unmount and mount again", error.printable_file(), error.description())
+            }
+            _ => error.to_string(),
+        };
+        if self.logged.lock().insert(line.clone()) {
+            tracing::error!("{line}");
+        }
     }
 }
 

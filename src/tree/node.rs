@@ -1,49 +1,54 @@
-//! The places of the tree, and their inode numbers.
+//! The folders, files and symlinks that a tree can hold.
 
-use crate::assets::{Direction, FolderId, View, Views};
+use crate::assets::{Direction, FolderId};
+use crate::view::{ViewId, ViewSet};
 
-/// A top directory that is laid out by type and group.
+/// A top folder that is laid out by type and group.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Section {
-    View(View),
+    View(ViewId),
     Refs,
 }
 
 impl Section {
-    pub(super) fn views(self) -> Views {
+    pub(super) fn as_set(self) -> ViewSet {
         match self {
-            Self::View(view) => Views::of(view),
-            Self::Refs => Views::REFS,
+            Self::View(view) => ViewSet::only(view),
+            Self::Refs => ViewSet::REFS,
         }
     }
 }
 
 /// A file of `.assetfs/`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Report {
+pub enum ReportFile {
     Index,
     Errors,
-    /// Unlike all else in the tree, it changes.
+    /// Unlike everything else in the tree, this file changes.
     Status,
 }
 
+/// Where a variant is about an asset, its number is the asset's [index](crate::Asset::index).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TreeNode {
-    /// The directory of all views.
+    /// The folder that holds all views.
     Top,
+    /// A section itself, or a type or a group in it.
     Folder(Section, FolderId),
-    /// An asset, by its index.
-    File(View, u32),
-    /// The directory of an asset under `refs/`.
-    Refs(u32),
-    /// Its `uses/` or `used-by/`.
-    Links(Direction, u32),
-    /// A symlink, by the index of its edge in the graph.
+    /// The file of an asset in a view.
+    File(ViewId, u32),
+    /// The folder of an asset under `refs/`.
+    AssetRefs(u32),
+    /// The `uses/` or `used-by/` of an asset.
+    LinkFolder(Direction, u32),
+    /// A symlink in such a folder, by the position of its edge in the graph.
     Link(Direction, u32),
-    Schema,
-    Page(u32),
-    Reports,
-    Report(Report),
+    SchemaFolder,
+    /// A file of `schema/`, by its position there.
+    SchemaPage(u32),
+    /// `.assetfs/`.
+    ReportFolder,
+    Report(ReportFile),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,53 +58,12 @@ pub enum NodeKind {
     Symlink,
 }
 
-/// A number is `index * SORTS + sort`, so it needs no table, is the same on every mount of the same input,
-/// and fits 32 bits.
-const SORTS: u64 = 32;
-
 impl TreeNode {
     pub fn kind(self) -> NodeKind {
         match self {
-            Self::File(..) | Self::Page(_) | Self::Report(_) => NodeKind::File,
+            Self::File(..) | Self::SchemaPage(_) | Self::Report(_) => NodeKind::File,
             Self::Link(..) => NodeKind::Symlink,
             _ => NodeKind::Directory,
         }
-    }
-
-    /// Never 0 or 1.
-    pub(super) fn number(self) -> u64 {
-        let (sort, index) = match self {
-            Self::Top => (2, 0),
-            Self::Schema => (3, 0),
-            Self::Reports => (4, 0),
-            Self::Report(report) => (5 + report as u64, 0),
-            Self::Folder(Section::View(view), folder) => (8 + view as u64, folder.0),
-            Self::Folder(Section::Refs, folder) => (15, folder.0),
-            Self::File(view, index) => (16 + view as u64, index),
-            Self::Refs(index) => (24, index),
-            Self::Links(direction, index) => (25 + direction as u64, index),
-            Self::Link(direction, edge) => (27 + direction as u64, edge),
-            Self::Page(page) => (29, page),
-        };
-        u64::from(index) * SORTS + sort
-    }
-
-    pub(super) fn from_number(number: u64) -> Option<Self> {
-        let (index, sort) = (u32::try_from(number / SORTS).ok()?, (number % SORTS) as usize);
-        let direction = |first: usize| [Direction::Uses, Direction::UsedBy][sort - first];
-        Some(match sort {
-            2 => Self::Top,
-            3 => Self::Schema,
-            4 => Self::Reports,
-            5..8 => Self::Report([Report::Index, Report::Errors, Report::Status][sort - 5]),
-            8..15 => Self::Folder(Section::View(*View::ALL.get(sort - 8)?), FolderId(index)),
-            15 => Self::Folder(Section::Refs, FolderId(index)),
-            16..24 => Self::File(*View::ALL.get(sort - 16)?, index),
-            24 => Self::Refs(index),
-            25..27 => Self::Links(direction(25), index),
-            27..29 => Self::Link(direction(27), index),
-            29 => Self::Page(index),
-            _ => return None,
-        })
     }
 }

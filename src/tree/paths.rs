@@ -3,170 +3,231 @@
 use std::fmt;
 use std::ops::ControlFlow;
 
-use super::{Report, Section, Tree, TreeNode};
-use crate::assets::{Asset, Child, Direction, Directory, View};
+use super::{Links, ReportFile, Section, Tree, TreeNode};
+use crate::assets::{Asset, Child, Direction, Directory, Edge, FolderId};
 use crate::base::text;
+use crate::view::ViewId;
 
-const REPORTS: &str = ".assetfs";
+const REPORT_FOLDER: &str = ".assetfs";
 
-const REPORT_FILES: [(Report, &str); 3] =
-    [(Report::Index, "index.tsv"), (Report::Errors, "errors.tsv"), (Report::Status, "status.json")];
+/// What the top folder holds after the views.
+const AFTER_VIEWS: [(TreeNode, &str); 3] = [
+    (TreeNode::Folder(Section::Refs, Directory::ROOT), "refs"),
+    (TreeNode::SchemaFolder, "schema"),
+    (TreeNode::ReportFolder, REPORT_FOLDER),
+];
+
+const REPORT_FILES: [(ReportFile, &str); 3] = [
+    (ReportFile::Index, "index.tsv"),
+    (ReportFile::Errors, "errors.tsv"),
+    (ReportFile::Status, "status.json"),
+];
 
 const LINK_FOLDERS: [(Direction, &str); 2] = [(Direction::Uses, "uses"), (Direction::UsedBy, "used-by")];
 
-/// The name of a child, in two parts, so that a listing allocates nothing.
+/// A node and its name in its folder. The name is in two parts, so that a listing allocates nothing.
 #[derive(Clone, Copy)]
-pub struct Name<'a>(pub &'a str, pub &'static str);
+pub struct NamedNode<'a> {
+    pub node: TreeNode,
+    pub name: &'a str,
+    pub suffix: &'static str,
+}
 
-impl fmt::Display for Name<'_> {
+impl<'a> NamedNode<'a> {
+    fn without_suffix(node: TreeNode, name: &'a str) -> Self {
+        Self { node, name, suffix: "" }
+    }
+}
+
+/// Writes the whole name.
+impl fmt::Display for NamedNode<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.0).and_then(|()| f.write_str(self.1))
+        write!(f, "{}{}", self.name, self.suffix)
     }
 }
 
 /// The view that a symlink to `asset` leads into.
-fn link_view(asset: Asset<'_>) -> View {
-    if asset.has(View::Json) { View::Json } else { View::Data }
+fn link_view(asset: Asset<'_>) -> ViewId {
+    if asset.is_in(ViewId::JSON) { ViewId::JSON } else { ViewId::DATA }
+}
+
+/// Finds the node that is called `full_name` in a folder where some names end in `suffix` and others in none.
+/// `find` looks up a name without its suffix.
+fn find_with_or_without<'a>(
+    full_name: &str,
+    suffix: &str,
+    find: impl Fn(&str) -> Option<NamedNode<'a>>,
+) -> Option<TreeNode> {
+    if !suffix.is_empty()
+        && let Some(found) = text::strip_suffix(full_name, suffix).and_then(&find)
+        && found.suffix == suffix
+    {
+        return Some(found.node);
+    }
+    find(full_name).filter(|found| found.suffix.is_empty()).map(|found| found.node)
 }
 
 impl Tree {
-    /// Calls `visit` with the position, node and name of each child of `parent`, from position `from` on.
-    /// Positions rise, but may have gaps.
+    /// Calls `visit` with each child of `parent` and its position, from the position `start` on.
+    ///
+    /// All views share one directory, and a view skips what it does not show. So positions rise, but have gaps.
     pub fn list(
         &self,
         parent: TreeNode,
-        from: usize,
-        mut visit: impl FnMut(usize, TreeNode, Name<'_>) -> ControlFlow<()>,
+        start: usize,
+        mut visit: impl FnMut(usize, NamedNode<'_>) -> ControlFlow<()>,
     ) {
-        let mut children =
-            (from..self.positions(parent)).filter_map(|at| Some((at, self.child(parent, at)?)));
-        let _ = children.try_for_each(|(at, (node, name))| visit(at, node, name));
-    }
-
-    fn positions(&self, parent: TreeNode) -> usize {
-        match parent {
-            TreeNode::Top => View::ALL.len() + 3,
-            TreeNode::Folder(_, folder) => self.directory().children(folder).len(),
-            TreeNode::Refs(_) => LINK_FOLDERS.len(),
-            TreeNode::Links(direction, asset) => self.links().0.range(direction, asset).len(),
-            TreeNode::Schema => self.pages().len(),
-            TreeNode::Reports => REPORT_FILES.len(),
-            TreeNode::File(..) | TreeNode::Link(..) | TreeNode::Page(_) | TreeNode::Report(_) => 0,
+        for position in start..self.position_count(parent) {
+            if let Some(child) = self.child_at(parent, position)
+                && visit(position, child).is_break()
+            {
+                return;
+            }
         }
-    }
-
-    fn child(&self, parent: TreeNode, at: usize) -> Option<(TreeNode, Name<'_>)> {
-        let (node, name) = match parent {
-            TreeNode::Top => {
-                let top = |section| TreeNode::Folder(section, Directory::ROOT);
-                let views = View::ALL.into_iter().map(|view| (top(Section::View(view)), view.name()));
-                let others = [
-                    (top(Section::Refs), "refs"),
-                    (TreeNode::Schema, "schema"),
-                    (TreeNode::Reports, REPORTS),
-                ];
-                views.chain(others).nth(at)?
-            }
-            TreeNode::Folder(section, folder) => {
-                return self.shown(section, self.directory().children(folder)[at]);
-            }
-            TreeNode::Refs(asset) => (TreeNode::Links(LINK_FOLDERS[at].0, asset), LINK_FOLDERS[at].1),
-            TreeNode::Links(direction, asset) => {
-                return Some(self.link(direction, self.links().0.range(direction, asset).start + at));
-            }
-            TreeNode::Schema => (TreeNode::Page(at as u32), self.pages()[at].name.as_str()),
-            TreeNode::Reports => (TreeNode::Report(REPORT_FILES[at].0), REPORT_FILES[at].1),
-            TreeNode::File(..) | TreeNode::Link(..) | TreeNode::Page(_) | TreeNode::Report(_) => return None,
-        };
-        Some((node, Name(name, "")))
-    }
-
-    /// `child` as `section` shows it, if it does.
-    fn shown(&self, section: Section, child: Child) -> Option<(TreeNode, Name<'_>)> {
-        let (node, suffix) = match (section, child) {
-            (_, Child::Folder(folder)) => (TreeNode::Folder(section, folder), ""),
-            (Section::Refs, Child::File(index)) => (TreeNode::Refs(index), ""),
-            (Section::View(view), Child::File(index)) => {
-                (TreeNode::File(view, index), self.asset(index).suffix(view))
-            }
-        };
-        let directory = self.directory();
-        directory.views(child).meets(section.views()).then(|| (node, Name(directory.name(child), suffix)))
-    }
-
-    fn link(&self, direction: Direction, edge: usize) -> (TreeNode, Name<'_>) {
-        let (graph, names) = self.links();
-        let target = self.asset(graph.edges(direction)[edge].1);
-        (TreeNode::Link(direction, edge as u32), Name(names.name(target.child()), link_view(target).suffix()))
     }
 
     /// The child of `parent` that is called `name`, in any letter case.
     pub fn lookup(&self, parent: TreeNode, name: &str) -> Option<TreeNode> {
+        // When one view is mounted alone, this folder is not listed, so that a server meets only files that it can
+        // load. It can still be opened.
+        if parent == self.root() && name.eq_ignore_ascii_case(REPORT_FOLDER) {
+            return Some(TreeNode::ReportFolder);
+        }
         match parent {
-            // Beside a single view it is not listed, so that servers meet only what they can load.
-            _ if parent == self.root() && name.eq_ignore_ascii_case(REPORTS) => Some(TreeNode::Reports),
-            TreeNode::Folder(section, folder) => {
-                let suffix = if let Section::View(view) = section { view.suffix() } else { "" };
-                let with = |suffix: &str| {
-                    let child =
-                        self.assets.lookup(self.directory(), folder, text::strip_suffix(name, suffix)?)?;
-                    self.shown(section, child).filter(|(_, shown)| shown.1 == suffix)
-                };
-                with(suffix).or_else(|| with("")).map(|(node, _)| node)
-            }
-            TreeNode::Links(direction, asset) => {
-                let (graph, names) = self.links();
-                let with = |suffix: &str| {
-                    let Child::File(target) =
-                        names.get(Directory::ROOT, text::strip_suffix(name, suffix)?)?
-                    else {
-                        return None;
-                    };
-                    let edge = graph.edges(direction).binary_search(&(asset, target)).ok()?;
-                    Some(self.link(direction, edge)).filter(|(_, shown)| shown.1 == suffix)
-                };
-                with(View::Json.suffix()).or_else(|| with("")).map(|(node, _)| node)
-            }
+            TreeNode::Folder(section, folder) => self.lookup_in_section(section, folder, name),
+            TreeNode::LinkFolder(direction, asset) => self.lookup_link(direction, asset, name),
             _ => {
-                let children = || (0..self.positions(parent)).filter_map(|at| self.child(parent, at));
-                let exact = children().find(|(_, own)| own.0 == name);
-                exact
-                    .or_else(|| children().find(|(_, own)| own.0.eq_ignore_ascii_case(name)))
-                    .map(|(node, _)| node)
+                let children = || (0..self.position_count(parent)).filter_map(|at| self.child_at(parent, at));
+                // Two pages of `schema/` may differ only in letter case, so the exact name goes first.
+                let exact = children().find(|child| child.name == name);
+                Some(exact.or_else(|| children().find(|child| child.name.eq_ignore_ascii_case(name)))?.node)
             }
         }
     }
 
     /// The root is its own parent.
     pub fn parent(&self, node: TreeNode) -> TreeNode {
-        let folder = |section, child| TreeNode::Folder(section, self.directory().parent(child));
+        let folder_of = |section, child| TreeNode::Folder(section, self.directory().parent(child));
         match node {
-            TreeNode::Top | TreeNode::Folder(_, Directory::ROOT) | TreeNode::Schema | TreeNode::Reports => {
-                self.root()
-            }
-            TreeNode::Folder(section, id) => folder(section, Child::Folder(id)),
-            TreeNode::File(view, index) => folder(Section::View(view), Child::File(index)),
-            TreeNode::Refs(index) => folder(Section::Refs, Child::File(index)),
-            TreeNode::Links(_, index) => TreeNode::Refs(index),
+            TreeNode::Top
+            | TreeNode::Folder(_, Directory::ROOT)
+            | TreeNode::SchemaFolder
+            | TreeNode::ReportFolder => self.root(),
+            TreeNode::Folder(section, folder) => folder_of(section, Child::Folder(folder)),
+            TreeNode::File(view, asset) => folder_of(Section::View(view), Child::File(asset)),
+            TreeNode::AssetRefs(asset) => folder_of(Section::Refs, Child::File(asset)),
+            TreeNode::LinkFolder(_, asset) => TreeNode::AssetRefs(asset),
             TreeNode::Link(direction, edge) => {
-                TreeNode::Links(direction, self.links().0.edges(direction)[edge as usize].0)
+                TreeNode::LinkFolder(direction, self.edge(direction, edge).from)
             }
-            TreeNode::Page(_) => TreeNode::Schema,
-            TreeNode::Report(_) => TreeNode::Reports,
+            TreeNode::SchemaPage(_) => TreeNode::SchemaFolder,
+            TreeNode::Report(_) => TreeNode::ReportFolder,
         }
     }
 
-    /// Where a symlink leads, relative to its directory.
+    /// Where a symlink leads, relative to its folder.
     pub fn link_target(&self, node: TreeNode) -> Option<String> {
         let TreeNode::Link(direction, edge) = node else { return None };
-        let target = self.asset(self.links().0.edges(direction)[edge as usize].1);
-        let above = std::iter::successors(Some(self.parent(node)), |&node| Some(self.parent(node)));
-        let up = "../".repeat(above.take_while(|&node| node != self.root()).count());
-        let view = link_view(target);
-        Some(format!("{up}{}/{}", view.name(), target.path_in(self.directory(), view)))
+        let mut up_to_root = String::new();
+        let mut folder = self.parent(node);
+        while folder != self.root() {
+            up_to_root.push_str("../");
+            folder = self.parent(folder);
+        }
+        let target = self.asset(self.edge(direction, edge).to);
+        Some(format!("{up_to_root}{}", target.path_in(link_view(target), self.options.grouping)))
     }
 
-    pub(super) fn asset(&self, index: u32) -> Asset<'_> {
-        self.assets.at(index as usize)
+    /// One more than the last position at which `parent` may have a child.
+    fn position_count(&self, parent: TreeNode) -> usize {
+        match parent {
+            TreeNode::Top => ViewId::COUNT + AFTER_VIEWS.len(),
+            TreeNode::Folder(_, folder) => self.directory().children(folder).len(),
+            TreeNode::AssetRefs(_) => LINK_FOLDERS.len(),
+            TreeNode::LinkFolder(direction, asset) => {
+                self.links().graph.positions_from(direction, asset).len()
+            }
+            TreeNode::SchemaFolder => self.schema_pages().len(),
+            TreeNode::ReportFolder => REPORT_FILES.len(),
+            TreeNode::File(..) | TreeNode::Link(..) | TreeNode::SchemaPage(_) | TreeNode::Report(_) => 0,
+        }
+    }
+
+    fn child_at(&self, parent: TreeNode, position: usize) -> Option<NamedNode<'_>> {
+        let (node, name) = match parent {
+            TreeNode::Top => match ViewId::from_position(position) {
+                Some(view) => (TreeNode::Folder(Section::View(view), Directory::ROOT), view.name()),
+                None => AFTER_VIEWS[position - ViewId::COUNT],
+            },
+            TreeNode::Folder(section, folder) => {
+                return self.in_section(section, self.directory().children(folder)[position]);
+            }
+            TreeNode::AssetRefs(asset) => {
+                let (direction, name) = LINK_FOLDERS[position];
+                (TreeNode::LinkFolder(direction, asset), name)
+            }
+            TreeNode::LinkFolder(direction, asset) => {
+                let first_edge = self.links().graph.positions_from(direction, asset).start;
+                return Some(self.link(direction, (first_edge + position) as u32));
+            }
+            TreeNode::SchemaFolder => {
+                (TreeNode::SchemaPage(position as u32), self.schema_pages()[position].name.as_str())
+            }
+            TreeNode::ReportFolder => {
+                let (report, name) = REPORT_FILES[position];
+                (TreeNode::Report(report), name)
+            }
+            TreeNode::File(..) | TreeNode::Link(..) | TreeNode::SchemaPage(_) | TreeNode::Report(_) => {
+                return None;
+            }
+        };
+        Some(NamedNode::without_suffix(node, name))
+    }
+
+    /// `child` as `section` shows it, if it does.
+    fn in_section(&self, section: Section, child: Child) -> Option<NamedNode<'_>> {
+        let directory = self.directory();
+        if !directory.views(child).intersects(section.as_set()) {
+            return None;
+        }
+        let name = directory.name(child);
+        Some(match (section, child) {
+            (_, Child::Folder(folder)) => NamedNode::without_suffix(TreeNode::Folder(section, folder), name),
+            (Section::Refs, Child::File(asset)) => {
+                NamedNode::without_suffix(TreeNode::AssetRefs(asset), name)
+            }
+            (Section::View(view), Child::File(asset)) => {
+                NamedNode { node: TreeNode::File(view, asset), name, suffix: self.asset(asset).suffix(view) }
+            }
+        })
+    }
+
+    fn lookup_in_section(&self, section: Section, folder: FolderId, full_name: &str) -> Option<TreeNode> {
+        let suffix = match section {
+            Section::View(view) => view.suffix(),
+            Section::Refs => "",
+        };
+        find_with_or_without(full_name, suffix, |name| {
+            self.in_section(section, self.assets.lookup(self.options.grouping, folder, name)?)
+        })
+    }
+
+    fn lookup_link(&self, direction: Direction, from: u32, full_name: &str) -> Option<TreeNode> {
+        let Links { graph, names } = self.links();
+        find_with_or_without(full_name, ViewId::JSON.suffix(), |name| {
+            let Child::File(to) = names.get(Directory::ROOT, name)? else { return None };
+            let edge = graph.edges(direction).binary_search(&Edge { from, to }).ok()?;
+            Some(self.link(direction, edge as u32))
+        })
+    }
+
+    fn link(&self, direction: Direction, edge: u32) -> NamedNode<'_> {
+        let target = self.asset(self.edge(direction, edge).to);
+        let name = self.links().names.name(target.as_child());
+        NamedNode { node: TreeNode::Link(direction, edge), name, suffix: link_view(target).suffix() }
+    }
+
+    fn edge(&self, direction: Direction, position: u32) -> Edge {
+        self.links().graph.edges(direction)[position as usize]
     }
 }

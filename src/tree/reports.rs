@@ -4,40 +4,36 @@ use rayon::prelude::*;
 use serde_json::json;
 
 use super::Tree;
-use super::index::Record;
+use super::index::IndexRow;
 use super::tsv::Tsv;
-use crate::assets::{Error, View};
 use crate::base::text;
+use crate::error::Error;
+use crate::view::{Grouping, ViewId};
 
 impl Tree {
     pub(super) fn index_tsv(&self) -> Result<Vec<u8>, Error> {
         let name_tables = self.assets.name_tables()?;
         let rows = name_tables.rows();
-        let mut tsv = Tsv::new(&Record::HEADER);
-        self.assets.iter().for_each(|asset| Record::new(asset, self.directory(), &rows).write(&mut tsv));
+        let mut tsv = Tsv::new(&IndexRow::HEADER);
+        for asset in self.assets.iter() {
+            IndexRow::new(asset, self.options.grouping, &rows).write(&mut tsv);
+        }
         Ok(tsv.into_bytes())
     }
 
     /// Checks every entry, on all cores.
     pub(super) fn errors_tsv(&self) -> Vec<u8> {
-        let check = |index| {
-            let asset = self.assets.at(index);
-            let error = asset.verify().inspect_err(|error| self.log(error)).err()?;
-            Some((self.directory().path(asset.child()), error))
-        };
-        let failures: Vec<_> = (0..self.assets.iter().len()).into_par_iter().filter_map(check).collect();
-        let flaws = self.assets.flaws().iter().map(|flaw| (String::new(), flaw.clone()));
+        let assets: Vec<_> = self.assets.iter().collect();
+        let failures: Vec<_> =
+            assets.into_par_iter().filter_map(|asset| Some((asset, asset.verify().err()?))).collect();
 
         let mut tsv = Tsv::new(&["path", "source", "struct", "field", "offset", "error"]);
-        for (path, error) in flaws.chain(failures) {
-            tsv.text(&path).text(error.file());
-            match error.misfit() {
-                Some(misfit) => {
-                    let tsv = tsv.text(&misfit.structure).text(&misfit.path).number(Some(misfit.offset));
-                    tsv.text(&misfit.problem.to_string()).end_row();
-                }
-                None => tsv.text("").text("").text("").text(error.cause()).end_row(),
-            }
+        for flaw in self.assets.flaws() {
+            write_error(&mut tsv, "", flaw);
+        }
+        for (asset, error) in failures {
+            self.log(&error);
+            write_error(&mut tsv, &self.directory().path(asset.as_child()).to_string(), &error);
         }
         tsv.into_bytes()
     }
@@ -45,29 +41,50 @@ impl Tree {
     /// The state of the mount at this moment.
     pub fn status_json(&self) -> Vec<u8> {
         let assets = &self.assets;
-        let path = |source: usize| assets.sources()[source].path.to_string_lossy();
-        let sources = assets.sources().iter().enumerate();
-        let sources =
-            sources.map(|(at, source)| json!({ "path": path(at), "format": source.container.description() }));
-        let layouts = assets.votes().map(|(source, format, pick)| {
-            let (build, reason) =
-                (pick.and_then(|pick| Some(pick.build?.number())), pick.map(|pick| pick.reason));
-            json!({ "source": path(source), "type": format.name, "build": build, "reason": reason })
-        });
+        let mut sources = Vec::new();
+        for source in assets.sources() {
+            sources.push(
+                json!({ "path": source.path.to_string_lossy(), "format": source.container.description() }),
+            );
+        }
+        let mut layouts = Vec::new();
+        for (source, format, choice) in assets.layout_choices() {
+            layouts.push(json!({
+                "source": assets.sources()[source].path.to_string_lossy(),
+                "type": format.name,
+                "build": choice.and_then(|choice| choice.build).map(|build| build.number()),
+                "reason": choice.map(|choice| choice.reason),
+            }));
+        }
         let status = json!({
             "version": env!("CARGO_PKG_VERSION"),
             "pid": std::process::id(),
-            "view": self.options.view.map(View::name),
-            "flat": self.options.flat,
+            "view": self.options.view.map(ViewId::name),
+            "flat": self.options.grouping == Grouping::Flat,
             "strict": self.options.strict,
-            "sources": sources.collect::<Vec<_>>(),
+            "sources": sources,
             "entries": assets.iter().len(),
             "flaws": assets.flaws().iter().map(Error::to_string).collect::<Vec<_>>(),
             "errors_logged": self.logged.lock().len(),
-            "layouts": layouts.collect::<Vec<_>>(),
+            "layouts": layouts,
             "cache": assets.cache().counters(),
             "work": assets.work(),
         });
         text::json(&status).into_bytes()
     }
+}
+
+/// Writes one row of `errors.tsv`. Only a misfit fills the columns for the struct, the field and the offset.
+fn write_error(tsv: &mut Tsv, path: &str, error: &Error) {
+    tsv.text(path).text(&error.printable_file());
+    match error.misfit() {
+        Some(misfit) => {
+            tsv.text(&misfit.structure).text(&misfit.path).number(Some(misfit.offset));
+            tsv.text(&misfit.problem.to_string());
+        }
+        None => {
+            tsv.text("").text("").text("").text(error.description());
+        }
+    }
+    tsv.end_row();
 }

@@ -9,8 +9,8 @@ use proptest::sample::select;
 
 use super::*;
 use crate::assets::Options;
-use crate::damage::probe::CATALOG;
 use crate::dbpf::tests::support::{Entry, hash, package, phase};
+use crate::schema::LazyCatalog;
 
 const TYPES: [&str; 3] = ["Phase", "Odd", "odd\n"];
 const NO_NAME: &str = "";
@@ -103,11 +103,14 @@ impl Case {
                 let group = group_id(entry.group);
                 entry.in_group(group)
             });
-            ("source", package(&entries.chain([catalog, Entry::name_list(&list)]).collect::<Vec<_>>()))
+            package(&entries.chain([catalog, Entry::name_list(&list)]).collect::<Vec<_>>())
         };
-        let assets =
-            Options::new().open_archives(CATALOG.clone(), self.sources.iter().enumerate().map(archive));
-        Tree::new(assets.unwrap(), TreeOptions { flat: self.flat, ..TreeOptions::default() })
+        let mut packages = self.sources.iter().enumerate().map(archive);
+        let assets = Options::new().load(LazyCatalog::BuiltIn, |discovery| {
+            packages.try_for_each(|bytes| discovery.add_bytes("source", bytes))
+        });
+        let grouping = if self.flat { Grouping::Flat } else { Grouping::Grouped };
+        Tree::new(assets.unwrap(), TreeOptions { grouping, ..TreeOptions::default() })
     }
 
     /// The records that are neither deleted nor hidden by a later source, in order.
@@ -155,8 +158,8 @@ fn group_id(group: u32) -> u32 {
 
 fn list(tree: &Tree, parent: TreeNode, from: usize) -> Vec<(usize, TreeNode, String)> {
     let mut children = Vec::new();
-    tree.list(parent, from, |at, node, name| {
-        children.push((at, node, name.to_string()));
+    tree.list(parent, from, |at, child| {
+        children.push((at, child.node, child.to_string()));
         ControlFlow::Continue(())
     });
     children
@@ -165,8 +168,11 @@ fn list(tree: &Tree, parent: TreeNode, from: usize) -> Vec<(usize, TreeNode, Str
 /// Every node below `parent`, with its path. The pages of `schema/` are the same in every case.
 fn walk(tree: &Tree, parent: TreeNode, path: &str) -> Vec<(String, TreeNode)> {
     let below = |(_, node, name): (usize, TreeNode, String)| {
-        let deeper =
-            if node == TreeNode::Schema { Vec::new() } else { walk(tree, node, &format!("{path}{name}/")) };
+        let deeper = if node == TreeNode::SchemaFolder {
+            Vec::new()
+        } else {
+            walk(tree, node, &format!("{path}{name}/"))
+        };
         [(format!("{path}{name}"), node)].into_iter().chain(deeper)
     };
     list(tree, parent, 0).into_iter().flat_map(below).collect()
@@ -215,7 +221,7 @@ proptest! {
     fn what_is_listed_is_safe_and_is_found_again(case in cases()) {
         let tree = case.tree();
         let all = walk(&tree, tree.root(), "");
-        let mut inodes = HashSet::from([ROOT_INODE]);
+        let mut inodes = HashSet::from([inode::ROOT_INODE]);
         for (path, node) in &all {
             let (node, name) = (*node, path.rsplit('/').next().unwrap());
             prop_assert!(name.len() <= 255 && !name.contains(char::is_control), "{name:?}");
@@ -241,10 +247,10 @@ proptest! {
     #[test]
     fn each_name_stays_in_its_cell_of_the_index(case in cases()) {
         let tree = case.tree();
-        let tsv = String::from_utf8(read(&tree, TreeNode::Report(Report::Index))).unwrap();
+        let tsv = String::from_utf8(read(&tree, TreeNode::Report(ReportFile::Index))).unwrap();
         let rows: Vec<Vec<_>> = tsv.split_terminator('\n').skip(1).map(|row| row.split('\t').collect()).collect();
         for row in &rows {
-            prop_assert_eq!(row.len(), index::Record::HEADER.len());
+            prop_assert_eq!(row.len(), index::IndexRow::HEADER.len());
             for cell in row {
                 prop_assert!(!cell.starts_with(['=', '+', '-', '@', '"']) && !cell.contains(char::is_control));
             }

@@ -131,7 +131,9 @@ impl Header {
             return Err(refuse(format!("its {} bytes pass the limit of {limit}", self.info_size)));
         }
         let bytes = input.read(offset, stored).map_err(|error| refuse(error.to_string()))?;
-        Codec::from_flags(self.flags).decode(&bytes, self.info_size as usize).map_err(refuse)
+        Codec::from_flags(self.flags)
+            .decode(&bytes, self.info_size as usize)
+            .map_err(|error| refuse(error.to_string()))
     }
 
     fn blocks_offset(&self) -> u64 {

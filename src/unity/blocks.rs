@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use lzma_rust2::LzmaReader;
 
+use super::damage::{BundleDamage, CodecError};
 use super::fits;
 use crate::base::cache::{Cache, CacheKey, Weigh};
 use crate::base::input::{Input, ReadError, in_memory};
@@ -63,32 +64,32 @@ impl Codec {
     }
 
     /// Exactly `size` bytes, or the reason why not.
-    pub fn decode(self, stored: &[u8], size: usize) -> Result<Vec<u8>, String> {
+    pub fn decode(self, stored: &[u8], size: usize) -> Result<Vec<u8>, CodecError> {
         self.decode_start(stored, size as u64, size)
     }
 
     /// The first `len` of `size` bytes. Only LZMA can stop early.
-    fn decode_start(self, stored: &[u8], size: u64, len: usize) -> Result<Vec<u8>, String> {
+    fn decode_start(self, stored: &[u8], size: u64, len: usize) -> Result<Vec<u8>, CodecError> {
         let bytes = match self {
-            Self::Unknown(number) => return Err(format!("compression {number} is not known")),
+            Self::Unknown(number) => return Err(CodecError::Unknown(number)),
             _ if size > self.capacity(stored.len() as u64) => {
-                return Err(format!("{} stored bytes cannot hold the stated {size}", stored.len()));
+                return Err(CodecError::ImpossibleSize { stored: stored.len(), size });
             }
             Self::None => stored.to_vec(),
             Self::Lz4 | Self::Lz4Hc => {
-                lz4_flex::block::decompress(stored, len).map_err(|error| format!("bad LZ4 data: {error}"))?
+                lz4_flex::block::decompress(stored, len).map_err(|error| CodecError::Lz4(Arc::new(error)))?
             }
-            Self::Lzma => lzma(stored, size, len).map_err(|error| format!("bad LZMA data: {error}"))?,
+            Self::Lzma => lzma(stored, size, len).map_err(|error| CodecError::Lzma(error.into()))?,
         };
         if bytes.len() != len {
-            return Err(format!("it holds {} bytes, not the stated {size}", bytes.len()));
+            return Err(CodecError::WrongSize { found: bytes.len(), size });
         }
         Ok(bytes)
     }
 }
 
 /// Up to `len` bytes of a raw LZMA stream of `size`, behind its five bytes of properties.
-fn lzma(stored: &[u8], size: u64, len: usize) -> Result<Vec<u8>, Box<dyn std::error::Error>> {
+fn lzma(stored: &[u8], size: u64, len: usize) -> Result<Vec<u8>, Box<dyn std::error::Error + Send + Sync>> {
     let (&[properties, dictionary @ ..], stream) = stored.split_first_chunk::<5>().ok_or("no properties")?;
     // The decoder's tables double with each of these bits. Unity uses three; liblzma allows four.
     if properties % 9 + properties / 9 % 5 > 4 {
@@ -132,11 +133,11 @@ impl Block {
 }
 
 /// The outcome of decoding a block. A failure is cached too: finding it may have taken as long.
-struct Decoded(Result<Vec<u8>, String>);
+struct Decoded(Result<Vec<u8>, CodecError>);
 
 impl Weigh for Decoded {
     fn weight(&self) -> usize {
-        self.0.as_ref().map_or_else(String::capacity, Vec::capacity)
+        self.0.as_ref().map_or(0, Vec::capacity)
     }
 }
 
@@ -183,7 +184,7 @@ impl Blocks {
             let len = LZMA_PREFIXES.get(step).copied().unwrap_or(size);
             Ok::<_, ReadError>(Decoded(codec.decode_start(&stored, size, in_memory(len)?)))
         })?;
-        let bytes = decoded.0.as_ref().map_err(|reason| ReadError::Damaged(reason.clone()))?;
+        let bytes = decoded.0.as_ref().map_err(|error| ReadError::damaged(error.clone()))?;
         sink(&bytes[range.start as usize..range.end as usize]);
         Ok(())
     }
@@ -206,7 +207,7 @@ impl Input for Blocks {
             };
             self.read_block(index, range, append).map_err(|error| match error {
                 ReadError::Changed | ReadError::Io(_) => error,
-                _ => ReadError::Damaged(format!("block {index} at offset {:#x}: {error}", block.offset)),
+                cause => ReadError::damaged(BundleDamage::Block { index, offset: block.offset, cause }),
             })?;
         }
         Ok(bytes.into())

@@ -8,6 +8,7 @@
 mod archive;
 mod blocks;
 mod cursor;
+mod damage;
 mod decode;
 mod layout;
 mod names;
@@ -20,12 +21,14 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use self::archive::Archive;
-use self::blocks::Codec;
+pub use self::blocks::Codec;
+use self::damage::BundleDamage;
 use self::serialized::{Header, Type};
+pub use self::type_tree::TypeTree;
 use crate::base::cache::Cache;
 use crate::base::input::{Input, ReadError};
 use crate::base::limits;
-use crate::value::{Document, Problem};
+use crate::value::Problem;
 
 /// The bytes that [`recognise`] looks at.
 const HEAD: u64 = 64;
@@ -56,6 +59,18 @@ pub enum OpenError {
     SharedBytes { what: &'static str, claimed: u64, size: u64 },
     #[error(transparent)]
     Read(#[from] ReadError),
+}
+
+impl OpenError {
+    /// Where in the file the trouble lies, if it lies in one place.
+    pub fn offset(&self) -> Option<u64> {
+        match self {
+            Self::BlockInfo { offset, .. } => Some(*offset),
+            Self::EndsEarly { offset, .. } => Some(*offset as u64),
+            Self::Read(error) => error.offset(),
+            _ => None,
+        }
+    }
 }
 
 /// Whether a file of `size` bytes that starts with `head` is Unity's, in a form that is read or not.
@@ -159,22 +174,22 @@ impl Bundle {
     }
 
     /// The compression of the first block that has any.
-    pub fn compression(&self) -> &'static str {
-        self.codec.name()
+    pub fn codec(&self) -> Codec {
+        self.codec
     }
 
     pub fn class(&self, object: &Object) -> Cow<'_, str> {
         self.types[object.type_index].class.as_ref().into()
     }
 
-    /// Whether the object's file says how to [parse](Self::parse) it.
-    pub fn has_tree(&self, object: &Object) -> bool {
-        self.types[object.type_index].tree.is_some()
+    /// What the object's file says about its fields. Many games leave that out.
+    pub fn type_tree(&self, object: &Object) -> Option<&TypeTree> {
+        self.types[object.type_index].tree.as_ref()
     }
 
     /// The object's `m_Name`, unless it has none, or an empty or unreadable one.
     pub fn name(&self, object: &Object) -> Option<String> {
-        let tree = self.types[object.type_index].tree.as_ref()?;
+        let tree = self.type_tree(object)?;
         let layout = tree.name_layout()?;
         for len in NAME_SEARCH {
             let start = self.read(object.file, object.offset, len.min(object.size)).ok()?;
@@ -207,12 +222,6 @@ impl Bundle {
         self.read(object.file, object.offset.saturating_add(offset), len)
     }
 
-    /// Reads `data` by the type tree of `object`, which must [have one](Self::has_tree).
-    pub fn parse(&self, object: &Object, data: Vec<u8>) -> Document {
-        let tree = self.types[object.type_index].tree.as_ref().expect("the caller asked `has_tree`");
-        decode::parse(tree, tree.layout(), data)
-    }
-
     /// Exactly `len` bytes at `offset` of a file.
     fn read(&self, file: usize, offset: u64, len: u64) -> Result<Cow<'_, [u8]>, ReadError> {
         let file = &self.files[file];
@@ -221,10 +230,8 @@ impl Bundle {
         }
         let total = self.stream.size();
         if !fits(file.offset, file.size, total) {
-            return Err(ReadError::Damaged(format!(
-                "the directory puts its {} bytes at offset {:#x}, and the bundle's blocks hold {total}",
-                file.size, file.offset
-            )));
+            let damage = BundleDamage::FileOutsideBlocks { size: file.size, offset: file.offset, total };
+            return Err(ReadError::damaged(damage));
         }
         self.stream.read(file.offset + offset, len)
     }

@@ -5,6 +5,7 @@ use sha2::{Digest, Sha256};
 use self::support::{CAB, LZ4, RESOURCE, STORED, array, behaviour, counted, leaf, node, string};
 use super::*;
 use crate::base::input::Memory;
+use crate::value::Document;
 
 #[path = "../../tests/support/unity.rs"]
 pub mod support;
@@ -14,7 +15,7 @@ fn open(bytes: Vec<u8>) -> Result<Bundle, OpenError> {
 }
 
 fn parse(bundle: &Bundle, object: &Object) -> Document {
-    bundle.parse(object, bundle.data(object).unwrap())
+    bundle.type_tree(object).unwrap().parse(bundle.data(object).unwrap())
 }
 
 /// Every error that reading all of a file meets.
@@ -28,11 +29,9 @@ fn errors(bytes: Vec<u8>) -> Vec<String> {
     errors.extend(files.map(|error| error.to_string()));
     for object in &bundle.objects {
         bundle.name(object);
-        match bundle.data(object) {
-            Ok(data) if bundle.has_tree(object) => {
-                errors.extend(bundle.parse(object, data).misfit().map(ToString::to_string))
-            }
-            other => errors.extend(other.err().map(|error| error.to_string())),
+        match (bundle.data(object), bundle.type_tree(object)) {
+            (Ok(data), Some(tree)) => errors.extend(tree.parse(data).misfit().map(ToString::to_string)),
+            (other, _) => errors.extend(other.err().map(|error| error.to_string())),
         }
     }
     errors
@@ -61,7 +60,7 @@ fn every_form_reads_back() {
             assert_eq!(bundle.read_file(0, 0, usize::MAX).unwrap(), bytes);
         } else {
             assert_eq!(bundle.description(), format!("UnityFS {}", &name[2..3]));
-            assert_eq!(Some(bundle.compression()), name.split('-').nth(1));
+            assert_eq!(Some(bundle.codec().name()), name.split('-').nth(1));
             assert_eq!(bundle.files.iter().map(|file| &file.name).collect::<Vec<_>>(), [CAB, RESOURCE]);
             assert_eq!(bundle.read_file(1, 0, 1000).unwrap(), support::resource(300));
         }
@@ -69,8 +68,8 @@ fn every_form_reads_back() {
         for (index, (object, built)) in bundle.objects.iter().zip(support::objects()).enumerate() {
             assert_eq!((object.path_id, &*bundle.class(object)), (built.path_id, &*built.tree.type_name));
             assert_eq!(bundle.data(object).unwrap(), built.data);
-            assert_eq!(bundle.has_tree(object), !name.contains("no-trees"));
-            if bundle.has_tree(object) {
+            assert_eq!(bundle.type_tree(object).is_some(), !name.contains("no-trees"));
+            if bundle.type_tree(object).is_some() {
                 assert_eq!(bundle.name(object).as_deref(), [Some("stone"), Some("shop"), None][index]);
                 assert_eq!(format!("{:?}", parse(&bundle, object)), values[index]);
             }
@@ -135,7 +134,7 @@ fn an_object_of_an_unlisted_type_keeps_its_bytes() {
     let bundle = open(bytes).unwrap();
     assert_eq!(bundle.flaws, ["loose: the type of 1 object is not listed"]);
     let object = &bundle.objects[2];
-    assert_eq!((&*bundle.class(object), bundle.has_tree(object)), ("Unknown", false));
+    assert_eq!((&*bundle.class(object), bundle.type_tree(object).is_some()), ("Unknown", false));
     assert_eq!(bundle.data(object).unwrap(), support::objects()[2].data);
 }
 
@@ -291,7 +290,7 @@ mod needs_shared {
             assert_eq!(errors(bytes.clone()), [""; 0], "{path:?}");
             let bundle = open(bytes).unwrap();
             let row = |object: &Object| {
-                assert!(bundle.has_tree(object));
+                assert!(bundle.type_tree(object).is_some());
                 let hash: String = Sha256::digest(bundle.data(object).unwrap())
                     .iter()
                     .map(|byte| format!("{byte:02x}"))

@@ -5,9 +5,10 @@ use std::sync::OnceLock;
 
 use super::cursor::Cursor;
 use super::layout::Layout;
-use super::{OpenError, names};
+use super::{OpenError, decode, names};
 use crate::base::input::u32_at;
 use crate::base::{limits, text};
+use crate::value::Document;
 
 /// The field of the root that names an object.
 pub const NAME_FIELD: &str = "m_Name";
@@ -45,8 +46,9 @@ impl TypeTree {
         Ok((count > 0).then_some(tree))
     }
 
-    pub fn layout(&self) -> &Layout {
-        self.layout.get_or_init(|| Layout::compile(self, self.count()))
+    /// Reads `data`, which is an object of this type.
+    pub fn parse(&self, data: Vec<u8>) -> Document {
+        decode::parse(self, self.layout.get_or_init(|| Layout::compile(self, self.count())), data)
     }
 
     /// The layout of the root's fields up to its name, if it has one. Listing objects compiles no more.

@@ -6,7 +6,7 @@ use super::Step;
 use crate::base::limits;
 use crate::base::text::count;
 
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, thiserror::Error)]
 pub enum Problem {
     #[error("the data ends early: {} needed and {} left", count(.needed, "byte is", "bytes are"), count(.left, "is", "are"))]
     EndsEarly { needed: u64, left: usize },
@@ -20,17 +20,24 @@ pub enum Problem {
     TooDeep,
     #[error("there are more values than the limit for an entry of this size")]
     TooManyValues,
-    #[cfg(feature = "unity")]
     #[error("the count is negative")]
     NegativeCount,
     /// The description that came with the bytes cannot be followed, for this reason.
-    #[cfg(feature = "unity")]
     #[error("{0}")]
     Unreadable(&'static str),
 }
 
 impl Problem {
-    /// The problem without its numbers, for grouping alike ones.
+    /// A value that is equal for two problems if they differ only in their numbers.
+    pub fn without_numbers(&self) -> Self {
+        match self {
+            Self::EndsEarly { .. } | Self::ShortRoot { .. } => Self::EndsEarly { needed: 0, left: 0 },
+            Self::LeftOver(_) => Self::LeftOver(0),
+            other => other.clone(),
+        }
+    }
+
+    /// The message without its numbers, which may be content of the asset.
     pub fn summary(&self) -> String {
         match self {
             Self::EndsEarly { .. } | Self::ShortRoot { .. } => "the data ends early".into(),

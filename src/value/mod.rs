@@ -16,6 +16,7 @@ mod vector;
 use std::sync::Arc;
 
 pub use builder::Builder;
+pub use de::deserialize;
 pub use label::{EnumNames, Label, LabelId, Labels, Snippet};
 pub use misfit::{Misfit, Problem};
 pub use node::{Children, Node, Value};
@@ -81,6 +82,11 @@ impl Document {
     /// The outermost value: a struct, or null for an entry of zero bytes.
     pub fn root(&self) -> Node<'_> {
         Node::new(self, &self.cells)
+    }
+
+    /// Every value, in depth-first order.
+    pub(crate) fn values(&self) -> impl Iterator<Item = Node<'_>> {
+        (0..self.cells.len()).map(|index| Node::new(self, &self.cells[index..]))
     }
 
     pub(crate) fn data(&self) -> &[u8] {

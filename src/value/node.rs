@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
 
-use super::{Cell, Document, Kind, Label, Vector};
+use super::{Cell, Document, FieldPath, Kind, Label, Step, Vector};
 use crate::base::input::bytes_at;
 use crate::base::text;
 
@@ -112,6 +112,15 @@ impl<'a> Node<'a> {
         (self.kind() == Kind::Text).then(|| text::decode(self.bytes()))
     }
 
+    /// Where the value starts in the asset's decompressed bytes, which [`View::Data`](crate::View::Data) gives.
+    ///
+    /// For a value behind a pointer, this is where the value itself lies. Only an absent value, which has no
+    /// bytes of its own, gives the offset of the field that would point to it.
+    #[inline]
+    pub fn offset(self) -> usize {
+        self.cell.at as usize
+    }
+
     #[inline]
     pub(crate) fn kind(self) -> Kind {
         self.cell.kind
@@ -126,16 +135,32 @@ impl<'a> Node<'a> {
         self.document
     }
 
-    /// Where the value starts in the document's bytes.
-    #[inline]
-    pub(crate) fn at(self) -> usize {
-        self.cell.at as usize
+    /// Its position among all values of its document, which are in depth-first order.
+    pub(crate) fn index(self) -> usize {
+        (std::ptr::from_ref(self.cell).addr() - self.document.cells.as_ptr().addr()) / size_of::<Cell>()
+    }
+
+    /// The way from this value down to the one with the given [index](Self::index).
+    pub(crate) fn path_to(self, index: usize) -> FieldPath<'a> {
+        let (mut path, mut parent) = (FieldPath::default(), self);
+        while let Some((position, child)) =
+            parent.children().enumerate().take_while(|(_, child)| child.index() <= index).last()
+        {
+            path.push(parent.step_to(position, child));
+            parent = child;
+        }
+        path
+    }
+
+    /// The step to `child`, which is at `position` among this value's children.
+    pub(crate) fn step_to(self, position: usize, child: Self) -> Step<'a> {
+        if self.kind() == Kind::List { Step::Index(position) } else { Step::Field(child.name()) }
     }
 
     /// Where the bytes of a value lie. A list or struct has none of its own.
     #[inline]
     pub(crate) fn range(self) -> Range<usize> {
-        self.at()..self.at() + if self.kind().has_children() { 0 } else { self.cell.len as usize }
+        self.offset()..self.offset() + if self.kind().has_children() { 0 } else { self.cell.len as usize }
     }
 
     #[inline]
@@ -150,7 +175,7 @@ impl<'a> Node<'a> {
 
     #[inline]
     fn word<const N: usize>(self) -> [u8; N] {
-        bytes_at(&self.document.data, self.at())
+        bytes_at(&self.document.data, self.offset())
     }
 }
 

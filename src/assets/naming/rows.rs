@@ -1,98 +1,138 @@
-//! The rows of all name name_tables, by the ids that they name.
+//! The rows of all name tables, by the ids that they name.
 
 use std::borrow::Cow;
 use std::num::NonZeroU32;
+use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::Tables;
-use crate::assets::name_table::{self, Row};
-use crate::assets::types;
+use super::EmbeddedNames;
+use crate::assets::name_table;
 use crate::base::text;
-use crate::dbpf::Key;
+use crate::decode::TypeTable;
+use crate::name::{AssetName, Key, Stem};
 
-/// A row, as far as it names something.
+/// What a row says about the entry that it names.
 #[derive(Clone, Copy)]
-pub struct Recorded {
-    /// Where its stem lies in `Rows::stems`.
-    stem: (u32, u32),
-    pub index: u32,
+pub struct RecordedName<'a> {
+    pub stem: &'a str,
+    /// The position of the row among the rows of all name tables.
+    pub position: u32,
     pub date: Option<NonZeroU32>,
 }
 
+/// A [`RecordedName`] whose stem is a range of [`RecordedNames::stems`].
+#[derive(Clone)]
+struct StoredName {
+    stem: Range<u32>,
+    position: u32,
+    date: Option<NonZeroU32>,
+}
+
+/// A row whose type is not resolved yet.
+struct ParsedRow {
+    /// A position in [`ParsedRows::extensions`].
+    extension: usize,
+    instance: u64,
+    name: StoredName,
+}
+
 #[derive(Default)]
-pub struct Rows<'a> {
-    /// Entries ask for their stems in another order, and side by side they stay in the processor's cache.
+struct ParsedRows<'a> {
+    rows: Vec<ParsedRow>,
+    /// Each spelling of a type once, in the order in which they occur.
+    extensions: Vec<&'a [u8]>,
+}
+
+#[derive(Default)]
+pub struct RecordedNames<'a> {
+    /// All stems side by side. The entries ask for them in another order than that of the rows, and in one string
+    /// they stay in the processor's cache.
     stems: String,
-    /// By type and instance. What group the game gives `prefix!Name` is not known for sure.
-    by_id: HashMap<(u32, u64), Recorded>,
+    /// By type and instance alone, because nobody knows for sure which group the game gives `prefix!Name`.
+    by_instance: HashMap<(u32, u64), StoredName>,
     /// The rows that share their type and instance with another, by their whole key.
-    rivals: HashMap<Key, Recorded>,
-    /// The ids that each spelling of a type may stand for.
-    type_ids: HashMap<&'a [u8], (u32, Option<u32>)>,
-    types: HashMap<u32, &'a [u8]>,
+    by_key: HashMap<Key, StoredName>,
+    type_names: HashMap<u32, &'a [u8]>,
     prefixes: HashMap<u32, &'a [u8]>,
 }
 
-impl<'a> Rows<'a> {
-    /// Of two rows for one key, the later wins.
-    pub fn new(tables: &'a Tables) -> Self {
-        let (mut all, mut found) = (Self::default(), Vec::new());
-        let rows = tables.name_tables.iter().flat_map(|(_, document)| name_table::rows(document));
-        rows.zip(0..).for_each(|(row, index)| all.read(row, index, &mut found));
-        // In a loop of their own, the inserts wait for memory together and not in turn.
-        all.by_id.reserve(found.len());
-        for (type_id, instance, recorded) in found {
-            let Some(earlier) = all.by_id.insert((type_id, instance), recorded) else { continue };
-            for rival in [earlier, recorded] {
-                let group = name_table::ids(all.stem(&rival)).0.unwrap_or(0);
-                all.rivals.insert(Key { type_id, group, instance }, rival);
+impl<'a> RecordedNames<'a> {
+    /// Of two rows for one key, the later one wins.
+    pub fn new(embedded: &'a EmbeddedNames, types: &TypeTable) -> Self {
+        let mut names = Self::default();
+        // The first step does not need `types`, so it runs while the catalog is still loading.
+        let parsed = names.parse_rows(embedded);
+        names.index_rows(parsed, types);
+        names
+    }
+
+    fn parse_rows(&mut self, embedded: &'a EmbeddedNames) -> ParsedRows<'a> {
+        let mut parsed = ParsedRows::default();
+        let mut extension_positions: HashMap<&[u8], usize> = HashMap::default();
+        let rows = embedded.tables.iter().flat_map(|(_, table)| name_table::rows(table));
+        for (position, row) in (0..).zip(rows) {
+            let Some(AssetName { stem, extension }) = row.name().map(AssetName::parse) else { continue };
+            if extension.is_empty() {
+                continue;
+            }
+            let extension = *extension_positions.entry(extension).or_insert_with(|| {
+                parsed.extensions.push(extension);
+                parsed.extensions.len() - 1
+            });
+            if let Some((id, prefix)) = stem.prefix_id().zip(stem.prefix()) {
+                self.prefixes.entry(id).or_insert(prefix);
+            }
+            let start = self.stems.len();
+            self.stems.push_str(&text::decode(stem.0));
+            let (Ok(start), Ok(end)) = (start.try_into(), self.stems.len().try_into()) else { break };
+            let name = StoredName { stem: start..end, position, date: row.date() };
+            parsed.rows.push(ParsedRow { extension, instance: stem.instance(), name });
+        }
+        parsed
+    }
+
+    fn index_rows(&mut self, parsed: ParsedRows<'a>, types: &TypeTable) {
+        let mut type_ids = Vec::new();
+        for extension in parsed.extensions {
+            let ids = types.recorded_ids(&text::decode(extension));
+            self.type_names.entry(ids[0]).or_insert(extension);
+            type_ids.push(ids);
+        }
+        self.by_instance.reserve(parsed.rows.len());
+        for ParsedRow { extension, instance, name } in parsed.rows {
+            for &type_id in &type_ids[extension] {
+                let Some(earlier) = self.by_instance.insert((type_id, instance), name.clone()) else {
+                    continue;
+                };
+                // `a!x` and `b!x` have the same instance, so only their groups tell them apart.
+                for name in [earlier, name.clone()] {
+                    let group = Stem(self.stem(&name)).prefix_id().unwrap_or(0);
+                    self.by_key.insert(Key { type_id, group, instance }, name);
+                }
             }
         }
-        all
     }
 
-    /// Adds to `found` each type and instance that `row` may name.
-    fn read(&mut self, row: Row<'a>, index: u32, found: &mut Vec<(u32, u64, Recorded)>) {
-        let Some(name) = row.name() else { return };
-        let name = memchr::memrchr2(b'/', b'\\', name).map_or(name, |slash| &name[slash + 1..]);
-        let Some(dot) = memchr::memrchr(b'.', name) else { return };
-        let (stem, extension) = (&name[..dot], &name[dot + 1..]);
-        let (type_id, common_id) = *self.type_ids.entry(extension).or_insert_with(|| {
-            let spelled = text::decode(extension);
-            let [type_id, _] = types::candidates(&spelled);
-            self.types.entry(type_id).or_insert(extension);
-            (type_id, types::common_id(&spelled).filter(|&id| id != type_id))
-        });
-        let (prefix, instance) = name_table::ids_of_bytes(stem);
-        if let Some(prefix) = prefix {
-            self.prefixes.entry(prefix).or_insert_with(|| &stem[..memchr::memrchr(b'!', stem).unwrap_or(0)]);
-        }
-        let start = self.stems.len();
-        self.stems.push_str(&text::decode(stem));
-        let (Ok(start), Ok(end)) = (start.try_into(), self.stems.len().try_into()) else { return };
-        let recorded = Recorded { stem: (start, end), index, date: row.date() };
-        found.extend([type_id].into_iter().chain(common_id).map(|type_id| (type_id, instance, recorded)));
-    }
-
-    /// The row that names `key`, and its stem.
+    /// The row that names `key`.
     #[inline]
-    pub fn get(&self, key: Key) -> Option<(&Recorded, &str)> {
-        let recorded = self.rivals.get(&key).or_else(|| self.by_id.get(&(key.type_id, key.instance)))?;
-        Some((recorded, self.stem(recorded)))
+    pub fn get(&self, key: Key) -> Option<RecordedName<'_>> {
+        let name = self.by_key.get(&key).or_else(|| self.by_instance.get(&(key.type_id, key.instance)))?;
+        Some(RecordedName { stem: self.stem(name), position: name.position, date: name.date })
     }
 
-    #[inline]
-    fn stem(&self, &Recorded { stem: (start, end), .. }: &Recorded) -> &str {
-        &self.stems[start as usize..end as usize]
-    }
-
+    /// How the first row of a type spells it.
     pub fn type_name(&self, id: u32) -> Option<Cow<'a, str>> {
-        self.types.get(&id).map(|name| text::decode(name))
+        self.type_names.get(&id).map(|name| text::decode(name))
     }
 
-    /// The `prefix` of `prefix!Name` that hashes to `id`.
+    /// The `prefix` of a `prefix!Name` that hashes to `id`.
     pub fn prefix(&self, id: u32) -> Option<Cow<'a, str>> {
         self.prefixes.get(&id).map(|name| text::decode(name))
+    }
+
+    #[inline]
+    fn stem(&self, name: &StoredName) -> &str {
+        &self.stems[name.stem.start as usize..name.stem.end as usize]
     }
 }

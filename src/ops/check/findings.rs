@@ -1,15 +1,17 @@
 //! Groups what is wrong with single entries, so that one cause reads as one finding.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
-use super::exam::{Exam, State};
-use super::search::Cure;
+use super::entry_check::{EntryCheck, Verdict};
+use super::search::Suggestion;
+use crate::base::input::Variant;
+use crate::error::Error;
+use crate::parser::Anomaly;
 use crate::schema::Catalog;
-use crate::value::FieldPath;
+use crate::value::{FieldPath, Problem};
 
 #[derive(Serialize)]
 pub struct Finding {
@@ -17,90 +19,126 @@ pub struct Finding {
     #[serde(rename = "struct")]
     pub structure: Option<String>,
     pub field: Option<String>,
-    /// Assets that fail.
+    /// How many assets fail.
     pub failed: usize,
-    /// Assets that end exactly, but show signs of a wrong offset.
+    /// How many assets end exactly, but have an anomaly.
     pub doubtful: usize,
-    /// A change to the struct under which all of these are sound.
-    pub remedy: Option<String>,
+    /// What to change so that all of these assets fit. The report calls it the remedy.
+    #[serde(rename = "remedy")]
+    pub advice: Option<String>,
     pub example: Example,
 }
 
-/// Where the trouble showed in one asset.
+/// Where the trouble shows in one asset.
 #[derive(Serialize)]
 pub struct Example {
     pub asset: String,
     pub path: Option<String>,
     pub offset: Option<usize>,
-    /// Without numbers that were read from the asset.
+    /// It holds no number that was read from the asset, so that users can publish the report.
     pub problem: String,
-    /// All of the above but the asset, with those numbers.
+    /// The path, the offset and the problem as one line for people, with those numbers.
     #[serde(skip)]
     pub message: String,
 }
 
-pub fn gather(catalog: &Catalog, exams: &[Exam<'_>], cures: Vec<Cure>) -> Vec<Finding> {
-    let cured: HashSet<_> = cures.iter().flat_map(|cure| &cure.exams).copied().collect();
-    let mut groups = BTreeMap::new();
-    for (_, exam) in exams.iter().enumerate().filter(|(index, _)| !cured.contains(index)) {
-        for finding in symptoms(catalog, exam) {
-            // What a container says of damage differs from entry to entry only in its numbers.
-            let words = finding.example.problem.split(' ').filter(|word| !word.contains(char::is_numeric));
-            let key = (finding.structure.clone(), finding.field.clone(), words.collect::<String>());
-            let (failed, doubtful) = (finding.failed, finding.doubtful);
-            let group = groups.entry(key).or_insert(Finding { failed: 0, doubtful: 0, ..finding });
-            group.failed += failed;
-            group.doubtful += doubtful;
-        }
-    }
-    let remedied = cures.into_iter().filter_map(|Cure { structure, field, advice, exams: cured }| {
-        let cured = cured.iter().map(|&index| &exams[index]);
-        let (failed, doubtful): (Vec<_>, Vec<_>) =
-            cured.partition(|exam| matches!(exam.state, State::Failed(_)));
-        let example = symptoms(catalog, failed.first().or(doubtful.first())?).into_iter().next()?.example;
-        let (failed, doubtful) = (failed.len(), doubtful.len());
-        Some(Finding { structure: Some(structure), field, failed, doubtful, remedy: Some(advice), example })
+/// What is wrong, without the numbers that differ from one asset to the next.
+#[derive(PartialEq, Eq, Hash)]
+enum Cause {
+    Unreadable(Variant),
+    Misfit(Problem),
+    Anomaly(Anomaly),
+}
+
+pub fn gather(catalog: &Catalog, checks: &[EntryCheck<'_>], suggestions: Vec<Suggestion>) -> Vec<Finding> {
+    let explained: HashSet<usize> =
+        suggestions.iter().flat_map(|suggestion| &suggestion.checks).copied().collect();
+    let unexplained = checks.iter().enumerate().filter(|(index, _)| !explained.contains(index));
+
+    let mut findings = Vec::new();
+    findings
+        .extend(suggestions.into_iter().filter_map(|suggestion| of_suggestion(catalog, checks, suggestion)));
+    findings.extend(group_by_cause(catalog, unexplained.map(|(_, check)| check)));
+    findings.sort_by_key(|finding| {
+        (finding.failed == 0, finding.advice.is_none(), Reverse((finding.failed, finding.doubtful)))
     });
-    let mut findings: Vec<_> = remedied.chain(groups.into_values()).collect();
-    findings.sort_by_key(|it| (it.failed == 0, it.remedy.is_none(), Reverse((it.failed, it.doubtful))));
     findings
 }
 
-/// The findings that one entry would give by itself.
-fn symptoms(catalog: &Catalog, exam: &Exam<'_>) -> Vec<Finding> {
-    let blank = |problem: String, message: String| {
-        let example = Example { asset: exam.asset.short_path(), path: None, offset: None, problem, message };
-        Finding { structure: None, field: None, failed: 0, doubtful: 0, remedy: None, example }
-    };
-    let placed = |finding: Finding, structure: &str, field: String, path: &str, offset| Finding {
-        structure: Some(structure.into()),
-        field: Some(field).filter(|field| !field.is_empty()),
-        example: Example { path: Some(path.into()), offset: Some(offset), ..finding.example },
-        ..finding
-    };
-    match &exam.state {
-        State::Empty | State::NoFormat => Vec::new(),
-        State::Failed(error) => {
-            let failure = |problem| Finding { failed: 1, ..blank(problem, error.cause().into()) };
-            vec![match error.misfit() {
-                None => failure(error.cause().into()),
-                Some(misfit) => {
-                    let field = FieldPath::without_indexes(&misfit.path);
-                    placed(
-                        failure(misfit.problem.summary()),
-                        &misfit.structure,
-                        field,
-                        &misfit.path,
-                        misfit.offset,
-                    )
-                }
-            }]
+/// One finding for all the entries that `suggestion` explains.
+fn of_suggestion(catalog: &Catalog, checks: &[EntryCheck<'_>], suggestion: Suggestion) -> Option<Finding> {
+    let explained = suggestion.checks.iter().map(|&index| &checks[index]);
+    let (failed, doubtful): (Vec<_>, Vec<_>) =
+        explained.partition(|check| matches!(check.verdict, Verdict::Failed(_)));
+    let (_, first) = of_one_entry(catalog, failed.first().or(doubtful.first())?).into_iter().next()?;
+    Some(Finding {
+        structure: Some(suggestion.structure),
+        field: suggestion.field,
+        failed: failed.len(),
+        doubtful: doubtful.len(),
+        advice: Some(suggestion.advice),
+        example: first.example,
+    })
+}
+
+/// One finding for each struct, field and cause. The first entry of each is its example.
+fn group_by_cause<'a>(catalog: &Catalog, checks: impl Iterator<Item = &'a EntryCheck<'a>>) -> Vec<Finding> {
+    let mut groups: Vec<Finding> = Vec::new();
+    let mut positions = HashMap::default();
+    for (cause, finding) in checks.flat_map(|check| of_one_entry(catalog, check)) {
+        let key = (finding.structure.clone(), finding.field.clone(), cause);
+        let position = *positions.entry(key).or_insert(groups.len());
+        if let Some(group) = groups.get_mut(position) {
+            group.failed += finding.failed;
+            group.doubtful += finding.doubtful;
+        } else {
+            groups.push(finding);
         }
-        State::Exact(signs) => Vec::from_iter(signs.iter().map(|sign| {
-            let (owner, path, offset) = (&catalog[sign.owner].name, &sign.path, sign.offset);
-            let message = format!("struct {owner}, field {path}, offset {offset:#x}: {}", sign.anomaly);
-            let warning = Finding { doubtful: 1, ..blank(sign.anomaly.to_string(), message) };
-            placed(warning, owner, sign.field.clone(), path, offset)
-        })),
     }
+    groups.sort_by(|a, b| {
+        (&a.structure, &a.field, &a.example.problem).cmp(&(&b.structure, &b.field, &b.example.problem))
+    });
+    groups
+}
+
+/// The findings that one entry would give by itself.
+fn of_one_entry(catalog: &Catalog, check: &EntryCheck<'_>) -> Vec<(Cause, Finding)> {
+    let mut findings = Vec::new();
+    match &check.verdict {
+        Verdict::Empty | Verdict::NoFormat => {}
+        Verdict::Failed(error) => findings.push(of_error(check.asset.short_path(), error)),
+        Verdict::Exact(anomalies) => {
+            for at in anomalies {
+                let owner = &catalog[at.owner].name;
+                let example = Example {
+                    asset: check.asset.short_path(),
+                    path: Some(at.path.clone()),
+                    offset: Some(at.offset),
+                    problem: at.anomaly.to_string(),
+                    message: format!(
+                        "struct {owner}, field {}, offset {:#x}: {}",
+                        at.path, at.offset, at.anomaly
+                    ),
+                };
+                let (structure, field) = (Some(owner.clone()), Some(at.field.clone()));
+                let finding = Finding { structure, field, failed: 0, doubtful: 1, advice: None, example };
+                findings.push((Cause::Anomaly(at.anomaly), finding));
+            }
+        }
+    }
+    findings
+}
+
+fn of_error(asset: String, error: &Error) -> (Cause, Finding) {
+    let message = error.description().to_owned();
+    let example = Example { asset, path: None, offset: None, problem: message.clone(), message };
+    let mut finding = Finding { structure: None, field: None, failed: 1, doubtful: 0, advice: None, example };
+    let Some(misfit) = error.misfit() else { return (Cause::Unreadable(error.variant()), finding) };
+
+    finding.structure = Some(misfit.structure.clone());
+    finding.field = error.field().map(FieldPath::without_indexes);
+    finding.example.path = Some(misfit.path.clone());
+    finding.example.offset = Some(misfit.offset);
+    finding.example.problem = misfit.problem.summary();
+    (Cause::Misfit(misfit.problem.without_numbers()), finding)
 }

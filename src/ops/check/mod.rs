@@ -1,44 +1,49 @@
 //! Reads every entry, on all cores, and says how well the catalog fits. `docs/mending.md` is the guide.
+//!
+//! [`entry_check`] checks one entry. [`search`] looks for small edits to the catalog that would make the failing
+//! entries fit, and [`findings`] groups all that is wrong into one finding for each cause.
 
-mod exam;
+mod candidates;
+mod entry_check;
 mod findings;
-mod patient;
-mod remedy;
+mod layout_edit;
 mod search;
-mod sources;
+mod source_files;
+mod subject;
 
 use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 use serde::Serialize;
 
-use self::exam::{Exam, State};
+use self::entry_check::{EntryCheck, Verdict};
 pub use self::findings::Finding;
-pub use self::sources::{SourceFile, source_files};
+pub use self::source_files::{SourceFile, source_files};
 use crate::assets::{Asset, Assets};
 pub use crate::parser::Reason;
 
 #[derive(Serialize)]
-pub struct Report<'a> {
+pub struct CheckReport<'a> {
     pub total: Counts,
-    /// By name. A type has several rows if its sources are read with different layouts.
-    pub types: Vec<Row<'a>>,
-    /// Failures before warnings; among each, those with a remedy first, and then the most frequent.
+    /// They are sorted by name. A type has several rows if its sources are read with different layouts.
+    pub types: Vec<TypeRow<'a>>,
+    /// Failures come before warnings. Among each, those with a suggestion come first, and then the most frequent.
     pub findings: Vec<Finding>,
 }
 
 #[derive(Serialize)]
-pub struct Row<'a> {
+pub struct TypeRow<'a> {
     #[serde(rename = "type")]
     pub type_name: &'a str,
     #[serde(flatten)]
     pub counts: Counts,
     /// The root struct, if the catalog has one.
     pub layout: Option<&'a str>,
+    /// Why that layout was chosen.
     pub reason: Option<Reason>,
 }
 
-/// Each entry counts in one of the last four.
+/// Each entry counts in `entries`, and in one of the other four.
 #[derive(Clone, Copy, Default, Serialize)]
 pub struct Counts {
     pub entries: usize,
@@ -49,31 +54,33 @@ pub struct Counts {
 }
 
 impl Counts {
-    fn add(&mut self, state: &State) {
+    fn add(&mut self, verdict: &Verdict) {
         self.entries += 1;
-        *match state {
-            State::Exact(_) => &mut self.exact,
-            State::Empty => &mut self.empty,
-            State::NoFormat => &mut self.no_format,
-            State::Failed(_) => &mut self.failed,
-        } += 1;
+        match verdict {
+            Verdict::Exact(_) => self.exact += 1,
+            Verdict::Empty => self.empty += 1,
+            Verdict::NoFormat => self.no_format += 1,
+            Verdict::Failed(_) => self.failed += 1,
+        }
     }
 }
 
-/// Checks the `chosen` ones of `assets`. Calls `done` after each.
-pub fn check<'a>(assets: &'a Assets, chosen: &[Asset<'a>], done: impl Fn() + Sync) -> Report<'a> {
+/// Checks the `chosen` ones of `assets`. Calls `on_progress` after each.
+pub fn check<'a>(assets: &'a Assets, chosen: &[Asset<'a>], on_progress: impl Fn() + Sync) -> CheckReport<'a> {
     let catalog = assets.catalog();
-    let exams: Vec<_> = chosen.par_iter().map(|&asset| Exam::of(asset)).inspect(|_| done()).collect();
+    let checks: Vec<_> =
+        chosen.par_iter().map(|&asset| EntryCheck::of(asset)).inspect(|_| on_progress()).collect();
 
     let mut total = Counts::default();
     let mut rows = BTreeMap::new();
-    for Exam { asset, pick, state } in &exams {
-        let (type_name, reason) = (asset.type_name(), pick.map(|pick| pick.reason));
-        let layout = pick.map(|pick| catalog[pick.layout].name.as_str());
-        let blank = Row { type_name, counts: Counts::default(), layout, reason };
-        rows.entry((type_name, layout, reason.map(|reason| reason as u8))).or_insert(blank).counts.add(state);
-        total.add(state);
+    for EntryCheck { asset, choice, verdict } in &checks {
+        let type_name = asset.type_name();
+        let layout = choice.map(|choice| catalog[choice.layout].name.as_str());
+        let reason = choice.map(|choice| choice.reason);
+        let new_row = TypeRow { type_name, counts: Counts::default(), layout, reason };
+        rows.entry((type_name, layout, reason)).or_insert(new_row).counts.add(verdict);
+        total.add(verdict);
     }
-    let findings = findings::gather(catalog, &exams, search::cures(catalog, &exams));
-    Report { total, types: rows.into_values().collect(), findings }
+    let findings = findings::gather(catalog, &checks, search::suggestions(catalog, &checks));
+    CheckReport { total, types: rows.into_values().collect(), findings }
 }

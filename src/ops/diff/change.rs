@@ -6,14 +6,15 @@ use std::ops::Range;
 use serde::Serialize;
 
 use crate::base::text::count;
+use crate::decode::HiddenKind;
 use crate::render;
 use crate::value::{Kind, Node};
 
 /// The most bytes that are spelled out in hex.
-pub const SHORT_HEX: usize = 32;
+pub const MAX_HEX_BYTES: usize = 32;
 
 /// The length at which the spelling of a list or struct stops taking more members.
-const SHORT_LINE: usize = 100;
+const MAX_LINE: usize = 100;
 
 #[derive(Serialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
@@ -38,7 +39,7 @@ pub enum Change {
     /// Bytes that differ although the values do not show it.
     Hidden {
         path: String,
-        what: Hidden,
+        what: HiddenKind,
         old: Extent,
         new: Extent,
     },
@@ -51,19 +52,7 @@ pub enum Change {
     },
 }
 
-/// What bytes are that no value shows.
-#[derive(Clone, Copy, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Hidden {
-    Uncovered,
-    LeftOver,
-    Hashes,
-    AfterNul,
-    Pointer,
-    /// The byte of a bool, the payload of a NaN, or the encoding of a string.
-    Encoding,
-}
-
+/// Where some bytes lie in an entry.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 pub struct Extent {
     offset: usize,
@@ -77,8 +66,8 @@ impl From<Range<usize>> for Extent {
 }
 
 impl Change {
-    /// The change from `old` to `new`, if they differ.
-    pub fn data(path: String, old: &[u8], new: &[u8]) -> Option<Self> {
+    /// The change from the bytes `old` to `new`, if they differ.
+    pub fn of_bytes(path: String, old: &[u8], new: &[u8]) -> Option<Self> {
         let offset = old.iter().zip(new).take_while(|(old, new)| old == new).count();
         (old != new).then_some(Self::Data { path, old_size: old.len(), new_size: new.len(), offset })
     }
@@ -87,7 +76,7 @@ impl Change {
 /// A value on one line. Long hex, lists and structs are cut short.
 pub fn spell(node: Node<'_>) -> String {
     fn append(line: &mut String, node: Node<'_>) {
-        if node.kind() == Kind::Bytes && node.bytes().len() > SHORT_HEX {
+        if node.kind() == Kind::Bytes && node.bytes().len() > MAX_HEX_BYTES {
             return line.push_str(&format!("<{} bytes>", node.bytes().len()));
         }
         if node.is_leaf() {
@@ -97,7 +86,7 @@ pub fn spell(node: Node<'_>) -> String {
         line.push(if list { '[' } else { '{' });
         for (position, child) in node.children().enumerate() {
             line.push_str(if position > 0 { ", " } else { "" });
-            if line.len() > SHORT_LINE {
+            if line.len() > MAX_LINE {
                 line.push('…');
                 break;
             }
@@ -122,6 +111,7 @@ impl fmt::Display for Change {
         | Moved { path, .. }
         | Self::Hidden { path, .. }
         | Data { path, .. }) = self;
+        // The root has no path.
         if !path.is_empty() {
             write!(f, "{path}: ")?;
         }
@@ -139,7 +129,7 @@ impl fmt::Display for Change {
     }
 }
 
-impl fmt::Display for Hidden {
+impl fmt::Display for HiddenKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Uncovered => "bytes that no field covers differ",

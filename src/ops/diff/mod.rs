@@ -9,13 +9,9 @@ use serde::Serialize;
 
 pub use self::change::Change;
 pub use self::pairs::{Pair, pairs};
-use super::gaps::Gaps;
-use crate::assets::{Asset, Error, View, clamp};
-use crate::schema::Catalog;
+use crate::assets::Asset;
+use crate::error::Error;
 use crate::value::{Document, Problem};
-
-/// Stored bytes are compared in parts of this size.
-const PART: u64 = 1 << 20;
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -36,8 +32,8 @@ pub struct Difference<'a> {
 }
 
 #[derive(Default)]
-pub struct Report<'a> {
-    /// By type, then by name.
+pub struct DiffReport<'a> {
+    /// They are sorted by type, and then by name.
     pub differences: Vec<Difference<'a>>,
     /// Entries that could not be read, and so were not compared.
     pub unreadable: Vec<Error>,
@@ -45,30 +41,35 @@ pub struct Report<'a> {
     pub misfits: Vec<Error>,
 }
 
-/// Compares `pairs`, whose sides were both opened with `catalog`. Calls `done` after each.
-pub fn compare<'a>(catalog: &Catalog, pairs: &[Pair<'a>], done: impl Fn() + Sync) -> Report<'a> {
-    let gaps = Gaps::new(catalog);
-    let add = |mut report: Report<'a>, &pair: &Pair<'a>| {
-        match pair {
-            Pair::Added(new) => report.add(new, Status::Added, Vec::new()),
-            Pair::Removed(old) => report.add(old, Status::Removed, Vec::new()),
-            Pair::Both(old, new) => match report.changes(&gaps, [old, new]) {
-                Some(changes) if !changes.is_empty() => report.add(new, Status::Changed, changes),
-                _ => {}
-            },
-        }
-        done();
+/// Compares `pairs`, whose sides were both opened with the same catalog. Calls `on_progress` after each.
+pub fn compare<'a>(pairs: &[Pair<'a>], on_progress: impl Fn() + Sync) -> DiffReport<'a> {
+    let add_pair = |mut report: DiffReport<'a>, &pair: &Pair<'a>| {
+        report.add_pair(pair);
+        on_progress();
         report
     };
-    let mut report = pairs.par_iter().fold(Report::default, add).reduce(Report::default, Report::join);
+    let mut report =
+        pairs.par_iter().fold(DiffReport::default, add_pair).reduce(DiffReport::default, DiffReport::join);
     report.differences.sort_by(|a, b| (a.type_name, &a.asset).cmp(&(b.type_name, &b.asset)));
     report
 }
 
-impl<'a> Report<'a> {
-    fn add(&mut self, asset: Asset<'a>, status: Status, changes: Vec<Change>) {
-        let (asset, type_name) = (asset.short_path(), asset.type_name());
-        self.differences.push(Difference { asset, type_name, status, changes });
+impl<'a> DiffReport<'a> {
+    fn add_pair(&mut self, pair: Pair<'a>) {
+        let (asset, status, changes) = match pair {
+            Pair::Added(new) => (new, Status::Added, Vec::new()),
+            Pair::Removed(old) => (old, Status::Removed, Vec::new()),
+            Pair::Both(old, new) => match self.changes([old, new]) {
+                Some(changes) if !changes.is_empty() => (new, Status::Changed, changes),
+                _ => return,
+            },
+        };
+        self.differences.push(Difference {
+            asset: asset.short_path(),
+            type_name: asset.type_name(),
+            status,
+            changes,
+        });
     }
 
     fn join(mut self, other: Self) -> Self {
@@ -78,41 +79,53 @@ impl<'a> Report<'a> {
         self
     }
 
-    /// What changed between two versions of an asset, if both can be read.
-    fn changes(&mut self, gaps: &Gaps<'_>, sides: [Asset<'_>; 2]) -> Option<Vec<Change>> {
-        if stored_alike(sides) {
+    /// What changed from the old to the new version of an asset. If one cannot be read, this records why and
+    /// gives `None`.
+    fn changes(&mut self, sides: [Asset<'_>; 2]) -> Option<Vec<Change>> {
+        if are_stored_alike(sides) {
             return Some(Vec::new());
         }
-        if !sides.iter().all(|side| side.has(View::Json)) {
-            let [old, new] = self.both(sides.map(Asset::data))?;
-            return Some(Change::data(String::new(), &old, &new).into_iter().collect());
+        let as_bytes =
+            |old: &[u8], new: &[u8]| Some(Vec::from_iter(Change::of_bytes(String::new(), old, new)));
+        if !sides.iter().all(|side| side.has_decoder()) {
+            let [old, new] = self.both_readable(sides.map(Asset::data))?;
+            return as_bytes(&old, &new);
         }
-        let [old, new] = self.both(sides.map(Asset::parse))?;
+        let [old, new] = self.both_readable(sides.map(Asset::parse))?;
         if old.data() == new.data() {
             return Some(Vec::new());
         }
-        self.misfits.extend(sides[0].misfit(&old).into_iter().chain(sides[1].misfit(&new)));
+        self.misfits.extend(sides[0].check_fit(&old).err());
+        self.misfits.extend(sides[1].check_fit(&new).err());
         if !has_all_fields(&old) || !has_all_fields(&new) {
-            return Some(Change::data(String::new(), old.data(), new.data()).into_iter().collect());
+            return as_bytes(old.data(), new.data());
         }
-        Some(walk::changes(gaps, [&old, &new], sides.map(|side| side.pick().map(|pick| pick.layout))))
+        let [old_decoder, new_decoder] = self.both_readable(sides.map(Asset::decoder))?;
+        Some(walk::changes([&old, &new], [old_decoder.hidden_bytes(&old), new_decoder.hidden_bytes(&new)]))
     }
 
-    fn both<T>(&mut self, sides: [Result<T, Error>; 2]) -> Option<[T; 2]> {
-        let [old, new] = sides.map(|side| side.map_err(|error| self.unreadable.push(error)).ok());
-        Some([old?, new?])
+    fn both_readable<T>(&mut self, sides: [Result<T, Error>; 2]) -> Option<[T; 2]> {
+        match sides {
+            [Ok(old), Ok(new)] => Some([old, new]),
+            failed => {
+                self.unreadable.extend(failed.into_iter().filter_map(Result::err));
+                None
+            }
+        }
     }
 }
 
-fn stored_alike([old, new]: [Asset<'_>; 2]) -> bool {
-    let record = |asset: Asset<'_>| (asset.compression(), asset.size(), asset.stored_size());
-    let alike = |offset| {
-        let part = clamp(offset, PART, old.stored_size());
-        matches!((old.stored(part.clone()), new.stored(part)), (Ok(old), Ok(new)) if old == new)
-    };
-    record(old) == record(new) && (0..old.stored_size()).step_by(PART as usize).all(alike)
+/// Most assets are the same on both sides, and this finds that out without decompressing them.
+fn are_stored_alike([old, new]: [Asset<'_>; 2]) -> bool {
+    let form = |asset: Asset<'_>| (asset.compression(), asset.size(), asset.stored_size());
+    form(old) == form(new)
+        && old
+            .stored_parts()
+            .zip(new.stored_parts())
+            .all(|parts| matches!(parts, (Ok(old), Ok(new)) if old == new))
 }
 
+/// Bytes that are left over do not keep the fields before them from being compared.
 fn has_all_fields(document: &Document) -> bool {
     !document.data().is_empty()
         && document.misfit().is_none_or(|misfit| matches!(misfit.problem, Problem::LeftOver(_)))

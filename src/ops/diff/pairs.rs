@@ -1,78 +1,58 @@
-//! Says which asset of one side stands for which of the other.
+//! Says which asset of the old side stands for which of the new.
 
-use std::collections::VecDeque;
+use foldhash::HashMap;
 
-use foldhash::{HashMap, HashSet};
-
-use crate::assets::{Asset, Assets, Content, Selection};
-use crate::dbpf::Key;
+use crate::assets::{Asset, Assets, Selection};
+use crate::source;
 
 #[derive(Clone, Copy)]
 pub enum Pair<'a> {
     Added(Asset<'a>),
     Removed(Asset<'a>),
+    /// The old asset, and the new.
     Both(Asset<'a>, Asset<'a>),
 }
 
-/// The assets of both sides, paired by key, and in order where a key repeats. A pair is kept if `selection`
-/// admits either of its assets, because only one side may know the name.
+/// The assets of both sides, paired by their ids. A pair is kept if `selection` matches either of its assets,
+/// because it may be that only one side knows the name.
 pub fn pairs<'a>(old: &'a Assets, new: &'a Assets, selection: &Selection) -> Vec<Pair<'a>> {
-    let mut pairs = match (single_loose(old), single_loose(new)) {
+    let mut pairs = match (single_loose_asset(old), single_loose_asset(new)) {
+        // A user who names two files wants them compared, whatever they are called. Git's temporary files are such.
         (Some(old), Some(new)) if old.key().type_id == new.key().type_id => vec![Pair::Both(old, new)],
-        _ => by_key(old, new),
+        _ => pair_by_id(old, new),
     };
     pairs.retain(|&pair| match pair {
-        Pair::Added(asset) | Pair::Removed(asset) => selection.admits(asset),
-        Pair::Both(old, new) => selection.admits(old) || selection.admits(new),
+        Pair::Added(asset) | Pair::Removed(asset) => selection.matches(asset),
+        Pair::Both(old, new) => selection.matches(old) || selection.matches(new),
     });
     pairs
 }
 
-/// The asset, if the topmost source is a loose one that was named by itself.
-fn single_loose(assets: &Assets) -> Option<Asset<'_>> {
+/// The asset, if the topmost source is a loose asset that the user named by itself.
+fn single_loose_asset(assets: &Assets) -> Option<Asset<'_>> {
     let (source, asset) = (assets.sources().last()?, assets.iter().last()?);
-    let loose =
-        source.container.package().is_none() && matches!(asset.content(), Content::Bytes | Content::Asset);
-    (loose && asset.file() == source.path).then_some(asset)
+    (asset.own_file()? == source.path).then_some(asset)
 }
 
-fn by_key<'a>(old: &'a Assets, new: &'a Assets) -> Vec<Pair<'a>> {
-    let serialized_files = |assets: &'a Assets| -> HashSet<_> {
-        assets.iter().filter(|asset| asset.content().is_object()).map(Asset::group_name).collect()
-    };
-    let (old_files, new_files) = (serialized_files(old), serialized_files(new));
-    let one_each = old_files.len() == 1 && new_files.len() == 1;
-
-    let mut unpaired: HashMap<_, VecDeque<_>> = HashMap::default();
-    for (identity, asset) in identities(old, &old_files, one_each) {
-        unpaired.entry(identity).or_default().push_back(asset);
+fn pair_by_id<'a>(old: &'a Assets, new: &'a Assets) -> Vec<Pair<'a>> {
+    let [old_ids, new_ids] = source::ids_for_comparing(old.entry_ids(), new.entry_ids());
+    let mut pairs = Vec::new();
+    let mut unpaired = HashMap::default();
+    for (id, asset) in old_ids.into_iter().zip(old.iter()) {
+        // Leaving out the name of a file can give two entries one id. Neither must get lost then.
+        if let Some(id) = id
+            && let Some(earlier) = unpaired.insert(id, asset)
+        {
+            pairs.push(Pair::Removed(earlier));
+        }
     }
-    let pair = |(identity, new)| match unpaired.get_mut(&identity).and_then(VecDeque::pop_front) {
-        Some(old) => Pair::Both(old, new),
-        None => Pair::Added(new),
-    };
-    let mut pairs: Vec<_> = identities(new, &new_files, one_each).map(pair).collect();
-    pairs.extend(unpaired.into_values().flatten().map(Pair::Removed));
+    for (id, asset) in new_ids.into_iter().zip(new.iter()) {
+        let Some(id) = id else { continue };
+        pairs.push(match unpaired.remove(&id) {
+            Some(old_asset) => Pair::Both(old_asset, asset),
+            None => Pair::Added(asset),
+        });
+    }
+    pairs.extend(unpaired.into_values().map(Pair::Removed));
     pairs
-}
-
-/// What identifies each asset. Unity names a serialized file and its resources after a hash that may change
-/// with each build, so that name is left out where it is the `only` one.
-fn identities<'a>(
-    assets: &'a Assets,
-    serialized_files: &HashSet<&'a str>,
-    only: bool,
-) -> impl Iterator<Item = ((Key, &'a str), Asset<'a>)> {
-    let left_out = serialized_files.iter().next().filter(|_| only).copied().unwrap_or("");
-    // A serialized file is compared through its objects.
-    let compared =
-        |&asset: &Asset<'_>| !(asset.content() == Content::File && serialized_files.contains(asset.name()));
-    assets.iter().filter(compared).map(move |asset| {
-        let name = match asset.content() {
-            Content::SelfDescribed | Content::Undescribed => asset.group_name(),
-            Content::File => asset.name(),
-            Content::Bytes | Content::Asset => return ((asset.key(), ""), asset),
-        };
-        ((Key { group: 0, ..asset.key() }, name.strip_prefix(left_out).unwrap_or(name)), asset)
-    })
 }

@@ -7,13 +7,17 @@ use std::time::{Duration, UNIX_EPOCH};
 
 use tempfile::NamedTempFile;
 
-use super::Existing;
+use super::IfDifferent;
 use crate::ops::temp_file;
 
-pub enum Placed {
-    /// With this many bytes.
-    Written(u64),
-    Same,
+/// What became of one file.
+pub enum Outcome {
+    Written {
+        bytes: u64,
+    },
+    /// It was there already, with the same bytes.
+    Unchanged,
+    /// It was there already with other bytes, and was left as it is.
     Kept,
 }
 
@@ -33,49 +37,51 @@ pub fn make_folder(path: &Path) -> io::Result<()> {
     }
 }
 
-/// A file that is being written under a temporary name, which goes away if it is dropped.
-pub struct Target<'a> {
+/// A file that is being written. Until it is finished it has a temporary name, and dropping it deletes it.
+pub struct OutputFile<'a> {
     path: &'a Path,
-    existing: Existing,
-    modified: i64,
+    /// It is made at the first write, so that an asset which cannot be read costs no file.
     temporary: Option<NamedTempFile>,
     len: u64,
 }
 
-impl<'a> Target<'a> {
-    pub fn new(path: &'a Path, existing: Existing, modified: i64) -> Self {
-        Self { path, existing, modified, temporary: None, len: 0 }
+impl<'a> OutputFile<'a> {
+    pub fn new(path: &'a Path) -> Self {
+        Self { path, temporary: None, len: 0 }
     }
 
-    /// The temporary file, which is made only when there is something to put in it.
-    fn temporary(&mut self) -> io::Result<NamedTempFile> {
-        self.temporary.take().map_or_else(|| temp_file::beside(self.path), Ok)
+    fn take_temporary(&mut self) -> io::Result<NamedTempFile> {
+        match self.temporary.take() {
+            Some(temporary) => Ok(temporary),
+            None => temp_file::beside(self.path),
+        }
     }
 
     pub fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
-        let temporary = self.temporary()?;
+        let temporary = self.take_temporary()?;
         self.len += bytes.len() as u64;
         self.temporary.insert(temporary).as_file_mut().write_all(bytes)
     }
 
-    pub fn finish(mut self) -> io::Result<Placed> {
-        let temporary = self.temporary()?;
+    /// Gives the file its name, and the time `modified` in Unix seconds.
+    pub fn finish(mut self, modified: i64, if_different: IfDifferent) -> io::Result<Outcome> {
+        let temporary = self.take_temporary()?;
         temporary
             .as_file()
-            .set_modified(UNIX_EPOCH + Duration::from_secs(self.modified.max(0).cast_unsigned()))?;
+            .set_modified(UNIX_EPOCH + Duration::from_secs(modified.max(0).cast_unsigned()))?;
         let temporary = match temporary.persist_noclobber(self.path) {
-            Ok(_) => return Ok(Placed::Written(self.len)),
+            Ok(_) => return Ok(Outcome::Written { bytes: self.len }),
             Err(refusal) if refusal.error.kind() == ErrorKind::AlreadyExists => refusal.file,
             Err(refusal) => return Err(refusal.error),
         };
-        let there = fs::symlink_metadata(self.path)?;
-        if there.is_file() && there.len() == self.len && same_bytes(temporary.path(), self.path)? {
-            Ok(Placed::Same)
-        } else if self.existing == Existing::Replace {
+        let existing = fs::symlink_metadata(self.path)?;
+        if existing.is_file() && existing.len() == self.len && same_bytes(temporary.path(), self.path)? {
+            Ok(Outcome::Unchanged)
+        } else if if_different == IfDifferent::Replace {
             temporary.persist(self.path)?;
-            Ok(Placed::Written(self.len))
+            Ok(Outcome::Written { bytes: self.len })
         } else {
-            Ok(Placed::Kept)
+            Ok(Outcome::Kept)
         }
     }
 }

@@ -1,171 +1,176 @@
 //! Writes the mount's files to disk, on all cores.
 
+mod batches;
 mod file;
 
-use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::{fs, io, iter};
+use std::{fs, io};
 
 use rayon::prelude::*;
 
-use self::file::{Placed, Target};
-use crate::assets::{Asset, Child, Directory, Error, View};
+use self::file::{Outcome, OutputFile};
+use crate::assets::{Asset, AssetReader, Assets, Child, Directory};
+use crate::error::Error;
+use crate::view::{Grouping, TreePath, ViewId};
 
-/// What to do with a file that is there already and differs. Users edit these.
+/// What to do with a file that is there already and differs. It may hold a user's edits.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Existing {
-    Refuse,
+pub enum IfDifferent {
     Replace,
     Keep,
 }
 
-pub struct Plan<'a> {
-    pub assets: &'a [Asset<'a>],
-    pub views: &'a [View],
-    /// The paths of the assets.
-    pub directory: &'a Directory,
-    pub out: &'a Path,
-    pub existing: Existing,
+/// What to extract, and where to.
+pub struct Extraction<'a> {
+    pub assets: &'a Assets,
+    pub chosen: &'a [Asset<'a>],
+    pub views: &'a [ViewId],
+    pub grouping: Grouping,
+    pub output: &'a Path,
+    pub if_different: IfDifferent,
 }
 
 #[derive(Default)]
-pub struct Summary {
-    pub written: usize,
-    pub bytes: u64,
-    /// Files that were there already, with the same bytes.
-    pub same: usize,
-    /// Files that were there already, and were left as they are.
+pub struct ExtractReport {
+    pub files_written: usize,
+    pub bytes_written: u64,
+    /// How many files were there already, with the same bytes.
+    pub files_unchanged: usize,
+    /// The files that were there already with other bytes, and were left as they are.
     pub kept: Vec<PathBuf>,
+    /// One error for each asset that could not be read, or that does not fit its format.
     pub errors: Vec<Error>,
 }
 
 /// The output cannot be written, which ends the run.
 #[derive(Debug, thiserror::Error)]
-#[error("cannot write {}: {cause}", path.display())]
+#[error("cannot write {}", path.display())]
 pub struct WriteError {
     path: PathBuf,
-    cause: io::Error,
+    source: io::Error,
 }
 
-impl WriteError {
-    fn at(path: &Path) -> impl FnOnce(io::Error) -> Self {
-        move |cause| Self { path: path.to_owned(), cause }
-    }
-}
-
-enum Stop {
+/// Why one file was not extracted. An asset that cannot be read harms no other, but a full disk harms them all.
+enum FileError {
     Read(Error),
-    Write(WriteError),
+    Write(io::Error),
 }
 
-impl From<Error> for Stop {
+impl From<Error> for FileError {
     fn from(error: Error) -> Self {
         Self::Read(error)
     }
 }
 
-impl Plan<'_> {
-    /// Calls `done` after each asset.
-    pub fn run(&self, done: impl Fn() + Sync) -> Result<Summary, WriteError> {
+impl Extraction<'_> {
+    /// Calls `on_progress` after each asset.
+    pub fn run(&self, on_progress: impl Fn() + Sync) -> Result<ExtractReport, WriteError> {
         self.make_folders()?;
-        let batches = self.batches();
-        let next = AtomicUsize::new(0);
-        let work = |_| {
-            let (mut summary, mut buffer) = (Summary::default(), Vec::new());
-            for asset in iter::from_fn(|| batches.get(next.fetch_add(1, Relaxed))).flatten() {
-                let written = self.extract(*asset, &mut buffer, &mut summary);
-                written.inspect_err(|_| next.store(batches.len(), Relaxed))?;
-                done();
+        // Each thread takes the next batch when it is done. Rayon's own splitting would not keep their order.
+        let batches = batches::in_order_of_work(self.chosen, self.directory());
+        let next_batch = AtomicUsize::new(0);
+        let work = |_thread| {
+            let (mut report, mut buffer) = (ExtractReport::default(), Vec::new());
+            while let Some(batch) = batches.get(next_batch.fetch_add(1, Relaxed)) {
+                for &asset in batch {
+                    if let Err(error) = self.extract_asset(asset, &mut buffer, &mut report) {
+                        // This leaves no batch for the other threads, so that they stop too.
+                        next_batch.store(batches.len(), Relaxed);
+                        return Err(error);
+                    }
+                    on_progress();
+                }
             }
-            Ok(summary)
+            Ok(report)
         };
-        let parts: Vec<Summary> =
+        let reports: Vec<_> =
             (0..rayon::current_num_threads()).into_par_iter().map(work).collect::<Result<_, _>>()?;
 
-        let mut all = Summary::default();
-        for part in parts {
-            all.written += part.written;
-            all.bytes += part.bytes;
-            all.same += part.same;
-            all.kept.extend(part.kept);
-            all.errors.extend(part.errors);
+        let mut total = ExtractReport::default();
+        for report in reports {
+            total.files_written += report.files_written;
+            total.bytes_written += report.bytes_written;
+            total.files_unchanged += report.files_unchanged;
+            total.kept.extend(report.kept);
+            total.errors.extend(report.errors);
         }
-        all.kept.sort();
-        all.errors.sort_by_cached_key(Error::to_string);
-        Ok(all)
+        total.kept.sort();
+        total.errors.sort_by(|a, b| (a.file(), a.entry()).cmp(&(b.file(), b.entry())));
+        Ok(total)
     }
 
-    /// The work in the order in which threads take it. The largest assets go first, so that no core is left alone
-    /// with one at the end. The rest go in runs from one folder after another, because threads that write to the
-    /// same folder wait for each other.
-    fn batches(&self) -> Vec<Vec<Asset<'_>>> {
-        const LARGE: u64 = 256 << 10;
-        const RUN: usize = 64;
-        let (mut large, mut small): (Vec<_>, Vec<_>) =
-            self.assets.iter().partition(|asset| asset.size() >= LARGE);
-        large.sort_by_key(|asset: &Asset<'_>| Reverse(asset.size()));
-        let folder = |asset: &Asset<'_>| self.directory.parent(asset.child());
-        small.sort_by_cached_key(folder);
-        let mut runs = Vec::new();
-        for assets in small.chunk_by(|a, b| folder(a) == folder(b)) {
-            // How far through its folder a run is: all folders then last until the end.
-            let share = |(at, run): (usize, &[_])| (at * RUN * 1024 / assets.len(), run.to_vec());
-            runs.extend(assets.chunks(RUN).enumerate().map(share));
-        }
-        runs.sort_by_key(|(share, _)| *share);
-        large.into_iter().map(|asset| vec![asset]).chain(runs.into_iter().map(|(_, run)| run)).collect()
+    fn directory(&self) -> &Directory {
+        self.assets.directory(self.grouping)
+    }
+
+    fn on_disk(&self, path: TreePath<'_>) -> PathBuf {
+        self.output.join(path.to_string())
     }
 
     fn make_folders(&self) -> Result<(), WriteError> {
-        if self.out.is_file() {
-            return Err(WriteError::at(self.out)(io::Error::other("it is a file, not a folder")));
-        }
-        fs::create_dir_all(self.out).map_err(WriteError::at(self.out))?;
+        let made = if self.output.is_file() {
+            Err(io::Error::other("it is a file, not a folder"))
+        } else {
+            fs::create_dir_all(self.output)
+        };
+        made.map_err(|source| WriteError { path: self.output.into(), source })?;
+
+        let directory = self.directory();
         for &view in self.views {
             // A folder's id is higher than its parent's, so the set yields parents first.
             let mut folders = BTreeSet::from([Directory::ROOT]);
-            for asset in self.assets.iter().filter(|asset| asset.has(view)) {
-                folders.extend([self.directory.parent(asset.child()), self.directory.top(asset.child())]);
+            for asset in self.chosen.iter().filter(|asset| asset.is_in(view)) {
+                let mut folder = directory.parent(asset.as_child());
+                while folders.insert(folder) {
+                    folder = directory.parent(Child::Folder(folder));
+                }
             }
             for folder in folders {
-                let path = self.out.join(view.name()).join(self.directory.path(Child::Folder(folder)));
-                file::make_folder(&path).map_err(WriteError::at(&path))?;
+                let path =
+                    self.on_disk(TreePath { view: Some(view), ..directory.path(Child::Folder(folder)) });
+                file::make_folder(&path).map_err(|source| WriteError { path, source })?;
             }
         }
         Ok(())
     }
 
-    fn extract(
+    /// Writes the files of one asset in all views, and adds what happened to `report`.
+    fn extract_asset(
         &self,
         asset: Asset<'_>,
         buffer: &mut Vec<u8>,
-        summary: &mut Summary,
+        report: &mut ExtractReport,
     ) -> Result<(), WriteError> {
         let mut reader = asset.reader(buffer);
-        let mut reported: Option<Error> = None;
-        for &view in self.views.iter().filter(|&&view| asset.has(view)) {
-            let path = self.out.join(view.name()).join(asset.path_in(self.directory, view));
-            let failed = |cause| Stop::Write(WriteError::at(&path)(cause));
-            let mut target = Target::new(&path, self.existing, asset.modified());
-            let written = reader.emit(view, |bytes| target.write(bytes).map_err(failed));
-            match written.and_then(|misfit| Ok((target.finish().map_err(failed)?, misfit))) {
-                Ok((placed, misfit)) => {
-                    reported = reported.or(misfit);
-                    match placed {
-                        Placed::Written(bytes) => {
-                            (summary.written, summary.bytes) = (summary.written + 1, summary.bytes + bytes)
-                        }
-                        Placed::Same => summary.same += 1,
-                        Placed::Kept => summary.kept.push(path),
-                    }
+        let mut first_error = None;
+        for &view in self.views.iter().filter(|&&view| asset.is_in(view)) {
+            let path = self.on_disk(asset.path_in(view, self.grouping));
+            match self.extract_file(&mut reader, view, &path, asset.modified()) {
+                Ok(Outcome::Written { bytes }) => {
+                    report.files_written += 1;
+                    report.bytes_written += bytes;
                 }
-                Err(Stop::Read(error)) => reported = reported.or(Some(error)),
-                Err(Stop::Write(error)) => return Err(error),
+                Ok(Outcome::Unchanged) => report.files_unchanged += 1,
+                Ok(Outcome::Kept) => report.kept.push(path),
+                Err(FileError::Read(error)) => first_error = first_error.or(Some(error)),
+                Err(FileError::Write(source)) => return Err(WriteError { path, source }),
             }
         }
-        summary.errors.extend(reported);
+        report.errors.extend(first_error.or_else(|| reader.misfit()));
         Ok(())
+    }
+
+    fn extract_file(
+        &self,
+        reader: &mut AssetReader<'_, '_>,
+        view: ViewId,
+        path: &Path,
+        modified: i64,
+    ) -> Result<Outcome, FileError> {
+        let mut file = OutputFile::new(path);
+        reader.copy_to(view, |bytes| file.write(bytes).map_err(FileError::Write))?;
+        file.finish(modified, self.if_different).map_err(FileError::Write)
     }
 }

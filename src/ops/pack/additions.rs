@@ -1,33 +1,36 @@
-//! Names the assets that the base lacks, because a slip in a file's name turns an edit into a new asset.
+//! Tells the user which assets are new, because a misspelt file name turns an edit into a new asset.
 
-use super::target::Target;
+use super::assign::AssetFile;
 use super::{Note, Notes};
-use crate::assets::{Assets, name_table};
+use crate::assets::Assets;
 use crate::base::text;
 
-/// How many of them are named.
-const SHOWN: usize = 5;
+/// Only this many new assets are named, so that a large mod does not flood the terminal.
+const MAX_NAMED: usize = 5;
 
-pub fn report(base: &Assets, targets: &[Target<'_>], notes: &mut Notes) {
-    let added: Vec<_> = targets.iter().filter(|target| target.replaces.is_none()).collect();
-    for Target { file, key, .. } in &added {
-        let mut namesakes = base.with_id(key.type_id, key.instance);
-        if let Some(other) = namesakes.clone().next().filter(|_| namesakes.all(|it| it.key() != *key)) {
-            let (path, group) = (other.path(), other.group_name());
-            let advice = format_args!("to replace it, put the file in {}/{group}/", other.type_name());
-            notes.warn(
-                &file.path,
-                format_args!("the base has this name in another group, as {path}; {advice}"),
-            );
+pub fn report(base: &Assets, files: &[AssetFile<'_>], notes: &mut Notes) {
+    let added: Vec<_> = files.iter().filter(|file| file.replaces.is_none()).collect();
+    for file in &added {
+        if base.with_key(file.key).next().is_none()
+            && let Some(other) = base.with_instance(file.key.type_id, file.key.instance).next()
+        {
+            let problem = format!("the base has this name in another group, as {}", other.path());
+            let advice =
+                format!("to replace it, put the file in {}/{}/", other.type_name(), other.group_name());
+            notes.warn(&file.path, format_args!("{problem}; {advice}"));
         }
     }
-    for (place, Target { file, name, key, .. }) in added.iter().take(SHOWN).enumerate() {
-        let kin = base.iter().filter(|asset| asset.is_named() && asset.key().type_id == key.type_id);
-        let stems = kin.map(|asset| name_table::split(asset.name()).0);
-        let hint =
-            text::did_you_mean(&name.stem, stems.filter(|stem| !stem.eq_ignore_ascii_case(&name.stem)));
-        let rest = added.len() - place - 1;
-        let more = if place + 1 == SHOWN && rest > 0 { format!(", like {rest} more") } else { String::new() };
-        notes.additions.push(Note::new(&file.path, format_args!("a new asset{more}{hint}")));
+    for (position, file) in added.iter().take(MAX_NAMED).enumerate() {
+        let mut message = String::from("a new asset");
+        if position + 1 == MAX_NAMED && added.len() > MAX_NAMED {
+            message += &format!(", like {} more", added.len() - MAX_NAMED);
+        }
+        let of_same_type =
+            base.iter().filter(|asset| asset.has_name() && asset.key().type_id == file.key.type_id);
+        let other_stems = of_same_type
+            .map(|asset| asset.stem().0)
+            .filter(|stem| !stem.eq_ignore_ascii_case(&file.name.stem));
+        message += &text::did_you_mean(&file.name.stem, other_stems);
+        notes.additions.push(Note::new(&file.path, message));
     }
 }

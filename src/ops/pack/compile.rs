@@ -1,153 +1,199 @@
 //! Turns one file into the bytes of its entry.
 
 use std::fs;
+use std::path::Path;
 
 use foldhash::HashSet;
 
-use super::target::Target;
+use super::assign::AssetFile;
 use super::{Base, Note, Notes};
-use crate::assets::{Asset, name_table};
-use crate::base::{input, text};
+use crate::assets::Asset;
+use crate::base::input::{self, ReadError};
+use crate::base::text;
 use crate::dbpf::stream;
-use crate::parser::{self, FieldVisit};
+use crate::decode::{Decoder, ReferenceField, Referent};
+use crate::name::AssetName;
+use crate::parser;
 use crate::render::read::{Omitted, ReadRendering, Remark, Syntax, read};
-use crate::schema::{self, StructId};
-use crate::value::{Document, Kind, Node};
+use crate::schema::StructId;
+use crate::value::{Document, Misfit};
 
 pub struct Compiler<'a> {
     base: &'a Base,
     /// The type and instance of every asset that is being packed.
-    packed: HashSet<(u32, u64)>,
+    packed_ids: HashSet<(u32, u64)>,
+}
+
+fn read_file(path: &Path) -> Result<Vec<u8>, ReadError> {
+    // A file past the limit for an entry is refused before it is read.
+    input::in_memory(fs::metadata(path)?.len())?;
+    Ok(fs::read(path)?)
 }
 
 impl<'a> Compiler<'a> {
-    pub fn new(base: &'a Base, targets: &[Target<'_>]) -> Self {
-        Self {
-            base,
-            packed: targets.iter().map(|target| (target.key.type_id, target.key.instance)).collect(),
-        }
+    pub fn new(base: &'a Base, files: &[AssetFile<'_>]) -> Self {
+        Self { base, packed_ids: files.iter().map(|file| (file.key.type_id, file.key.instance)).collect() }
     }
 
-    /// The bytes of the entry, unless the file has mistakes or the base has the same bytes.
-    pub fn compile(&self, target: &Target<'_>) -> (Option<Vec<u8>>, Notes) {
-        let (path, mut notes) = (&target.file.path, Notes::default());
-        let contents = || -> Result<_, input::ReadError> {
-            input::in_memory(fs::metadata(path)?.len())?;
-            Ok(fs::read(path)?)
-        };
-        let data = match (contents(), target.file.syntax.zip(target.layout)) {
-            (Ok(file), Some((syntax, layout))) => self.rendering(target, syntax, layout, &file, &mut notes),
-            (Ok(file), None) => self.bytes(target, file, &mut notes),
-            (Err(error), _) => {
-                notes.mistake(path, error);
+    /// The bytes of the entry, and what there is to say about the file. There are no bytes if the file has
+    /// mistakes, or if the base has the same bytes.
+    pub fn compile(&self, file: &AssetFile<'_>) -> (Option<Vec<u8>>, Notes) {
+        let mut notes = Notes::default();
+        let data = match (read_file(&file.path), file.syntax, file.layout) {
+            (Ok(text), Some(syntax), Some(layout)) => {
+                self.compile_rendering(file, syntax, layout, &text, &mut notes)
+            }
+            (Ok(bytes), ..) => self.compile_bytes(file, bytes, &mut notes),
+            (Err(error), ..) => {
+                notes.mistake(&file.path, error);
                 None
             }
         };
-        if let Some(old) = target.replaces.filter(|old| old.size() > 0)
-            && data.as_ref().is_some_and(Vec::is_empty)
+        if let (Some(data), Some(old)) = (&data, file.replaces)
+            && data.is_empty()
+            && old.size() > 0
         {
             let size = text::count(old.size(), "byte", "bytes");
-            notes.warn(path, format_args!("this empties the asset, which has {size} in the base"));
+            notes.warn(&file.path, format_args!("this empties the asset, which has {size} in the base"));
         }
         (data, notes)
     }
 
-    /// Bytes are packed as they are, even if they do not fit: the catalog may be what is wrong.
-    fn bytes(&self, target: &Target<'_>, file: Vec<u8>, notes: &mut Notes) -> Option<Vec<u8>> {
-        let is_stored =
-            |asset: Asset<'_>| asset.stored(0..asset.stored_size()).is_ok_and(|stored| *stored == *file);
-        if target.name.stored && target.replaces.is_some_and(is_stored) {
+    /// Bytes are packed as they are even if they do not fit their format, because the catalog may be what is wrong.
+    fn compile_bytes(&self, file: &AssetFile<'_>, mut data: Vec<u8>, notes: &mut Notes) -> Option<Vec<u8>> {
+        if file.name.may_be_compressed {
+            if let Some(old) = file.replaces
+                && old.stored(0..old.stored_size()).is_ok_and(|stored| *stored == *data)
+            {
+                return None;
+            }
+            if let Ok(Some((_, decompressed))) = stream::decompress(&data) {
+                data = decompressed;
+            }
+        }
+        if let Some(old) = file.replaces
+            && old.data().is_ok_and(|old_data| old_data == data)
+        {
             return None;
         }
-        let plain = target.name.stored.then(|| stream::decompress(&file).ok()?).flatten();
-        let data = plain.map_or(file, |(_, data)| data);
-        if target.replaces.is_some_and(|asset| asset.data().is_ok_and(|old| old == data)) {
-            return None;
-        }
-        let every = target.format.map_or(&[][..], |format| &format.layouts);
-        let layouts = if target.layout.is_some() { target.layout.as_slice() } else { every };
-        let misfit =
-            |&layout| parser::decode(self.base.assets.catalog(), layout, data.clone()).misfit().cloned();
-        if let Some([misfit, ..]) = layouts.iter().map(misfit).collect::<Option<Vec<_>>>().as_deref() {
-            notes.warn(
-                &target.file.path,
-                format_args!("packed as it is, but it does not fit its format: {misfit}"),
-            );
+        if let Some(misfit) = self.misfit_in_every_layout(file, &data) {
+            notes.warn(&file.path, format_args!("packed as it is, but it does not fit its format: {misfit}"));
         }
         Some(data)
     }
 
-    fn rendering(
+    /// The misfit under the file's first possible layout, unless `data` fits one of them.
+    fn misfit_in_every_layout(&self, file: &AssetFile<'_>, data: &[u8]) -> Option<Misfit> {
+        let layouts = if file.layout.is_some() { file.layout.as_slice() } else { &file.format?.layouts };
+        let mut misfits = Vec::new();
+        for &layout in layouts {
+            match parser::decode(self.base.assets.catalog(), layout, data.into()).misfit() {
+                Some(misfit) => misfits.push(misfit.clone()),
+                None => return None,
+            }
+        }
+        misfits.into_iter().next()
+    }
+
+    fn compile_rendering(
         &self,
-        target: &Target<'_>,
+        file: &AssetFile<'_>,
         syntax: Syntax,
         layout: StructId,
-        file: &[u8],
+        text: &[u8],
         notes: &mut Notes,
     ) -> Option<Vec<u8>> {
-        let (catalog, path) = (self.base.assets.catalog(), &target.file.path);
-        let located = |remark| Note::at(path, remark);
-        let reading = read(catalog, layout, syntax, Omitted::Mistake, file);
-        let mut reading = reading.map_err(|all| notes.mistakes.extend(all.into_iter().map(located))).ok()?;
-        let old = target.replaces.and_then(|asset| {
-            let whole = asset.parse().and_then(|old| asset.misfit(&old).map_or(Ok(old), Err));
-            let unusable = "bytes that no field covers are zero, because its entry in the base is of no use";
-            whole.map_err(|error| notes.warn(path, format_args!("{unusable}: {}", error.cause()))).ok()
-        });
-        let encoded = parser::encode(catalog, layout, &reading.document, old.as_ref());
-        let encoded = encoded.map_err(|error| notes.mistake(path, error)).ok()?;
+        let (catalog, path) = (self.base.assets.catalog(), &file.path);
+        let mut rendering = match read(catalog, layout, syntax, Omitted::Mistake, text) {
+            Ok(rendering) => rendering,
+            Err(mistakes) => {
+                notes.mistakes.extend(mistakes.into_iter().map(|mistake| Note::at(path, mistake)));
+                return None;
+            }
+        };
+        let old = file.replaces.and_then(|asset| old_document(asset, path, notes));
+        let encoded = match parser::encode(catalog, layout, &rendering.document, old.as_ref()) {
+            Ok(encoded) => encoded,
+            Err(error) => {
+                notes.mistake(path, error);
+                return None;
+            }
+        };
 
-        let changed = old.as_ref().is_none_or(|old| old.data() != encoded.data);
-        if changed {
-            reading.warnings.append(&mut self.dangling(layout, &reading, old.as_ref()));
-            reading.warnings.sort_by_key(|warning| warning.line);
+        let is_changed = old.as_ref().is_none_or(|old| old.data() != encoded.data);
+        if is_changed {
+            rendering.warnings.extend(self.missing_references(layout, &rendering, old.as_ref()));
+            rendering.warnings.sort_by_key(|warning| warning.line);
         }
-        notes.warnings.extend(reading.warnings.into_iter().map(located));
+        notes.warnings.extend(rendering.warnings.into_iter().map(|warning| Note::at(path, warning)));
         for element in encoded.unpaired {
-            let lost = "so the bytes that its fields do not cover are dropped";
+            let loss = "so the bytes that its fields do not cover are dropped";
             let advice = "to keep them, move an element and edit it in separate runs";
             notes.warn(
                 path,
-                format_args!("{element} of the base pairs with no element here, {lost}; {advice}"),
+                format_args!("{element} of the base pairs with no element here, {loss}; {advice}"),
             );
         }
-        changed.then_some(encoded.data)
+        is_changed.then_some(encoded.data)
     }
 
-    /// The references that lead nowhere, without those that already did so in the base.
-    fn dangling(&self, layout: StructId, reading: &ReadRendering<'_>, old: Option<&Document>) -> Vec<Remark> {
-        let catalog = self.base.assets.catalog();
-        let mut found = Vec::new();
-        parser::walk_fields(catalog, layout, &reading.document, |site| {
-            if self.dangles(site) {
-                found.push((site.node, site.path.to_string()));
+    /// A warning for each reference that leads nowhere. A name that the `old` version had too gets none, because
+    /// the user did not cause that.
+    fn missing_references(
+        &self,
+        layout: StructId,
+        rendering: &ReadRendering<'_>,
+        old: Option<&Document>,
+    ) -> Vec<Remark> {
+        let decoder = self.base.assets.types().catalog_decoder(layout);
+        let mut missing = Vec::new();
+        decoder.visit_references(&rendering.document, &mut |field| {
+            if self.leads_nowhere(&field) {
+                missing.push((field.node, field.path.to_string()));
             }
         });
-        let mut inherited = HashSet::default();
-        if let Some(old) = old.filter(|_| !found.is_empty()) {
-            parser::walk_fields(catalog, layout, old, |site| inherited.extend(site.node.text()));
+        if missing.is_empty() {
+            return Vec::new();
         }
+
+        let old_texts: HashSet<_> =
+            old.into_iter().flat_map(Document::values).filter_map(|node| node.text()).collect();
         let place =
             if self.base.is_given() { "in neither the base nor the folder" } else { "not in the folder" };
-        let remark = |(node, path): (Node<'_>, String)| {
-            let name = node.text().filter(|name| !inherited.contains(name))?;
-            Some(Remark {
-                line: reading.line_of(node)?,
-                path,
-                message: format!("the asset {name:?} is {place}"),
-            })
-        };
-        found.into_iter().filter_map(remark).collect()
+        let mut warnings = Vec::new();
+        for (node, path) in missing {
+            if let Some(name) = node.text()
+                && !old_texts.contains(&name)
+                && let Some(line) = rendering.line_of(node)
+            {
+                warnings.push(Remark { line, path, message: format!("the asset {name:?} is {place}") });
+            }
+        }
+        warnings
     }
 
-    fn dangles(&self, site: FieldVisit<'_, '_>) -> bool {
-        if site.node.kind() != Kind::Text || !matches!(self.base.assets.follow(site), Some(None)) {
+    fn leads_nowhere(&self, field: &ReferenceField<'_, '_>) -> bool {
+        let Referent::Name(name) = &field.referent else { return false };
+        if !field.is_expected || self.base.assets.resolve(&field.referent).is_some() {
             return false;
         }
-        let name = text::decode(site.node.bytes());
-        let bare = text::strip_suffix(&name, ".bin").filter(|bare| bare.contains('.'));
-        let (stem, extension) = name_table::split(bare.unwrap_or(&name));
-        let implied = site.field.refers_to.as_deref().filter(|_| extension.is_empty());
-        !self.packed.contains(&(schema::type_id(implied.unwrap_or(extension)), name_table::ids(stem).1))
+        let name = AssetName::parse_reference(name);
+        let type_ids = self.base.assets.types().candidate_ids(name.extension);
+        !type_ids.iter().any(|&type_id| self.packed_ids.contains(&(type_id, name.stem.instance())))
     }
+}
+
+/// The base's version of an asset, from which the encoder takes the hidden bytes. If that cannot be read whole,
+/// the file at `path` gets a warning.
+fn old_document(asset: Asset<'_>, path: &Path, notes: &mut Notes) -> Option<Document> {
+    let error = match asset.parse() {
+        Ok(document) => match asset.check_fit(&document) {
+            Ok(()) => return Some(document),
+            Err(misfit) => misfit,
+        },
+        Err(error) => error,
+    };
+    let loss = "bytes that no field covers are zero, because its entry in the base is of no use";
+    notes.warn(path, format_args!("{loss}: {}", error.description()));
+    None
 }

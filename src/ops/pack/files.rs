@@ -4,47 +4,39 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::Notes;
-use crate::assets::{Error, ErrorKind, LooseName};
 use crate::base::{text, walk};
+use crate::error::Error;
 use crate::render::read::Syntax;
+use crate::source::LooseName;
 
-pub struct File {
+pub struct InputFile {
     pub path: PathBuf,
-    /// `None` for the bytes of an entry.
+    /// It is `None` if the file is not named `Name.Type`, apart from the suffix of a view.
+    pub name: Option<LooseName>,
+    /// It is `None` if the file holds the bytes of an entry, and not a rendering.
     pub syntax: Option<Syntax>,
 }
 
-/// Each file below `folder` in path order, with its name if that has the form `Name.Type`. Hidden files and
-/// JSON Schemas belong to the editor.
-pub fn find(folder: &Path, notes: &mut Notes) -> Result<Vec<(File, Option<LooseName>)>, Error> {
-    // The names of the folders above say whether this is part of an extracted tree.
-    let real = fs::canonicalize(folder).map_err(|error| Error::io(error, folder))?;
-    if !real.is_dir() {
-        return Err(
-            Error::new(ErrorKind::Source, "not a folder; give the folder that holds it").in_file(folder)
-        );
+/// Each file below `folder`, in path order. Hidden files and JSON Schemas are left out, because they are there for
+/// the user's editor.
+pub fn find(folder: &Path, notes: &mut Notes) -> Result<Vec<InputFile>, Error> {
+    // The names of the folders above this one say whether it is part of an extracted tree.
+    let real_folder = fs::canonicalize(folder).map_err(|error| Error::io(error, folder))?;
+    if !real_folder.is_dir() {
+        return Err(Error::bad_source(folder, "not a folder; give the folder that holds it"));
     }
     let mut files = Vec::new();
     for file in walk::files(folder) {
         match file {
-            Ok(path) if text::strip_suffix(&path.to_string_lossy(), ".schema.json").is_none() => {
-                let mut named = real.join(path.strip_prefix(folder).unwrap_or(&path));
-                let syntax = [("json", Syntax::Json), ("xml", Syntax::Xml)].into_iter().find_map(
-                    |(suffix, syntax)| named.extension()?.eq_ignore_ascii_case(suffix).then_some(syntax),
-                );
-                // In an extracted tree, `xml/group/Name.xml` holds the bytes of an entry of type `xml`.
-                let as_bytes =
-                    LooseName::of(&named).filter(|name| name.group.is_some() && !name.stem.contains('.'));
-                let syntax = syntax.filter(|_| as_bytes.is_none());
-                if syntax.is_some() {
-                    named.set_extension("");
-                }
-                files.push((File { path, syntax }, LooseName::of(&named)));
+            Ok(path) if text::strip_suffix(&path.to_string_lossy(), ".schema.json").is_some() => {}
+            Ok(path) => {
+                let real_path = real_folder.join(path.strip_prefix(folder).unwrap_or(&path));
+                let (name, syntax) = LooseName::of_file_to_pack(&real_path);
+                files.push(InputFile { path, name, syntax });
             }
-            Ok(_) => {}
             Err(obstacle) => notes.mistake(&obstacle.path, obstacle.cause),
         }
     }
-    files.sort_unstable_by(|(a, _), (b, _)| a.path.as_os_str().cmp(b.path.as_os_str()));
+    files.sort_unstable_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
     Ok(files)
 }

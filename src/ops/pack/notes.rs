@@ -3,7 +3,6 @@
 use std::fmt::{self, Display};
 use std::path::Path;
 
-use crate::assets::Error;
 use crate::base::text::printable;
 use crate::render::read::Remark;
 
@@ -15,15 +14,14 @@ impl Note {
         Self(format!("{}: {message}", file.display()))
     }
 
+    /// A note whose message names its file already.
+    pub(super) fn whole(message: impl Display) -> Self {
+        Self(message.to_string())
+    }
+
     pub(super) fn at(file: &Path, Remark { line, path, message }: Remark) -> Self {
         let gap = if path.is_empty() { "" } else { ": " };
         Self(format!("{}:{line}: {path}{gap}{message}", file.display()))
-    }
-}
-
-impl From<&Error> for Note {
-    fn from(error: &Error) -> Self {
-        Self(error.to_string())
     }
 }
 

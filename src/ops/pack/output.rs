@@ -4,8 +4,8 @@ use std::fs;
 use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
 
-use crate::assets::Error;
 use crate::dbpf::{self, Body};
+use crate::error::Error;
 use crate::ops::temp_file;
 
 const EXISTS: &str = "the file exists; --force replaces it";
@@ -30,25 +30,25 @@ impl<'a> Output<'a> {
             Err(_) if !real.parent().is_some_and(Path::is_dir) => "its folder does not exist",
             _ => return Ok(Self { path, real, force }),
         };
-        Err(Error::io(refusal, path))
+        Err(Error::io(io::Error::other(refusal), path))
     }
 
     /// Writes beside the output and then renames. Returns the size of the package.
     pub fn write(&self, bodies: &[Body<'_>]) -> Result<u64, Error> {
         let write = || -> io::Result<u64> {
-            let temp_file = temp_file::beside(&self.real)?;
-            let mut out = BufWriter::with_capacity(1 << 18, temp_file.as_file());
+            let temporary = temp_file::beside(&self.real)?;
+            let mut out = BufWriter::with_capacity(1 << 18, temporary.as_file());
             dbpf::write(&mut out, bodies)?;
             out.into_inner()?.sync_all()?;
             let file = if self.force {
-                temp_file.persist(&self.real)
+                temporary.persist(&self.real)
             } else {
-                temp_file.persist_noclobber(&self.real)
+                temporary.persist_noclobber(&self.real)
             };
             Ok(file?.metadata()?.len())
         };
         write().map_err(|error| match error.kind() {
-            io::ErrorKind::AlreadyExists => Error::io(EXISTS, self.path),
+            io::ErrorKind::AlreadyExists => Error::io(io::Error::new(error.kind(), EXISTS), self.path),
             _ => Error::io(error, self.path),
         })
     }

@@ -1,5 +1,5 @@
 use super::*;
-use crate::base::hash;
+use crate::name::hash;
 use crate::parser::decode;
 use crate::parser::tests::{bytes, layout};
 use crate::render::read::{Omitted, Syntax, read};

@@ -161,7 +161,7 @@ impl<'a> Typer<'a> {
             _ => {}
         }
         if len > 0 {
-            self.strings.push((self.data.len(), item.at()));
+            self.strings.push((self.data.len(), item.offset()));
         }
         self.put(label, Kind::Text, &bytes);
     }

@@ -3,6 +3,7 @@
 //! Either syntax fills an untyped [`SyntaxTree`]. One pass over the catalog then gives each value its type, and
 //! collects every mistake on its way.
 
+mod encoding;
 mod json;
 mod leaf;
 mod members;
@@ -13,6 +14,7 @@ mod xml;
 
 use std::borrow::Cow;
 
+use encoding::DecodedFile;
 use syntax_tree::SyntaxTree;
 use typed::Typer;
 
@@ -55,7 +57,7 @@ pub struct ReadRendering<'a> {
 impl ReadRendering<'_> {
     /// The line on which a string of the document was written.
     pub fn line_of(&self, string: Node<'_>) -> Option<usize> {
-        let index = self.strings.binary_search_by_key(&string.at(), |&(at, _)| at).ok()?;
+        let index = self.strings.binary_search_by_key(&string.offset(), |&(at, _)| at).ok()?;
         Some(text::line_of(&self.text, self.strings[index].1))
     }
 }
@@ -72,7 +74,8 @@ pub fn read<'a>(
     if file.len() as u64 > limits::ENTRY_SIZE {
         return Err(whole(1, format!("the file passes the limit of {} bytes", limits::ENTRY_SIZE)));
     }
-    let text = text::decode_file(file);
+    let DecodedFile { text, warning } =
+        encoding::decode(file, syntax).map_err(|message| whole(1, message))?;
     let tree = match syntax {
         _ if text.trim_start().is_empty() => return Err(whole(1, "the file is empty".into())),
         Syntax::Json => json::parse(&text),
@@ -80,7 +83,9 @@ pub fn read<'a>(
     };
     let tree: SyntaxTree = tree.map_err(|error| whole(text::line_of(&text, error.at), error.message))?;
     let typed = Typer::new(catalog, syntax, omitted, &text).document(root, tree.root())?;
-    Ok(ReadRendering { document: typed.document, warnings: typed.warnings, text, strings: typed.strings })
+    let mut warnings = warning.map_or_else(Vec::new, |message| whole(1, message));
+    warnings.extend(typed.warnings);
+    Ok(ReadRendering { document: typed.document, warnings, text, strings: typed.strings })
 }
 
 #[cfg(test)]

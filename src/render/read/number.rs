@@ -3,7 +3,7 @@
 use std::num::IntErrorKind;
 
 use super::syntax_tree::Token;
-use crate::base::hash;
+use crate::name::hash;
 use crate::value::Kind;
 
 /// From here on, a double no longer holds every integer.
@@ -54,7 +54,7 @@ fn integer(text: &str, (min, max): (i128, i128)) -> Result<i128, Refusal> {
         Err(error) if matches!(error.kind(), IntErrorKind::PosOverflow | IntErrorKind::NegOverflow) => {
             return Err(Refusal::Range);
         }
-        Err(_) => match (hash::literal(text.as_bytes()), text.parse::<f64>()) {
+        Err(_) => match (hash::hex_id(text.as_bytes()), text.parse::<f64>()) {
             (Some(number), _) => (number.into(), true),
             (None, Ok(number)) if number.fract() == 0.0 => (number as i128, number.abs() < EXACT),
             _ => return Err(Refusal::Type),

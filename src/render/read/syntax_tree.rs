@@ -105,7 +105,7 @@ impl SyntaxTree {
     /// The name of the innermost open value, and where it starts.
     pub fn innermost(&self) -> Option<(&str, usize)> {
         let item = Item { words: &self.words, row: &self.rows[*self.open.last()?], below: &[] };
-        Some((item.name(), item.at()))
+        Some((item.name(), item.offset()))
     }
 
     /// The first value that was added.
@@ -130,7 +130,7 @@ impl<'a> Item<'a> {
 
     /// Where it starts in the file.
     #[inline]
-    pub fn at(self) -> usize {
+    pub fn offset(self) -> usize {
         self.row.at as usize
     }
 

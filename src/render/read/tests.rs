@@ -63,12 +63,12 @@ fn files_as_editors_save_them() {
     for text in [json, xml] {
         let marked = format!("\u{FEFF}{text}");
         let utf16 = |unit: fn(u16) -> [u8; 2]| marked.encode_utf16().flat_map(unit).collect::<Vec<_>>();
-        let ansi = text::encode(text).into_owned();
-        for file in
-            [text.into(), marked.clone().into(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes), ansi]
-        {
-            assert_eq!(outcome(&[("a", "u8"), ("b", "cstr")], file), r#"{"a": Int(1), "b": "é"}"#);
+        let (fields, values) = ([("a", "u8"), ("b", "cstr")], r#"{"a": Int(1), "b": "é"}"#);
+        for file in [text.into(), marked.clone().into(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)] {
+            assert_eq!(outcome(&fields, file), values);
         }
+        let from_ansi = outcome(&fields, text::encode(text));
+        assert!(from_ansi.starts_with(&format!("{values}\n1: : it is not UTF-8")), "{from_ansi}");
     }
 }
 

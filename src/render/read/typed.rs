@@ -88,7 +88,7 @@ impl<'a> Typer<'a> {
     }
 
     fn remark(&self, item: Item<'_>, message: impl Display) -> Remark {
-        let line = text::line_of(self.text, item.at());
+        let line = text::line_of(self.text, item.offset());
         Remark { line, path: self.path.to_string(), message: message.to_string() }
     }
 

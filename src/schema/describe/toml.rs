@@ -33,6 +33,7 @@ impl Catalog {
     fn struct_table(&self, def: &Struct) -> String {
         let keys = pairs([
             ("extension", def.extension.as_deref().map(quoted)),
+            ("type_id", def.type_id.map(|id| format!("0x{id:08X}"))),
             ("build", def.build.map(|build| build.to_string())),
             ("size", Some(def.size.to_string())),
             ("min_size", def.min_size.map(|size| size.to_string())),

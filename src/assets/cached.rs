@@ -1,0 +1,106 @@
+//! Reads an asset through the cache, as the mount must: the kernel asks for the size of a file first, and then
+//! for one part of it at a time.
+
+use std::borrow::Cow;
+use std::mem;
+use std::ops::{Deref, Range};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use super::read::AssetInput;
+use super::{Asset, buffer_pool};
+use crate::base::cache::{CacheKey, Weigh};
+use crate::base::input::clamp;
+use crate::error::Error;
+use crate::value::Document;
+use crate::view::{Content, ViewId};
+
+/// The whole file of an asset in one view.
+pub struct CachedFile {
+    bytes: Vec<u8>,
+    /// This is set if the file shows an entry that does not fit its format.
+    pub misfit: Option<Error>,
+    bytes_served: AtomicU64,
+}
+
+impl CachedFile {
+    fn new(bytes: Vec<u8>, misfit: Option<Error>) -> Self {
+        Self { bytes, misfit, bytes_served: AtomicU64::new(0) }
+    }
+
+    pub fn size(&self) -> u64 {
+        self.bytes.len() as u64
+    }
+}
+
+impl Drop for CachedFile {
+    fn drop(&mut self) {
+        buffer_pool::put_back(mem::take(&mut self.bytes));
+    }
+}
+
+impl Weigh for CachedFile {
+    fn weight(&self) -> usize {
+        self.bytes.capacity()
+    }
+}
+
+/// The bytes that answer one read.
+pub enum FilePart<'a> {
+    Uncached(Cow<'a, [u8]>),
+    Cached(Arc<CachedFile>, Range<usize>),
+}
+
+impl Deref for FilePart<'_> {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        match self {
+            Self::Uncached(bytes) => bytes,
+            Self::Cached(file, range) => &file.bytes[range.clone()],
+        }
+    }
+}
+
+impl<'a> Asset<'a> {
+    /// Its document, which all views share.
+    pub(super) fn cached_document(self) -> Result<Arc<Document>, Error> {
+        // No view can have this name, because it holds a slash.
+        self.assets.cache.get_or_make(CacheKey("/document", self.index() as u64), || self.parse())
+    }
+
+    pub(crate) fn cached_file(self, view: ViewId) -> Result<Arc<CachedFile>, Error> {
+        self.assets.cache.get_or_make(self.cache_key(view), || {
+            let Content::Written(write) = view.content() else {
+                return Ok(CachedFile::new(self.read_whole(view)?, None));
+            };
+            let (input, mut buffer) = (AssetInput::new(self, Asset::cached_document), buffer_pool::take());
+            input.run(write, &mut buffer)?;
+            Ok(CachedFile::new(buffer_pool::shrink(buffer), input.misfit()))
+        })
+    }
+
+    /// `len` bytes at `offset` of its file in `view`, or as many as there are.
+    pub(crate) fn read_at(self, view: ViewId, offset: u64, len: u64) -> Result<FilePart<'a>, Error> {
+        if self.is_read_in_parts(view) {
+            let size = self.stored_size();
+            if matches!(view.content(), Content::Decompressed) {
+                // An entry that is cut short must fail as a whole, so each read checks that the last byte is there.
+                self.stored(size - 1..size)?;
+            }
+            return Ok(FilePart::Uncached(self.stored(clamp(offset, len, size))?));
+        }
+        let file = self.cached_file(view)?;
+        let range = clamp(offset, len, file.size());
+        // The kernel keeps what it has read. So once it has all of a file, the cache has better use for the room.
+        let served_now = range.end - range.start;
+        if file.bytes_served.fetch_add(served_now, Relaxed) + served_now >= file.size() {
+            self.assets.cache.remove(self.cache_key(view));
+        }
+        Ok(FilePart::Cached(file, range.start as usize..range.end as usize))
+    }
+
+    fn cache_key(self, view: ViewId) -> CacheKey {
+        CacheKey(view.name(), self.index() as u64)
+    }
+}

@@ -1,0 +1,95 @@
+//! Finds the decoder of an asset, and runs it.
+
+use super::{Asset, LayoutChoice};
+use crate::decode::{Decoder, TypeTable};
+use crate::error::{Error, ErrorKind};
+use crate::name::BIN;
+use crate::schema::Format;
+use crate::source::{Entry, Source};
+use crate::value::Document;
+use crate::view::{EntryInfo, ViewId, ViewSet};
+
+/// Where the decoder of an entry comes from. The module [`decode`](crate::decode) describes the three ways.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum DecodedBy {
+    Container,
+    Catalog,
+    KnownType,
+}
+
+/// Finds out where the decoder of `entry` comes from, and so which views show it. This reads no entry.
+pub fn classify(
+    entry: &Entry,
+    source: &Source,
+    types: &TypeTable,
+    is_name_table: bool,
+) -> (Option<DecodedBy>, ViewSet) {
+    let type_id = entry.address.listed_ids().type_id;
+    // The catalog's format for the type `bin` describes only the name tables.
+    let has_format =
+        || is_name_table || types.catalog().format(type_id).is_some_and(|format| format.name != BIN);
+
+    let (decoded_by, finds_references) =
+        if let Some(decoder) = source.container.decoder(entry.origin.slot as usize) {
+            (Some(DecodedBy::Container), decoder.finds_references())
+        } else if entry.address.key().is_none() {
+            // The type id of such an entry is only for listings, and says nothing about its bytes.
+            (None, false)
+        } else if has_format() {
+            (Some(DecodedBy::Catalog), true)
+        } else if let Some(decoder) = types.known_decoder(type_id) {
+            (Some(DecodedBy::KnownType), decoder.finds_references())
+        } else {
+            (None, false)
+        };
+    let views =
+        ViewSet::showing(&EntryInfo { type_id, storage: entry.storage(), has_decoder: decoded_by.is_some() });
+    (decoded_by, if finds_references { views.union(ViewSet::REFS) } else { views })
+}
+
+impl<'a> Asset<'a> {
+    /// Its format, if the catalog describes it.
+    pub(crate) fn format(self) -> Option<&'a Format> {
+        if self.named.decoded_by != Some(DecodedBy::Catalog) {
+            return None;
+        }
+        self.assets.catalog().format(self.key().type_id)
+    }
+
+    /// The root struct that it is read with, if the catalog describes it.
+    pub(crate) fn layout_choice(self) -> Option<LayoutChoice> {
+        Some(self.assets.choose_layout(self.origin().source, self.format()?))
+    }
+
+    /// Fails if the asset has only its bytes.
+    pub(crate) fn decoder(self) -> Result<Box<dyn Decoder + 'a>, Error> {
+        self.find_decoder().ok_or_else(|| self.missing_view(ViewId::JSON))
+    }
+
+    pub(super) fn find_decoder(self) -> Option<Box<dyn Decoder + 'a>> {
+        let types = &self.assets.types;
+        match self.named.decoded_by? {
+            DecodedBy::Container => self.container().decoder(self.slot()),
+            DecodedBy::Catalog => Some(Box::new(types.catalog_decoder(self.layout_choice()?.layout))),
+            DecodedBy::KnownType => types.known_decoder(self.key().type_id),
+        }
+    }
+
+    /// Reads and decodes it, without the cache. Bytes that do not fit their format are no error here:
+    /// [`Self::check_fit`] makes one of them.
+    pub(crate) fn parse(self) -> Result<Document, Error> {
+        let (decoder, data) = (self.decoder()?, self.data()?);
+        self.assets.work.parses.increment();
+        Ok(decoder.decode(data))
+    }
+
+    /// Fails if `document`, which is this asset's, does not account for every byte.
+    pub(crate) fn check_fit(self, document: &Document) -> Result<(), Error> {
+        let Some(misfit) = document.misfit() else { return Ok(()) };
+        let mut error = Error::from_misfit(misfit);
+        if let Some(hint) = self.container().misfit_hint(self.slot()) {
+            error = error.reworded(ErrorKind::Misfit, format_args!("{misfit}; {hint}"));
+        }
+        Err(self.locate(error))
+    }
+}

@@ -1,0 +1,132 @@
+//! Builds a [`Directory`] in which every entry has a path of its own.
+
+use std::mem;
+
+use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+
+use super::safe_name::{NAME_MAX, push_safe};
+use super::{Child, Directory, File, Folder, FolderId};
+use crate::name::Stem;
+use crate::view::ViewSet;
+
+/// The bytes that every file's name leaves free for its dot, a copy number and a view's suffix, such as `@4000000`
+/// and `.json`.
+const RESERVED: usize = 16;
+
+/// A longer extension is cut, so that there is room left for the stem.
+const EXTENSION_MAX: usize = 100;
+
+/// The game's package has about this many folders. It only saves the table from growing.
+const USUAL_FOLDERS: usize = 256;
+
+pub struct DirectoryBuilder(Directory);
+
+impl Folder {
+    fn new(name: String, parent: FolderId) -> Self {
+        Self { name: name.into(), parent, views: ViewSet::default(), children: Vec::new() }
+    }
+}
+
+impl DirectoryBuilder {
+    pub fn new(expected_files: usize) -> Self {
+        Self(Directory {
+            folders: vec![Folder::new(String::new(), Directory::ROOT)],
+            files: Vec::with_capacity(expected_files),
+            by_name: HashTable::with_capacity(expected_files + USUAL_FOLDERS),
+            hasher: RandomState::default(),
+        })
+    }
+
+    /// The folder at `path`, which is made if need be. Names that differ only in letter case are one folder.
+    pub fn folder<'a>(&mut self, path: impl IntoIterator<Item = &'a str>) -> FolderId {
+        path.into_iter().fold(Directory::ROOT, |parent, name| self.subfolder(parent, name))
+    }
+
+    fn subfolder(&mut self, parent: FolderId, wanted_name: &str) -> FolderId {
+        let mut name = String::new();
+        push_safe(&mut name, wanted_name, NAME_MAX);
+        if let Some(Child::Folder(id)) = self.0.get(parent, &name) {
+            return id;
+        }
+        let id = FolderId(self.0.folders.len() as u32);
+        self.0.folders.push(Folder::new(name, parent));
+        self.0.folders[parent.0 as usize].children.push(Child::Folder(id));
+        self.index(Child::Folder(id));
+        id
+    }
+
+    /// Adds the file of the next entry. It may get a copy number in [`Self::finish`].
+    pub fn add_file(&mut self, parent: FolderId, stem: &str, extension: &str, views: ViewSet) {
+        let mut name = String::with_capacity((stem.len() + 1 + extension.len()).min(NAME_MAX));
+        push_safe(&mut name, stem, NAME_MAX - RESERVED - extension.len().min(EXTENSION_MAX));
+        let stem_len = name.len();
+        if !extension.is_empty() {
+            name.push('.');
+            push_safe(&mut name, extension, EXTENSION_MAX);
+        }
+        let (stem_len, extension_len) = (stem_len as u8, (name.len() - stem_len) as u8);
+
+        let Directory { folders, files, .. } = &mut self.0;
+        let folder = &mut folders[parent.0 as usize];
+        folder.children.push(Child::File(files.len() as u32));
+        folder.views = folder.views.union(views);
+        files.push(File { name: name.into(), parent, views, stem_len, extension_len });
+    }
+
+    pub fn finish(mut self) -> Directory {
+        self.pass_views_upwards();
+        // Every file tries its own name before any is numbered, so that a real `Name@2` keeps its name.
+        let mut clashes = Vec::new();
+        for index in 0..self.0.files.len() as u32 {
+            if let Some(holder) = self.index_unless_taken(Child::File(index)) {
+                clashes.push((index, holder));
+            }
+        }
+        // Each name's numbering goes on where it last stopped. Otherwise many copies would take quadratic time.
+        let mut last_copies: HashMap<Child, u32> = HashMap::default();
+        for (index, holder) in clashes {
+            let copy = last_copies.entry(holder).or_insert(1);
+            loop {
+                *copy += 1;
+                let file = &mut self.0.files[index as usize];
+                file.name = (Stem(file.stem()).with_copy(*copy) + file.dot_and_extension()).into();
+                if self.index_unless_taken(Child::File(index)).is_none() {
+                    break;
+                }
+            }
+        }
+        self.0
+    }
+
+    /// Makes each folder appear in the views of its subfolders. A parent has the lower id, so one pass will do.
+    fn pass_views_upwards(&mut self) {
+        let folders = &mut self.0.folders;
+        for id in (1..folders.len()).rev() {
+            let (parent, views) = (folders[id].parent.0 as usize, folders[id].views);
+            folders[parent].views = folders[parent].views.union(views);
+        }
+    }
+
+    /// Makes `child` findable under its name, unless another child has that name. Then it returns the other.
+    fn index_unless_taken(&mut self, child: Child) -> Option<Child> {
+        let (parent, name) = self.0.parent_and_name(child);
+        let holder = self.0.get(parent, name);
+        if holder.is_none() {
+            self.index(child);
+        }
+        holder
+    }
+
+    fn index(&mut self, child: Child) {
+        // The table is taken out for a moment, because growing it needs to read the names in the directory.
+        let mut by_name = mem::take(&mut self.0.by_name);
+        let hash = |&child: &Child| {
+            let (parent, name) = self.0.parent_and_name(child);
+            self.0.hash(parent, name)
+        };
+        by_name.insert_unique(hash(&child), child, hash);
+        self.0.by_name = by_name;
+    }
+}

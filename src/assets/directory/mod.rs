@@ -1,0 +1,172 @@
+//! The path of each entry, and the way back from a path to its entry in any letter case.
+//!
+//! A directory has up to two levels of folders, for types and groups. Its file `n` is entry `n`. All views share
+//! it, so its names have no view's suffix.
+
+mod builder;
+mod safe_name;
+
+use std::hash::BuildHasher;
+
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+
+pub use builder::DirectoryBuilder;
+use safe_name::NAME_MAX;
+
+use crate::view::{TreePath, ViewSet};
+
+/// A folder's id is higher than that of its parent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FolderId(pub u32);
+
+/// Something that a folder holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Child {
+    Folder(FolderId),
+    /// An asset, by its [index](super::Asset::index).
+    File(u32),
+}
+
+struct Folder {
+    name: Box<str>,
+    parent: FolderId,
+    /// The views that show anything below it.
+    views: ViewSet,
+    children: Vec<Child>,
+}
+
+struct File {
+    /// `stem[@n][.extension]`. The parts cannot be told from the text alone, because a real stem may hold an
+    /// `@` or a dot. So their lengths are kept too.
+    name: Box<str>,
+    parent: FolderId,
+    views: ViewSet,
+    stem_len: u8,
+    /// This includes the dot.
+    extension_len: u8,
+}
+
+impl File {
+    /// The stem without any `@n` that was added to make the name unique.
+    fn stem(&self) -> &str {
+        &self.name[..self.stem_len.into()]
+    }
+
+    fn dot_and_extension(&self) -> &str {
+        &self.name[self.name.len() - usize::from(self.extension_len)..]
+    }
+}
+
+pub struct Directory {
+    folders: Vec<Folder>,
+    files: Vec<File>,
+    /// Every folder and file, by its parent and its name in lower case. It holds no second copy of the names.
+    by_name: HashTable<Child>,
+    hasher: RandomState,
+}
+
+impl Directory {
+    pub const ROOT: FolderId = FolderId(0);
+
+    pub fn name(&self, child: Child) -> &str {
+        self.parent_and_name(child).1
+    }
+
+    /// The root is its own parent.
+    pub fn parent(&self, child: Child) -> FolderId {
+        self.parent_and_name(child).0
+    }
+
+    /// The views that show `child`, or anything below it.
+    pub fn views(&self, child: Child) -> ViewSet {
+        match child {
+            Child::Folder(id) => self.folder(id).views,
+            Child::File(index) => self.files[index as usize].views,
+        }
+    }
+
+    /// What `folder` holds, in the order of the entries.
+    pub fn children(&self, folder: FolderId) -> &[Child] {
+        &self.folder(folder).children
+    }
+
+    /// The folders that `folder` holds.
+    pub fn subfolders(&self, folder: FolderId) -> impl Iterator<Item = FolderId> {
+        self.children(folder).iter().filter_map(|&child| match child {
+            Child::Folder(id) => Some(id),
+            Child::File(_) => None,
+        })
+    }
+
+    /// Every folder, each after its parent.
+    pub fn folders(&self) -> impl Iterator<Item = FolderId> + use<> {
+        (0..self.folders.len() as u32).map(FolderId)
+    }
+
+    /// The path of `child` within a view.
+    pub fn path(&self, child: Child) -> TreePath<'_> {
+        let (parent, name) = self.parent_and_name(child);
+        let mut path = TreePath { name, ..TreePath::default() };
+        if parent != Self::ROOT {
+            let parent = self.folder(parent);
+            if parent.parent == Self::ROOT {
+                path.type_folder = Some(&parent.name);
+            } else {
+                path.type_folder = Some(&self.folder(parent.parent).name);
+                path.group = Some(&parent.name);
+            }
+        }
+        path
+    }
+
+    /// What `folder` holds under `name`, in any letter case.
+    pub fn get(&self, folder: FolderId, name: &str) -> Option<Child> {
+        let is_wanted = |&child: &Child| {
+            let (parent, own_name) = self.parent_and_name(child);
+            parent == folder && own_name.eq_ignore_ascii_case(name)
+        };
+        self.by_name.find(self.hash(folder, name), is_wanted).copied()
+    }
+
+    /// The same files without the folders of their groups, and under types in lower case.
+    pub fn flat(&self) -> Self {
+        self.rearranged(|file| self.path(file).type_folder.map(str::to_ascii_lowercase))
+    }
+
+    /// The same files without any folders, so that each has a name that no other file has.
+    pub fn without_folders(&self) -> Self {
+        self.rearranged(|_| None)
+    }
+
+    /// The same files, each in the folder that `folder_of` names for it, or else in the root.
+    fn rearranged(&self, folder_of: impl Fn(Child) -> Option<String>) -> Self {
+        let mut builder = DirectoryBuilder::new(self.files.len());
+        for (index, file) in (0..).zip(&self.files) {
+            let folder = builder.folder(folder_of(Child::File(index)).as_deref());
+            let extension = file.dot_and_extension().strip_prefix('.').unwrap_or_default();
+            builder.add_file(folder, file.stem(), extension, file.views);
+        }
+        builder.finish()
+    }
+
+    fn folder(&self, id: FolderId) -> &Folder {
+        &self.folders[id.0 as usize]
+    }
+
+    fn parent_and_name(&self, child: Child) -> (FolderId, &str) {
+        match child {
+            Child::Folder(id) => (self.folder(id).parent, &self.folder(id).name),
+            Child::File(index) => (self.files[index as usize].parent, &self.files[index as usize].name),
+        }
+    }
+
+    fn hash(&self, folder: FolderId, name: &str) -> u64 {
+        // The lower case lies on the stack, so that a lookup allocates nothing.
+        let mut buffer = [0; NAME_MAX];
+        let lower = &mut buffer[..name.len().min(NAME_MAX)];
+        lower.copy_from_slice(&name.as_bytes()[..lower.len()]);
+        lower.make_ascii_lowercase();
+        self.hasher.hash_one((folder, lower))
+    }
+}

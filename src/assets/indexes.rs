@@ -1,0 +1,63 @@
+//! Finds assets by their ids. Most commands need none of these indexes, so each is built when it is first used.
+
+use std::iter;
+use std::sync::OnceLock;
+
+use foldhash::{HashMap, HashMapExt};
+
+use super::{Asset, Assets};
+use crate::name::Key;
+
+#[derive(Default)]
+pub struct Indexes {
+    by_type_and_instance: OnceLock<Chains<(u32, u64)>>,
+    by_key: OnceLock<Chains<Key>>,
+    by_number: OnceLock<Chains<i64>>,
+    /// The recorded names that have a folder, by the index of their asset.
+    pub recorded_paths: OnceLock<HashMap<usize, String>>,
+}
+
+/// The assets that have each id, as linked lists of their indexes. Most ids have one asset, so a `Vec` for each
+/// would mean an allocation for each.
+struct Chains<Id> {
+    first: HashMap<Id, u32>,
+    /// For each asset, the next one with the same id.
+    next: Vec<Option<u32>>,
+}
+
+impl<Id: Eq + std::hash::Hash> Chains<Id> {
+    fn new(assets: &Assets, id_of: impl Fn(Asset<'_>) -> Option<Id>) -> Self {
+        let count = assets.entries.len();
+        let (mut first, mut next) = (HashMap::with_capacity(count), vec![None; count]);
+        for index in (0..count).rev() {
+            if let Some(id) = id_of(assets.at(index)) {
+                next[index] = first.insert(id, index as u32);
+            }
+        }
+        Self { first, next }
+    }
+
+    fn get<'a>(&'a self, assets: &'a Assets, id: &Id) -> impl Iterator<Item = Asset<'a>> + use<'a, Id> {
+        let indexes = iter::successors(self.first.get(id).copied(), |&index| self.next[index as usize]);
+        indexes.map(|index| assets.at(index as usize))
+    }
+}
+
+/// Each of these gives its assets in the order of [`Assets::iter`].
+impl Assets {
+    /// The assets of one type and instance, in any group.
+    pub(crate) fn with_instance(&self, type_id: u32, instance: u64) -> impl Iterator<Item = Asset<'_>> {
+        let build = || Chains::new(self, |asset| Some((asset.key().type_id, asset.key().instance)));
+        self.indexes.by_type_and_instance.get_or_init(build).get(self, &(type_id, instance))
+    }
+
+    pub(crate) fn with_key(&self, key: Key) -> impl Iterator<Item = Asset<'_>> {
+        self.indexes.by_key.get_or_init(|| Chains::new(self, |asset| Some(asset.key()))).get(self, &key)
+    }
+
+    /// The assets that answer to this [number](crate::name::Address::number).
+    pub(super) fn with_number(&self, number: i64) -> impl Iterator<Item = Asset<'_>> {
+        let build = || Chains::new(self, |asset| asset.address().number());
+        self.indexes.by_number.get_or_init(build).get(self, &number)
+    }
+}

@@ -1,0 +1,178 @@
+//! The names that the sources carry themselves: name tables, and name lists called `sporemaster/names`.
+
+use std::sync::LazyLock;
+
+use foldhash::{HashMap, HashSet};
+
+use crate::assets::name_table;
+use crate::base::input::Variant;
+use crate::base::limits;
+use crate::dbpf::names;
+use crate::error::{Error, ErrorKind};
+use crate::name::{Key, Stem};
+use crate::schema::Catalog;
+use crate::source::{Entry, ListedEntry, Origin, Source, SourceName};
+use crate::value::Document;
+
+/// In a source that has no `catalog_N`, this many entries of the type `bin` are tried as name tables.
+const MAX_GUESSES: usize = 16;
+
+/// An id can be told to be that of `catalog_N` only by trying each `N` below this.
+const NAME_TABLE_NUMBERS: u32 = 1000;
+
+/// The `N` of `catalog_N`, if `instance` is the hash of such a name.
+pub fn name_table_number(instance: u64) -> Option<u32> {
+    static NUMBERS: LazyLock<HashMap<u64, u32>> = LazyLock::new(|| {
+        (0..NAME_TABLE_NUMBERS)
+            .map(|number| (Stem(&*Stem::of_name_table(number)).instance(), number))
+            .collect()
+    });
+    NUMBERS.get(&instance).copied()
+}
+
+#[derive(Default)]
+pub struct EmbeddedNames {
+    /// Each name table that could be read, parsed.
+    pub tables: Vec<(Origin, Document)>,
+    /// The text of each name list that could be read.
+    pub lists: Vec<(Origin, Vec<u8>)>,
+    /// All name tables, including those that could not be read.
+    table_origins: HashSet<Origin>,
+}
+
+impl EmbeddedNames {
+    /// Reads the tables and lists of every source. Each that cannot be read adds to `flaws`.
+    pub fn read(
+        catalog: &Catalog,
+        sources: &[Source],
+        entries: &[ListedEntry],
+        flaws: &mut Vec<Error>,
+    ) -> Self {
+        let mut names = Self::default();
+        for entries in entries.chunk_by(|a, b| a.entry.origin.source == b.entry.origin.source) {
+            let source = &sources[entries[0].entry.origin.source as usize];
+            names.read_source(catalog, &mut SourceReader::new(source, flaws), entries);
+        }
+        names
+    }
+
+    fn read_source(&mut self, catalog: &Catalog, reader: &mut SourceReader<'_>, entries: &[ListedEntry]) {
+        let mut has_table = false;
+        let mut other_bins = Vec::new();
+        for listed in entries.iter().filter(|listed| !listed.is_deleted) {
+            let entry = &listed.entry;
+            let Some(key) = entry.address.key() else { continue };
+            if names::is_embedded_list(key) {
+                match reader.read(entry) {
+                    Ok(text) => self.lists.push((entry.origin, text)),
+                    Err(error) => reader.report(NameSource::List, error),
+                }
+            } else if key.type_id == name_table::TYPE_ID {
+                if is_named_as_table(listed, key) {
+                    has_table = true;
+                    self.read_table(catalog, reader, entry);
+                } else {
+                    other_bins.push(entry);
+                }
+            }
+        }
+        if !has_table {
+            for entry in other_bins.into_iter().take(MAX_GUESSES) {
+                self.try_as_table(catalog, reader, entry);
+            }
+        }
+    }
+
+    fn read_table(&mut self, catalog: &Catalog, reader: &mut SourceReader<'_>, entry: &Entry) {
+        match reader.read(entry) {
+            Ok(data) => {
+                let Some(table) = name_table::parse(catalog, data) else { return };
+                // The rows before a misfit still give their names.
+                if let Some(misfit) = table.misfit() {
+                    reader.report(NameSource::Table, Error::from_misfit(misfit));
+                }
+                self.tables.push((entry.origin, table));
+            }
+            Err(error) => reader.report(NameSource::Table, error),
+        }
+        self.table_origins.insert(entry.origin);
+    }
+
+    /// Takes `entry` for a name table if it fits that format exactly and names something.
+    fn try_as_table(&mut self, catalog: &Catalog, reader: &mut SourceReader<'_>, entry: &Entry) {
+        if let Ok(data) = reader.read(entry)
+            && let Some(table) = name_table::parse(catalog, data)
+            && table.misfit().is_none()
+            && name_table::rows(&table).any(|row| row.name().is_some())
+        {
+            self.tables.push((entry.origin, table));
+            self.table_origins.insert(entry.origin);
+        }
+    }
+
+    pub fn is_name_table(&self, entry: &Entry) -> bool {
+        entry.address.key().is_some_and(|key| key.type_id == name_table::TYPE_ID)
+            && self.table_origins.contains(&entry.origin)
+    }
+
+    pub fn list_texts(&self) -> impl Iterator<Item = &[u8]> {
+        self.lists.iter().map(|(_, text)| &text[..])
+    }
+}
+
+fn is_named_as_table(listed: &ListedEntry, key: Key) -> bool {
+    match listed.name.as_deref() {
+        Some(SourceName::Loose { stem, .. }) if Stem(stem.as_str()).is_name_table() => true,
+        _ => name_table_number(key.instance).is_some(),
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum NameSource {
+    Table,
+    List,
+}
+
+/// Reads the tables and lists of one source. All of them are in memory at once, so together they have a limit.
+struct SourceReader<'a> {
+    source: &'a Source,
+    limit: u64,
+    bytes_read: u64,
+    flaws: &'a mut Vec<Error>,
+    /// What the last flaw was about. Many records may share one bad body, and that is reported once.
+    last_reported: Option<(NameSource, Variant, Option<u64>)>,
+}
+
+impl<'a> SourceReader<'a> {
+    fn new(source: &'a Source, flaws: &'a mut Vec<Error>) -> Self {
+        // Only in a package can a few stored bytes stand for many tables.
+        let limit =
+            source.container.as_package().map_or(u64::MAX, |package| limits::tables(package.input().size()));
+        Self { source, limit, bytes_read: 0, flaws, last_reported: None }
+    }
+
+    fn read(&mut self, entry: &Entry) -> Result<Vec<u8>, Error> {
+        if entry.size > self.limit - self.bytes_read {
+            let why = format!("its tables of names pass the limit of {} bytes", self.limit);
+            return Err(Error::new(ErrorKind::Damaged, why));
+        }
+        let data = self.source.container.data(entry.origin.slot as usize).map_err(Error::from_read_error)?;
+        self.bytes_read += entry.size;
+        Ok(data)
+    }
+
+    fn report(&mut self, what: NameSource, error: Error) {
+        let subject = Some((what, error.variant(), error.offset()));
+        if self.last_reported == subject {
+            return;
+        }
+        self.last_reported = subject;
+        let what = match what {
+            NameSource::Table => "its name catalog",
+            NameSource::List => "sporemaster/names",
+        };
+        let description =
+            format!("names are missing, because {what} cannot be read whole: {}", error.description());
+        self.flaws.push(error.reworded(ErrorKind::Source, description).in_file(&self.source.path));
+    }
+}

@@ -1,0 +1,88 @@
+//! The way back from names to ids, for loose assets and for `pack`.
+//!
+//! A name mostly stands for its hash. But a name list may give a name any id, and a file with that name must then
+//! get that id again.
+
+use foldhash::{HashMap, HashSet};
+
+use super::{EmbeddedNames, UserLists};
+use crate::assets::Assets;
+use crate::dbpf::{names, stream};
+use crate::name::{Address, Key, Stem, hash};
+use crate::source::{ListedEntry, SourceName};
+
+/// The ids that name lists give to names whose hash is another number, by each name in lower case.
+pub struct ListedIds(HashMap<String, u32>);
+
+impl ListedIds {
+    /// The last line for a name wins.
+    fn new<'a>(lists: impl Iterator<Item = &'a [u8]>) -> Self {
+        let mut ids = HashMap::default();
+        for list in lists {
+            names::read(list, |id, name| {
+                if id != hash::name(name.as_bytes()) {
+                    ids.insert(name.to_ascii_lowercase(), id);
+                }
+            });
+        }
+        Self(ids)
+    }
+
+    /// The key of the file `[group/]stem.Type`.
+    pub fn key(&self, type_id: u32, group: Option<&str>, stem: Stem<'_>) -> Key {
+        Key::from_names(type_id, group, stem, |name| self.get(name))
+    }
+
+    /// A part of `[group/]stem` that is an alias which no list explains. An alias, such as `locale~`, is a made-up
+    /// name for an id whose real name is unknown, so its hash means nothing.
+    pub fn unknown_alias<'a>(&self, group: Option<&'a str>, stem: Stem<'a>) -> Option<&'a str> {
+        let mut parts = [group.or(stem.prefix()), Some(stem.without_prefix())].into_iter().flatten();
+        parts.find(|name| names::is_alias(name) && self.get(name).is_none())
+    }
+
+    fn get(&self, name: &str) -> Option<u32> {
+        if self.0.is_empty() || hash::is_hex_id(name) {
+            return None;
+        }
+        self.0.get(&name.to_ascii_lowercase()).copied()
+    }
+}
+
+impl Assets {
+    /// The ids that its name lists give, and then those that `more_lists` give. These may be compressed.
+    pub(crate) fn listed_ids(&self, more_lists: impl Iterator<Item = Vec<u8>>) -> ListedIds {
+        let mut lists: Vec<_> =
+            self.embedded_lists.iter().filter_map(|&origin| self.data_at(origin).ok()).collect();
+        for list in more_lists {
+            match stream::decompress(&list) {
+                Ok(Some((_, text))) => lists.push(text),
+                Ok(None) | Err(_) => lists.push(list),
+            }
+        }
+        ListedIds::new(self.user_lists.texts().chain(lists.iter().map(Vec::as_slice)))
+    }
+}
+
+/// Gives each loose asset the ids that the name lists have for the names in its path. Until now it had the hashes
+/// of those names, because a list may itself be a loose asset.
+pub fn apply_listed_ids(user_lists: &UserLists, embedded: &EmbeddedNames, entries: &mut [ListedEntry]) {
+    let is_loose = |listed: &ListedEntry| matches!(listed.name.as_deref(), Some(SourceName::Loose { .. }));
+    if !entries.iter().any(is_loose) {
+        return;
+    }
+    let ids = ListedIds::new(user_lists.texts().chain(embedded.list_texts()));
+    if ids.0.is_empty() {
+        return;
+    }
+    let in_packages = entries.iter().filter(|listed| !is_loose(listed));
+    let in_packages: HashSet<Key> = in_packages.filter_map(|listed| listed.entry.address.key()).collect();
+    for listed in entries {
+        if let Some(SourceName::Loose { group, stem, .. }) = listed.name.as_deref()
+            && let Address::Key(key) = &mut listed.entry.address
+            // If a package has an entry under the hash, the file is meant to replace it, whatever a list says.
+            && !in_packages.contains(key)
+        {
+            *key = ids.key(key.type_id, group.as_deref(), Stem(stem));
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! The name lists that a user gives with `--registry`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::base::text;
+use crate::dbpf::names;
+use crate::decode::TypeTable;
+use crate::error::Error;
+
+/// What SporeModder-FX calls its lists of groups and instances, and of types.
+const LIST_FILES: [&str; 2] = ["reg_file.txt", "reg_type.txt"];
+
+#[derive(Default)]
+pub struct UserLists {
+    /// The text of each list of groups and instances. They stay text, because they name far more ids than any
+    /// package has.
+    texts: Vec<Vec<u8>>,
+    /// One for each list whose encoding had to be guessed.
+    pub warnings: Vec<String>,
+}
+
+impl UserLists {
+    /// Reads the files and folders at `paths`. What they say about types goes into `types`.
+    pub fn read(paths: &[PathBuf], types: &mut TypeTable) -> Result<Self, Error> {
+        let mut lists = Self::default();
+        for path in paths {
+            if path.is_dir() {
+                for file in lists_in_folder(path)? {
+                    lists.read_file(&file, types)?;
+                }
+            } else {
+                lists.read_file(path, types)?;
+            }
+        }
+        Ok(lists)
+    }
+
+    fn read_file(&mut self, path: &Path, types: &mut TypeTable) -> Result<(), Error> {
+        let bytes = fs::read(path).map_err(|error| Error::io(error, path))?;
+        if let Some(line) = names::foreign_line(&bytes) {
+            let why = format!(
+                "no id in this name list can be read: write a name, a tab and the id, not `{line:.80}`"
+            );
+            return Err(Error::bad_source(path, why));
+        }
+        if let Some(warning) = text::decode_file(&bytes).warning() {
+            self.warnings.push(format!("{}: {warning}", path.display()));
+        }
+        // Nothing in a list says what its ids are, so the name of its file must.
+        let names_types =
+            path.file_name().is_some_and(|name| name.to_string_lossy().to_lowercase().contains("type"));
+        if names_types {
+            // SporeModder-FX lists Darkspore's types as `Noun.bin`, because that is what their ids are the hash of.
+            names::read(&bytes, |id, name| {
+                types.add_listed(id, text::strip_suffix(name, ".bin").unwrap_or(name))
+            });
+        } else {
+            self.texts.push(bytes);
+        }
+        Ok(())
+    }
+
+    pub fn texts(&self) -> impl Iterator<Item = &[u8]> {
+        self.texts.iter().map(Vec::as_slice)
+    }
+}
+
+fn lists_in_folder(folder: &Path) -> Result<Vec<PathBuf>, Error> {
+    let mut lists = Vec::new();
+    for entry in fs::read_dir(folder).map_err(|error| Error::io(error, folder))? {
+        let entry = entry.map_err(|error| Error::io(error, folder))?;
+        if LIST_FILES.iter().any(|name| entry.file_name().eq_ignore_ascii_case(name)) {
+            lists.push(entry.path());
+        }
+    }
+    if lists.is_empty() {
+        return Err(Error::bad_source(folder, "this folder holds neither reg_file.txt nor reg_type.txt"));
+    }
+    Ok(lists)
+}

@@ -1,0 +1,93 @@
+//! Follows the references that a decoder finds to the assets that they lead to.
+
+use super::{Asset, Assets};
+use crate::decode::{ReferenceField, Referent};
+use crate::name::{AssetName, Key};
+use crate::render;
+use crate::value::Document;
+
+/// A field of one asset that refers to another. [`Asset::references`] gives these.
+#[derive(Clone, Debug)]
+pub struct Reference<'a> {
+    field: String,
+    name: String,
+    target: Option<Asset<'a>>,
+}
+
+impl<'a> Reference<'a> {
+    /// The path of the field, from the root: `markers[3].nounDef`.
+    pub fn field(&self) -> &str {
+        &self.field
+    }
+
+    /// The name as the field spells it. For a field that holds only ids, it is the name of the target.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The asset that it leads to, or `None` if no source has that asset.
+    pub fn target(&self) -> Option<Asset<'a>> {
+        self.target
+    }
+}
+
+impl<'a> Asset<'a> {
+    /// The references in `document`, which is this asset's, whose target `is_wanted` accepts.
+    pub(crate) fn references_in(
+        self,
+        document: &Document,
+        is_wanted: impl Fn(Option<Asset<'a>>) -> bool,
+    ) -> Vec<Reference<'a>> {
+        let mut references = Vec::new();
+        self.follow_references(document, |field, target| {
+            if is_wanted(target) {
+                let name = match (field.node.text(), target) {
+                    (Some(text), _) => text.into_owned(),
+                    (None, Some(target)) => target.name().into(),
+                    (None, None) => render::inline(field.node),
+                };
+                references.push(Reference { field: field.path.to_string(), name, target });
+            }
+        });
+        references
+    }
+
+    /// Calls `found` with each reference in `document`, which is this asset's, and with the asset that it leads to.
+    pub(super) fn follow_references(
+        self,
+        document: &Document,
+        mut found: impl FnMut(&ReferenceField<'_, '_>, Option<Asset<'a>>),
+    ) {
+        let Some(decoder) = self.find_decoder() else { return };
+        decoder.visit_references(document, &mut |field| {
+            let target = self.assets.resolve(&field.referent);
+            if target.is_some() || field.is_expected {
+                found(&field, target);
+            }
+        });
+    }
+}
+
+impl Assets {
+    /// The asset that a reference leads to.
+    pub(crate) fn resolve(&self, referent: &Referent<'_>) -> Option<Asset<'_>> {
+        match *referent {
+            Referent::Name(ref name) => self.resolve_name(AssetName::parse_reference(name)),
+            Referent::Ids { type_id, instance } => self.with_instance(type_id, instance).next(),
+        }
+    }
+
+    /// Nobody knows for sure which group the game gives `prefix!Name`. So this prefers the group of the prefix, or
+    /// group 0 if there is no prefix, and otherwise takes any group.
+    fn resolve_name(&self, name: AssetName<'_>) -> Option<Asset<'_>> {
+        let type_ids = self.types.candidate_ids(name.extension);
+        let (group, instance) = (name.stem.prefix_id().unwrap_or(0), name.stem.instance());
+        let first = type_ids.into_iter().find_map(|type_id| self.with_instance(type_id, instance).next())?;
+        if first.key().group == group {
+            return Some(first);
+        }
+        let in_group =
+            type_ids.into_iter().find_map(|type_id| self.with_key(Key { type_id, group, instance }).next());
+        Some(in_group.unwrap_or(first))
+    }
+}

@@ -1,0 +1,62 @@
+//! The decoder of Darkspore's assets, which follows a layout in the catalog.
+
+mod gaps;
+mod hidden;
+mod references;
+mod spans;
+
+use std::sync::OnceLock;
+
+pub use gaps::{Gap, Gaps};
+
+use super::{Decoder, HiddenBytes, ReferenceField, Span};
+use crate::parser::{self, FieldVisit};
+use crate::schema::{Catalog, StructId};
+use crate::value::Document;
+
+pub struct CatalogDecoder<'a> {
+    catalog: &'a Catalog,
+    /// All decoders of one catalog share these, and the first that needs them finds them.
+    gaps: &'a OnceLock<Gaps>,
+    layout: StructId,
+}
+
+impl<'a> CatalogDecoder<'a> {
+    pub(super) fn new(catalog: &'a Catalog, gaps: &'a OnceLock<Gaps>, layout: StructId) -> Self {
+        Self { catalog, gaps, layout }
+    }
+
+    fn gaps_of(&self, id: StructId) -> &'a [Gap] {
+        self.gaps.get_or_init(|| Gaps::new(self.catalog)).of(id)
+    }
+
+    fn walk_fields(&self, document: &'a Document, on_field: impl FnMut(FieldVisit<'a, '_>)) {
+        parser::walk_fields(self.catalog, self.layout, document, on_field);
+    }
+}
+
+impl Decoder for CatalogDecoder<'_> {
+    fn decode(&self, data: Vec<u8>) -> Document {
+        parser::decode(self.catalog, self.layout, data)
+    }
+
+    fn spans(&self, document: &Document) -> Vec<Span> {
+        spans::find(self, document)
+    }
+
+    fn hidden_bytes<'a>(&'a self, document: &'a Document) -> HiddenBytes<'a> {
+        hidden::find(self, document)
+    }
+
+    fn finds_references(&self) -> bool {
+        true
+    }
+
+    fn visit_references<'a>(&'a self, document: &'a Document, found: &mut dyn FnMut(ReferenceField<'a, '_>)) {
+        parser::walk_fields(self.catalog, self.layout, document, |visit| {
+            if let Some(reference) = references::in_field(self.catalog, visit) {
+                found(reference);
+            }
+        });
+    }
+}

@@ -1,0 +1,9 @@
+//! How entries are named and identified: the name `Name.Type`, the hash that turns a name into an id, and the
+//! id that an entry keeps from one load to the next.
+
+mod asset_name;
+mod entry_id;
+pub mod hash;
+
+pub use asset_name::{AssetName, BIN, Stem, hashed_type_id};
+pub use entry_id::{Address, EntryId, Key};

@@ -1,0 +1,72 @@
+//! Checks one entry.
+
+use crate::assets::{Asset, LayoutChoice};
+use crate::error::Error;
+use crate::parser::{self, Anomaly};
+use crate::schema::{Catalog, StructId};
+use crate::value::Document;
+
+pub struct EntryCheck<'a> {
+    pub asset: Asset<'a>,
+    /// The layout that it was read with, if the catalog describes it.
+    pub choice: Option<LayoutChoice>,
+    pub verdict: Verdict,
+}
+
+pub enum Verdict {
+    /// Every byte is accounted for. Each kind of anomaly in a field is listed once.
+    Exact(Vec<AnomalyAt>),
+    Empty,
+    NoFormat,
+    Failed(Error),
+}
+
+/// An anomaly, and where it first occurs in an asset.
+pub struct AnomalyAt {
+    pub anomaly: Anomaly,
+    /// The struct that has the field.
+    pub owner: StructId,
+    pub field: String,
+    /// The field's path from the root.
+    pub path: String,
+    pub offset: usize,
+}
+
+impl<'a> EntryCheck<'a> {
+    pub fn of(asset: Asset<'a>) -> Self {
+        let choice = asset.layout_choice();
+        Self { asset, choice, verdict: verdict(asset, choice).unwrap_or_else(Verdict::Failed) }
+    }
+}
+
+fn verdict(asset: Asset<'_>, choice: Option<LayoutChoice>) -> Result<Verdict, Error> {
+    if asset.size() == 0 || !asset.has_decoder() {
+        asset.verify()?;
+        return Ok(if asset.size() == 0 { Verdict::Empty } else { Verdict::NoFormat });
+    }
+    let document = asset.parse()?;
+    asset.check_fit(&document)?;
+    // An anomaly is a sign that the catalog is wrong, so only a layout from the catalog can have one.
+    let Some(choice) = choice else { return Ok(Verdict::Exact(Vec::new())) };
+    Ok(Verdict::Exact(anomalies(asset.assets().catalog(), choice.layout, &document)))
+}
+
+fn anomalies(catalog: &Catalog, layout: StructId, document: &Document) -> Vec<AnomalyAt> {
+    let mut found: Vec<AnomalyAt> = Vec::new();
+    parser::walk_fields(catalog, layout, document, |visit| {
+        let Some(anomaly) = visit.anomaly() else { return };
+        let (owner, field) = (visit.owner, &visit.field.name);
+        let is_repeat =
+            found.iter().any(|other| (other.anomaly, other.owner, &other.field) == (anomaly, owner, field));
+        if !is_repeat {
+            found.push(AnomalyAt {
+                anomaly,
+                owner,
+                field: field.clone(),
+                path: visit.path.to_string(),
+                offset: visit.at,
+            });
+        }
+    });
+    found
+}

@@ -1,0 +1,52 @@
+//! Joins the changed entries with those of the base.
+
+use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
+
+use super::{Base, ChangedEntry};
+use crate::assets::Asset;
+use crate::dbpf::{Body, Compression};
+use crate::error::Error;
+use crate::name::Key;
+
+/// The entries of the output: those of the base in their order, edited or as they are stored, and then the new ones.
+pub fn bodies<'a>(
+    base: &'a Base,
+    changes: Vec<ChangedEntry<'a>>,
+    only_changed: bool,
+) -> Result<Vec<Body<'a>>, Error> {
+    let changed_keys: HashSet<Key> = changes.iter().map(|change| change.key).collect();
+    let compress = |change: ChangedEntry<'a>| (change.replaces, Body::new(change.key, change.data));
+    let compressed: Vec<_> = changes.into_par_iter().map(compress).collect();
+    let (mut edited_by_slot, mut added) = (HashMap::default(), Vec::new());
+    for (replaces, body) in compressed {
+        if let Some(asset) = replaces {
+            edited_by_slot.insert(asset.slot(), body);
+        } else {
+            added.push(body);
+        }
+    }
+
+    let Some(package) = base.package() else { return Ok(added) };
+    let mut bodies = Vec::new();
+    for (slot, record) in package.records.iter().enumerate() {
+        // A mod hides every entry of a key. So if one entry of a key is edited, the mod must carry the others too.
+        let is_wanted = if changed_keys.contains(&record.key) {
+            record.compression != Compression::Deleted
+        } else {
+            !only_changed
+        };
+        if let Some(body) = edited_by_slot.remove(&slot) {
+            bodies.push(body);
+        } else if is_wanted {
+            let stored = package.stored(record).map_err(|error| {
+                let asset = base.assets.iter().find(|asset| asset.slot() == slot);
+                let entry = asset.map_or_else(|| format!("record {slot}"), Asset::path);
+                base.cannot_be_copied(Error::from_read_error(error)).in_entry(entry)
+            })?;
+            bodies.push(Body::copied(record, stored));
+        }
+    }
+    bodies.append(&mut added);
+    Ok(bodies)
+}

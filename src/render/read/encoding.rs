@@ -1,0 +1,55 @@
+//! Turns the bytes of a rendering into text.
+
+use std::borrow::Cow;
+
+use encoding_rs::{Encoding, UTF_8};
+use quick_xml::Reader;
+use quick_xml::events::Event;
+
+use super::Syntax;
+use crate::base::text;
+
+pub struct DecodedFile<'a> {
+    pub text: Cow<'a, str>,
+    /// This is set if the text may not be what the user typed.
+    pub warning: Option<String>,
+}
+
+/// Reads XML in the encoding that it declares, and any other file as [`text::decode_file`] does. The error says
+/// why the bytes are not in the declared encoding.
+pub fn decode(file: &[u8], syntax: Syntax) -> Result<DecodedFile<'_>, String> {
+    let declared = if syntax == Syntax::Xml { declared_encoding(file) } else { None };
+    let Some(encoding) = declared else {
+        let decoded = text::decode_file(file);
+        return Ok(DecodedFile { warning: decoded.warning().map(Into::into), text: decoded.text });
+    };
+    let name = encoding.name();
+    let Some(text) = encoding.decode_without_bom_handling_and_without_replacement(file) else {
+        return Err(format!(
+            "the file declares the encoding {name}, but is not valid in it; save it as UTF-8"
+        ));
+    };
+    // Some editors convert a file to UTF-8 and leave its declaration as it was.
+    let may_be_utf8 = !file.is_ascii() && str::from_utf8(file).is_ok();
+    let warning = may_be_utf8.then(|| {
+        format!(
+            "read as {name}, as it declares, but it is valid UTF-8 too; if it is UTF-8, declare that encoding"
+        )
+    });
+    Ok(DecodedFile { text, warning })
+}
+
+/// The encoding in the XML declaration, unless that is a form of Unicode.
+///
+/// Those need no declaration, and theirs is often wrong: every rendering declares UTF-8, whatever an editor saves it
+/// as, and .NET declares UTF-16 in text that it goes on to save as UTF-8.
+fn declared_encoding(file: &[u8]) -> Option<&'static Encoding> {
+    // An editor that adds a byte-order mark leaves the declaration as it was, so the mark goes first.
+    if Encoding::for_bom(file).is_some() {
+        return None;
+    }
+    let Ok(Event::Decl(declaration)) = Reader::from_reader(file.trim_ascii_start()).read_event() else {
+        return None;
+    };
+    declaration.encoder().filter(|encoding| encoding.output_encoding() != UTF_8)
+}

@@ -1,0 +1,69 @@
+//! What every kind of source offers once it is open.
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+
+use crate::base::input::ReadError;
+use crate::dbpf::Package;
+use crate::decode::Decoder;
+
+/// One package, one bundle, or the loose assets that follow each other in a folder.
+pub struct Source {
+    /// As the user gave it. For loose assets, this is their folder, unless the user named the file itself.
+    pub path: PathBuf,
+    pub container: Box<dyn Container>,
+}
+
+/// Yields the bytes of entries. It knows each by its *slot*: the number under which it listed the entry.
+pub trait Container: Send + Sync {
+    /// Its format and version, such as `DBPF 3.0`.
+    fn description(&self) -> String;
+
+    /// A part of an entry as it is stored. The caller sees to it that the range lies within the stored size.
+    fn stored(&self, slot: usize, offset: u64, len: u64) -> Result<Cow<'_, [u8]>, ReadError>;
+
+    /// A whole entry, decompressed.
+    fn data(&self, slot: usize) -> Result<Vec<u8>, ReadError>;
+
+    fn compression(&self, _slot: usize) -> Compression {
+        Compression::None
+    }
+
+    /// The decoder of an entry that the container itself describes.
+    fn decoder(&self, _slot: usize) -> Option<Box<dyn Decoder + '_>> {
+        None
+    }
+
+    /// The file on disk that holds an entry, if each entry has its own.
+    fn own_file(&self, _slot: usize) -> Option<&Path> {
+        None
+    }
+
+    /// What the container noticed about an entry that may explain why it does not fit its format.
+    fn misfit_hint(&self, _slot: usize) -> Option<&str> {
+        None
+    }
+
+    /// The DBPF package, if this is one. `pack` copies its records.
+    fn as_package(&self) -> Option<&Package> {
+        None
+    }
+}
+
+/// Whether an entry is compressed. Only its container needs to know more than that.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Compression {
+    None,
+    /// With the method of this name, such as `refpack`.
+    Named(&'static str),
+}
+
+impl Compression {
+    /// How listings show it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::None => "none",
+            Self::Named(name) => name,
+        }
+    }
+}

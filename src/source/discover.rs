@@ -1,0 +1,248 @@
+//! Turns the paths that a user gives into containers.
+
+use std::fs::{self, File, Metadata};
+use std::io::{self, Read};
+use std::mem;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::archive::{ArchiveFile, ArchiveFormat, HEAD_SIZE, UniqueNames, is_archive};
+use super::loose::LooseAssetsBuilder;
+use super::{Container, ListedEntry, LooseName, Source, sniff};
+use crate::base::cache::Cache;
+use crate::base::file::{self, Opener};
+use crate::base::input::{Input, Memory};
+use crate::base::{text, walk};
+use crate::decode::TypeTable;
+use crate::error::Error;
+use crate::name::hash;
+
+/// All that the user's paths hold, in the order in which it is stacked.
+#[derive(Default)]
+pub struct Discovered {
+    pub sources: Vec<Source>,
+    pub entries: Vec<ListedEntry>,
+    /// What is wrong with the sources apart from single entries.
+    pub flaws: Vec<Error>,
+}
+
+pub struct Discovery<'a> {
+    types: &'a TypeTable,
+    opener: Opener,
+    /// The type that the user gave for loose assets whose names give none.
+    loose_type: Option<&'a str>,
+    cache: &'a Arc<Cache>,
+    discovered: Discovered,
+    /// The loose assets since the last archive. They become one source when an archive or another path follows.
+    pending_loose: LooseAssetsBuilder,
+    /// The names of the container files under the path that is being added.
+    file_names: UniqueNames,
+}
+
+impl<'a> Discovery<'a> {
+    pub fn new(
+        types: &'a TypeTable,
+        opener: Opener,
+        loose_type: Option<&'a str>,
+        cache: &'a Arc<Cache>,
+    ) -> Self {
+        Self {
+            types,
+            opener,
+            loose_type,
+            cache,
+            discovered: Discovered::default(),
+            pending_loose: LooseAssetsBuilder::default(),
+            file_names: UniqueNames::default(),
+        }
+    }
+
+    /// Adds a file or folder that the user named.
+    pub fn add_path(&mut self, path: &Path) -> Result<(), Error> {
+        self.file_names = UniqueNames::default();
+        let metadata = fs::metadata(path).map_err(|error| Error::io(error, path))?;
+        if metadata.is_dir() {
+            self.add_folder(path)?;
+        } else {
+            self.add_named_file(path, &metadata)?;
+        }
+        self.finish_loose_assets(path);
+        Ok(())
+    }
+
+    /// Adds an archive that is in memory. Messages call it `name`.
+    pub fn add_bytes(&mut self, name: &str, bytes: Vec<u8>) -> Result<(), Error> {
+        self.file_names = UniqueNames::default();
+        self.add_archive(Path::new(name), Box::new(Memory(bytes)))
+    }
+
+    pub fn finish(self) -> Discovered {
+        self.discovered
+    }
+
+    /// A file that the user named must be a source, so it is an error if it is neither an archive nor an asset.
+    fn add_named_file(&mut self, path: &Path, metadata: &Metadata) -> Result<(), Error> {
+        let input = (self.opener)(path).map_err(|error| Error::io(error, path))?;
+        let head = read_head(&*input, path)?;
+        if is_archive(&head, input.size()) {
+            return self.add_archive(path, input);
+        }
+        let absolute = std::path::absolute(path).map_err(|error| Error::io(error, path))?;
+        let name = match self.name_by_path(&absolute) {
+            Some(name) => name,
+            None => self.name_by_loose_type(path, &head)?,
+        };
+        let mut piped = None;
+        if !metadata.is_file() {
+            piped = Some(input.read(0, input.size()).map_err(|error| Error::io(error, path))?.into_owned());
+        }
+        self.add_loose(path, metadata, piped, name)
+    }
+
+    /// A folder may hold other files too, and one bad file in it harms no other.
+    fn add_folder(&mut self, folder: &Path) -> Result<(), Error> {
+        let (earlier_sources, earlier_flaws) = (self.discovered.sources.len(), self.discovered.flaws.len());
+        // The names of the folders above this one say whether it is part of an extracted tree.
+        let real_folder = fs::canonicalize(folder).map_err(|error| Error::io(error, folder))?;
+        let real_path = |path: &Path| real_folder.join(path.strip_prefix(folder).unwrap_or(path));
+        for file in walk::files(folder) {
+            let outcome = match file {
+                Ok(path) => match self.name_by_path(&real_path(&path)) {
+                    Some(name) => self.add_loose_in_folder(&path, name),
+                    None => self.add_if_archive(folder, &path),
+                },
+                Err(walk::Obstacle { path, cause }) => {
+                    let is_broken_link = path.is_symlink() && !path.exists();
+                    let is_named_as_source =
+                        sniff::is_named_as_archive(&path) || self.name_by_path(&real_path(&path)).is_some();
+                    if is_broken_link && !is_named_as_source { Ok(()) } else { Err(Error::io(cause, &path)) }
+                }
+            };
+            if let Err(flaw) = outcome {
+                self.discovered.flaws.push(flaw);
+            }
+        }
+        if self.discovered.sources.len() > earlier_sources || !self.pending_loose.is_empty() {
+            return Ok(());
+        }
+        match self.discovered.flaws.get(earlier_flaws) {
+            Some(first_flaw) => Err(first_flaw.clone()),
+            None => Err(Error::bad_source(
+                folder,
+                "this folder holds no package, bundle or loose asset (Name.Type)",
+            )),
+        }
+    }
+
+    /// Adds a file of `folder` if its first bytes are those of an archive, and skips it otherwise.
+    fn add_if_archive(&mut self, folder: &Path, path: &Path) -> Result<(), Error> {
+        let io_error = |error: io::Error| Error::io(error, path);
+        let file = File::open(path).map_err(io_error)?;
+        let mut head = Vec::new();
+        (&file).take(HEAD_SIZE).read_to_end(&mut head).map_err(io_error)?;
+        if is_archive(&head, file.metadata().map_err(io_error)?.len()) {
+            self.finish_loose_assets(folder);
+            return self.add_archive(path, (self.opener)(path).map_err(io_error)?);
+        }
+        if sniff::is_named_as_archive(path) {
+            return Err(not_an_archive(path, &head));
+        }
+        tracing::debug!("{}: skipped, because it is no source", path.display());
+        Ok(())
+    }
+
+    /// The name of the asset at `path`, if the path alone says that the file is one.
+    fn name_by_path(&self, path: &Path) -> Option<LooseName> {
+        let name = LooseName::of(path)?;
+        if name.is_extracted || hash::is_hex_id(&name.extension) {
+            return Some(name);
+        }
+        let has_decoder = !name.asset_name().is_bin_without_format() && self.types.decodes(&name.extension);
+        has_decoder.then_some(name)
+    }
+
+    /// The name of the file as an asset of the type that the user gave, if it can be one.
+    fn name_by_loose_type(&self, path: &Path, head: &[u8]) -> Result<LooseName, Error> {
+        let name = self.loose_type.and_then(|extension| LooseName::with_type(path, extension));
+        let Some(name) = name.filter(|_| sniff::may_be_asset(path, head)) else {
+            return Err(not_an_archive(path, head));
+        };
+        let extension = &name.extension;
+        if self.types.decoded_name(self.types.id(extension)).is_none() {
+            let formats = self.types.catalog().formats().iter().map(|format| &format.name);
+            let hint = text::did_you_mean(extension, formats);
+            return Err(Error::bad_source(
+                path,
+                format_args!("no format describes the type {extension}{hint}"),
+            ));
+        }
+        Ok(name)
+    }
+
+    fn add_loose_in_folder(&mut self, path: &Path, name: LooseName) -> Result<(), Error> {
+        let metadata = fs::metadata(path).map_err(|error| Error::io(error, path))?;
+        self.add_loose(path, &metadata, None, name)
+    }
+
+    fn add_loose(
+        &mut self,
+        path: &Path,
+        metadata: &Metadata,
+        piped: Option<Vec<u8>>,
+        name: LooseName,
+    ) -> Result<(), Error> {
+        let type_id = self.types.id(&name.extension);
+        let added = self.pending_loose.add(path, metadata, piped, name, type_id);
+        added.map_err(|error| Error::from_read_error(error).in_file(path))
+    }
+
+    /// Makes one source, with the given `path`, of the loose assets that are pending.
+    fn finish_loose_assets(&mut self, path: &Path) {
+        if !self.pending_loose.is_empty() {
+            let (container, entries) = mem::take(&mut self.pending_loose).finish();
+            self.add_source(path, container, entries);
+        }
+    }
+
+    fn add_archive(&mut self, path: &Path, input: Box<dyn Input>) -> Result<(), Error> {
+        let head = read_head(&*input, path)?;
+        let Some(format) = ArchiveFormat::recognise(&head, input.size()) else {
+            return Err(not_an_archive(path, &head));
+        };
+        let modified = fs::metadata(path).map_or(0, |metadata| file::modified(&metadata));
+        let file = ArchiveFile {
+            path,
+            input,
+            modified,
+            types: self.types,
+            cache: self.cache,
+            file_names: &mut self.file_names,
+        };
+        let archive = (format.open)(file).map_err(|error| error.in_file(path))?;
+        self.discovered.flaws.extend(archive.flaws.into_iter().map(|flaw| flaw.in_file(path)));
+        self.add_source(path, archive.container, archive.entries);
+        Ok(())
+    }
+
+    fn add_source(&mut self, path: &Path, container: Box<dyn Container>, mut entries: Vec<ListedEntry>) {
+        let discovered = &mut self.discovered;
+        for listed in &mut entries {
+            listed.entry.origin.source = discovered.sources.len() as u32;
+        }
+        if discovered.entries.is_empty() {
+            // The first source is mostly the game's large package, and this saves copying its entries.
+            discovered.entries = entries;
+        } else {
+            discovered.entries.append(&mut entries);
+        }
+        discovered.sources.push(Source { path: path.into(), container });
+    }
+}
+
+fn read_head(input: &dyn Input, path: &Path) -> Result<Vec<u8>, Error> {
+    Ok(input.read_up_to(0, HEAD_SIZE).map_err(|error| Error::io(error, path))?.into_owned())
+}
+
+fn not_an_archive(path: &Path, head: &[u8]) -> Error {
+    Error::bad_source(path, format_args!("not a package: {}", sniff::describe(path, head)))
+}

@@ -1,0 +1,176 @@
+//! Loose assets, one to a file, as a container.
+
+use std::borrow::Cow;
+use std::fs::{File, Metadata};
+use std::io::{Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+
+use foldhash::HashMap;
+
+use super::{Compression, Container, ListedEntry, LooseName, SourceName};
+use crate::base::file::{self, FileVersion};
+use crate::base::input::{ReadError, in_memory};
+use crate::dbpf::stream;
+use crate::name::{Address, Key, Stem};
+
+struct LooseFile {
+    /// The path as the user gave it, for messages.
+    given_path: PathBuf,
+    bytes: LooseBytes,
+    compression: Compression,
+    /// This is set if the file starts like a compressed stream, but is none.
+    misfit_hint: Option<String>,
+}
+
+enum LooseBytes {
+    /// The file is opened for each read, because a folder may hold more files than a process may keep open. The
+    /// path is absolute, because a daemon leaves its working directory.
+    OnDisk { path: PathBuf, version: FileVersion },
+    /// What a pipe held, which cannot be read twice.
+    InMemory(Vec<u8>),
+}
+
+impl LooseBytes {
+    fn size(&self) -> u64 {
+        match self {
+            Self::OnDisk { version, .. } => version.size,
+            Self::InMemory(bytes) => bytes.len() as u64,
+        }
+    }
+
+    fn read(&self, offset: u64, len: u64) -> Result<Cow<'_, [u8]>, ReadError> {
+        let (path, version) = match self {
+            Self::InMemory(bytes) => return Ok(bytes[offset as usize..][..len as usize].into()),
+            Self::OnDisk { path, version } => (path, version),
+        };
+        let mut bytes = Vec::with_capacity(in_memory(len)?);
+        let mut file = File::open(path)?;
+        file.seek(SeekFrom::Start(offset))?;
+        (&file).take(len).read_to_end(&mut bytes)?;
+        let is_unchanged = FileVersion::of(&file.metadata()?) == *version && bytes.len() as u64 == len;
+        if is_unchanged { Ok(bytes.into()) } else { Err(ReadError::Changed) }
+    }
+
+    fn read_all(&self) -> Result<Cow<'_, [u8]>, ReadError> {
+        self.read(0, self.size())
+    }
+}
+
+impl LooseFile {
+    /// Finds out whether the file is one whole compressed stream, and returns its decompressed size.
+    fn detect_compression(&mut self) -> Result<u64, ReadError> {
+        let stored_size = self.bytes.size();
+        if !stream::may_be_compressed(&self.bytes.read(0, stored_size.min(stream::HEAD))?) {
+            return Ok(stored_size);
+        }
+        match stream::decompress(&self.bytes.read_all()?) {
+            Ok(Some((compression, data))) => {
+                self.compression = compression.into();
+                return Ok(data.len() as u64);
+            }
+            Ok(None) => {}
+            // Plain bytes can start like a stream by chance, so this is no error by itself.
+            Err(error) => self.misfit_hint = Some(format!("it starts as RefPack, but {error}")),
+        }
+        Ok(stored_size)
+    }
+}
+
+/// Collects loose assets for one container.
+#[derive(Default)]
+pub struct LooseAssetsBuilder {
+    files: Vec<LooseFile>,
+    entries: Vec<ListedEntry>,
+    /// The layer of the last file so far for each folder and key.
+    layers: HashMap<(PathBuf, Key), u32>,
+}
+
+impl LooseAssetsBuilder {
+    pub fn is_empty(&self) -> bool {
+        self.files.is_empty()
+    }
+
+    /// Adds the file at `path`. If that is a pipe, `piped` holds its bytes.
+    pub fn add(
+        &mut self,
+        path: &Path,
+        metadata: &Metadata,
+        piped: Option<Vec<u8>>,
+        name: LooseName,
+        type_id: u32,
+    ) -> Result<(), ReadError> {
+        let bytes = match piped {
+            Some(bytes) => LooseBytes::InMemory(bytes),
+            None => {
+                LooseBytes::OnDisk { path: std::path::absolute(path)?, version: FileVersion::of(metadata) }
+            }
+        };
+        let mut file =
+            LooseFile { given_path: path.into(), bytes, compression: Compression::None, misfit_hint: None };
+        let size = if name.may_be_compressed { file.detect_compression()? } else { file.bytes.size() };
+
+        // Name lists may give these names other ids. They are not known yet, because a list may be a loose asset.
+        let key_of = |stem| Key::from_names(type_id, name.group.as_deref(), stem, |_| None);
+        let folder = path.parent().unwrap_or(path).to_owned();
+        let slot = self.files.len();
+
+        // Each file gets a layer of its own, so that it hides earlier files of its key. But `extract` writes two
+        // entries of one key as `Name.Type` and `Name@2.Type`, so a copy joins the layer of the original beside it.
+        let (mut stem, mut layer) = (name.stem(), slot as u32);
+        if let Some((original, _)) = Stem::split_copy(stem)
+            && let Some(&original_layer) = self.layers.get(&(folder.clone(), key_of(original)))
+        {
+            (stem, layer) = (original, original_layer);
+        }
+        let key = key_of(stem);
+        self.layers.insert((folder, key), layer);
+
+        let mut listed = ListedEntry::new(Address::Key(key), slot, size, file::modified(metadata));
+        listed.entry.stored_size = file.bytes.size();
+        listed.layer = layer;
+        let name = SourceName::Loose { stem: stem.0.into(), group: name.group, extension: name.extension };
+        self.entries.push(listed.with_name(name));
+        self.files.push(file);
+        Ok(())
+    }
+
+    pub fn finish(self) -> (Box<dyn Container>, Vec<ListedEntry>) {
+        (Box::new(LooseAssets(self.files)), self.entries)
+    }
+}
+
+/// The slot of an entry is the position of its file.
+struct LooseAssets(Vec<LooseFile>);
+
+impl Container for LooseAssets {
+    fn description(&self) -> String {
+        "loose assets".into()
+    }
+
+    fn stored(&self, slot: usize, offset: u64, len: u64) -> Result<Cow<'_, [u8]>, ReadError> {
+        self.0[slot].bytes.read(offset, len)
+    }
+
+    fn data(&self, slot: usize) -> Result<Vec<u8>, ReadError> {
+        let file = &self.0[slot];
+        let stored = file.bytes.read_all()?;
+        if file.compression == Compression::None {
+            return Ok(stored.into_owned());
+        }
+        // It was a stream when it was listed, so if it is none now, it has changed.
+        let (_, data) = stream::decompress(&stored)?.ok_or(ReadError::Changed)?;
+        Ok(data)
+    }
+
+    fn compression(&self, slot: usize) -> Compression {
+        self.0[slot].compression
+    }
+
+    fn own_file(&self, slot: usize) -> Option<&Path> {
+        Some(&self.0[slot].given_path)
+    }
+
+    fn misfit_hint(&self, slot: usize) -> Option<&str> {
+        self.0[slot].misfit_hint.as_deref()
+    }
+}

@@ -1,0 +1,31 @@
+//! Sources: the packages, bundles and loose assets that a user gives.
+//!
+//! [`discover`] finds them and opens each as a [`Container`], which lists its entries and yields their bytes.
+//! Nothing here stacks the sources or finds names for their entries. That is the job of `assets`.
+
+mod archive;
+#[cfg(feature = "unity")]
+mod bundle;
+mod compare;
+mod container;
+mod discover;
+mod entry;
+mod loose;
+mod loose_name;
+mod package;
+mod sniff;
+
+use archive::ArchiveFormat;
+pub use archive::{HEAD_SIZE, is_archive};
+pub use compare::ids_for_comparing;
+pub use container::{Compression, Container, Source};
+pub use discover::{Discovered, Discovery};
+pub use entry::{Entry, ListedEntry, Origin, SourceName};
+pub use loose_name::LooseName;
+
+/// Every kind of file that holds many entries. The first row that recognises a file opens it.
+const ARCHIVE_FORMATS: &[ArchiveFormat] = &[
+    package::FORMAT,
+    #[cfg(feature = "unity")]
+    bundle::FORMAT,
+];

@@ -1,0 +1,56 @@
+//! A DBPF package as a container. The slot of an entry is the position of its record in the index.
+
+use std::borrow::Cow;
+
+use super::archive::{ArchiveFile, ArchiveFormat, OpenArchive};
+use super::{Compression, Container, ListedEntry};
+use crate::base::input::ReadError;
+use crate::dbpf::{self, Package};
+use crate::error::{Error, ErrorKind};
+use crate::name::Address;
+
+pub const FORMAT: ArchiveFormat = ArchiveFormat { recognises: |head, _size| dbpf::is_package(head), open };
+
+fn open(file: ArchiveFile<'_>) -> Result<OpenArchive, Error> {
+    let package = Package::open(file.input).map_err(|error| {
+        let offset = error.offset();
+        Error::caused_by(ErrorKind::Source, error).at_offset(offset)
+    })?;
+    let mut entries = Vec::with_capacity(package.records.len());
+    for (slot, record) in package.records.iter().enumerate() {
+        let mut listed = ListedEntry::new(Address::Key(record.key), slot, record.size.into(), file.modified);
+        listed.entry.stored_size = record.stored_size.into();
+        listed.is_deleted = record.compression == dbpf::Compression::Deleted;
+        entries.push(listed);
+    }
+    let flaws = package.flaws.iter().map(|flaw| Error::caused_by(ErrorKind::Source, flaw.clone())).collect();
+    Ok(OpenArchive { container: Box::new(package), entries, flaws })
+}
+
+impl From<dbpf::Compression> for Compression {
+    fn from(compression: dbpf::Compression) -> Self {
+        if compression == dbpf::Compression::None { Self::None } else { Self::Named(compression.name()) }
+    }
+}
+
+impl Container for Package {
+    fn description(&self) -> String {
+        self.header.to_string()
+    }
+
+    fn stored(&self, slot: usize, offset: u64, len: u64) -> Result<Cow<'_, [u8]>, ReadError> {
+        self.input().read(self.records[slot].offset.saturating_add(offset), len)
+    }
+
+    fn data(&self, slot: usize) -> Result<Vec<u8>, ReadError> {
+        Package::data(self, &self.records[slot])
+    }
+
+    fn compression(&self, slot: usize) -> Compression {
+        self.records[slot].compression.into()
+    }
+
+    fn as_package(&self) -> Option<&Package> {
+        Some(self)
+    }
+}

@@ -1,0 +1,107 @@
+//! The inode number of each node.
+//!
+//! A number is computed from its node, and the node from its number. So the tree needs no table of inodes, and the
+//! same input gives the same numbers on every mount. From the lowest bit up, a number holds:
+//!
+//! | bits | part | what it says |
+//! |---|---|---|
+//! | 5 | tag | which variant of [`TreeNode`] it is, and in which view |
+//! | 32 | index | which asset, folder, edge or page |
+//! | 3 | bank | which set of seven views the tag speaks of |
+//!
+//! The bank is 0 for the first seven views. Their numbers then fit in 32 bits, which old programs need.
+
+use super::{ReportFile, Section, Tree, TreeNode};
+use crate::assets::{Direction, FolderId};
+use crate::view::ViewId;
+
+/// FUSE gives this number to the folder that is mounted, whichever node that is.
+pub const ROOT_INODE: u64 = 1;
+
+const TAG_BITS: u32 = 5;
+const BANK_SHIFT: u32 = TAG_BITS + u32::BITS;
+const VIEWS_PER_BANK: u64 = 7;
+
+/// Users can see inode numbers, so these never change. Each of the two for views starts a run of one tag a view.
+mod tag {
+    pub const TOP: u64 = 2;
+    pub const SCHEMA_FOLDER: u64 = 3;
+    pub const REPORT_FOLDER: u64 = 4;
+    pub const INDEX: u64 = 5;
+    pub const ERRORS: u64 = 6;
+    pub const STATUS: u64 = 7;
+    pub const VIEW_FOLDER: u64 = 8;
+    pub const REFS_FOLDER: u64 = VIEW_FOLDER + super::VIEWS_PER_BANK;
+    pub const VIEW_FILE: u64 = 16;
+    pub const LAST_VIEW_FILE: u64 = VIEW_FILE + super::VIEWS_PER_BANK - 1;
+    pub const ASSET_REFS: u64 = 24;
+    pub const USES_FOLDER: u64 = 25;
+    pub const USED_BY_FOLDER: u64 = 26;
+    pub const USES_LINK: u64 = 27;
+    pub const USED_BY_LINK: u64 = 28;
+    pub const SCHEMA_PAGE: u64 = 29;
+}
+
+impl Tree {
+    /// The number is below 2^40, which leaves the higher ones to the caller.
+    pub fn inode(&self, node: TreeNode) -> u64 {
+        if node == self.root() { ROOT_INODE } else { number_of(node) }
+    }
+
+    /// The node of an inode that this tree gave out.
+    pub fn node(&self, inode: u64) -> Option<TreeNode> {
+        if inode == ROOT_INODE { Some(self.root()) } else { node_of(inode) }
+    }
+}
+
+fn number_of(node: TreeNode) -> u64 {
+    let number = |tag: u64, index: u32| u64::from(index) << TAG_BITS | tag;
+    let in_view = |first_tag: u64, view: ViewId, index: u32| {
+        let (bank, within_bank) =
+            (view.position() as u64 / VIEWS_PER_BANK, view.position() as u64 % VIEWS_PER_BANK);
+        bank << BANK_SHIFT | number(first_tag + within_bank, index)
+    };
+    match node {
+        TreeNode::Top => tag::TOP,
+        TreeNode::SchemaFolder => tag::SCHEMA_FOLDER,
+        TreeNode::ReportFolder => tag::REPORT_FOLDER,
+        TreeNode::Report(ReportFile::Index) => tag::INDEX,
+        TreeNode::Report(ReportFile::Errors) => tag::ERRORS,
+        TreeNode::Report(ReportFile::Status) => tag::STATUS,
+        TreeNode::Folder(Section::View(view), folder) => in_view(tag::VIEW_FOLDER, view, folder.0),
+        TreeNode::Folder(Section::Refs, folder) => number(tag::REFS_FOLDER, folder.0),
+        TreeNode::File(view, asset) => in_view(tag::VIEW_FILE, view, asset),
+        TreeNode::AssetRefs(asset) => number(tag::ASSET_REFS, asset),
+        TreeNode::LinkFolder(Direction::Uses, asset) => number(tag::USES_FOLDER, asset),
+        TreeNode::LinkFolder(Direction::UsedBy, asset) => number(tag::USED_BY_FOLDER, asset),
+        TreeNode::Link(Direction::Uses, edge) => number(tag::USES_LINK, edge),
+        TreeNode::Link(Direction::UsedBy, edge) => number(tag::USED_BY_LINK, edge),
+        TreeNode::SchemaPage(page) => number(tag::SCHEMA_PAGE, page),
+    }
+}
+
+fn node_of(number: u64) -> Option<TreeNode> {
+    let (bank, index, tag) = (number >> BANK_SHIFT, (number >> TAG_BITS) as u32, number % (1 << TAG_BITS));
+    let view = |first_tag: u64| ViewId::from_position((bank * VIEWS_PER_BANK + tag - first_tag) as usize);
+    Some(match tag {
+        tag::VIEW_FOLDER..tag::REFS_FOLDER => {
+            TreeNode::Folder(Section::View(view(tag::VIEW_FOLDER)?), FolderId(index))
+        }
+        tag::VIEW_FILE..=tag::LAST_VIEW_FILE => TreeNode::File(view(tag::VIEW_FILE)?, index),
+        _ if bank != 0 => return None,
+        tag::TOP => TreeNode::Top,
+        tag::SCHEMA_FOLDER => TreeNode::SchemaFolder,
+        tag::REPORT_FOLDER => TreeNode::ReportFolder,
+        tag::INDEX => TreeNode::Report(ReportFile::Index),
+        tag::ERRORS => TreeNode::Report(ReportFile::Errors),
+        tag::STATUS => TreeNode::Report(ReportFile::Status),
+        tag::REFS_FOLDER => TreeNode::Folder(Section::Refs, FolderId(index)),
+        tag::ASSET_REFS => TreeNode::AssetRefs(index),
+        tag::USES_FOLDER => TreeNode::LinkFolder(Direction::Uses, index),
+        tag::USED_BY_FOLDER => TreeNode::LinkFolder(Direction::UsedBy, index),
+        tag::USES_LINK => TreeNode::Link(Direction::Uses, index),
+        tag::USED_BY_LINK => TreeNode::Link(Direction::UsedBy, index),
+        tag::SCHEMA_PAGE => TreeNode::SchemaPage(index),
+        _ => return None,
+    })
+}

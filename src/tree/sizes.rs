@@ -1,0 +1,41 @@
+//! Remembers the size of each file that had to be made to learn its size.
+
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use super::content::Unreadable;
+use crate::assets::Asset;
+use crate::view::ViewId;
+
+// A slot holds one of these two, or else the size plus one. Four bytes will do, because no file that is held in
+// memory reaches 4 GiB.
+const UNKNOWN: u32 = 0;
+const UNREADABLE: u32 = u32::MAX;
+
+/// It has one slot for each asset and view.
+pub struct KnownSizes(Vec<[AtomicU32; ViewId::COUNT]>);
+
+impl KnownSizes {
+    pub fn new(assets: usize) -> Self {
+        Self((0..assets).map(|_| std::array::from_fn(|_| AtomicU32::new(UNKNOWN))).collect())
+    }
+
+    /// The remembered size of a file, which `find` gives if there is none yet.
+    pub fn get_or_find(
+        &self,
+        asset: Asset<'_>,
+        view: ViewId,
+        find: impl FnOnce() -> Result<u64, Unreadable>,
+    ) -> Result<u64, Unreadable> {
+        let slot = &self.0[asset.index()][view.position()];
+        if slot.load(Relaxed) == UNKNOWN {
+            let found = find().map_or(UNREADABLE, |size| u32::try_from(size + 1).unwrap_or(UNREADABLE));
+            // If two threads get here, the first answer stands. The kernel may have that size already, and would
+            // cut a file of another size down to it.
+            let _ = slot.compare_exchange(UNKNOWN, found, Relaxed, Relaxed);
+        }
+        match slot.load(Relaxed) {
+            UNREADABLE => Err(Unreadable),
+            size_plus_one => Ok(u64::from(size_plus_one) - 1),
+        }
+    }
+}

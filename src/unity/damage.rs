@@ -1,0 +1,56 @@
+//! The ways in which the stored bytes of a bundle can be wrong.
+
+use std::error::Error;
+use std::sync::Arc;
+
+use lz4_flex::block::DecompressError;
+
+use crate::base::input::{Damage, ReadError, Variant};
+
+/// Why a block does not decompress. It can be cloned, because the cache keeps failures too.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum CodecError {
+    #[error("compression {0} is not known")]
+    Unknown(u8),
+    #[error("{stored} stored bytes cannot hold the stated {size}")]
+    ImpossibleSize { stored: usize, size: u64 },
+    #[error("bad LZ4 data: {0}")]
+    Lz4(Arc<DecompressError>),
+    #[error("bad LZMA data: {0}")]
+    Lzma(Arc<dyn Error + Send + Sync>),
+    #[error("it holds {found} bytes, not the stated {size}")]
+    WrongSize { found: usize, size: u64 },
+}
+
+impl Damage for CodecError {
+    fn variant(&self) -> Variant {
+        Variant::of(self)
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum BundleDamage {
+    #[error("block {index} at offset {offset:#x}: {cause}")]
+    Block { index: usize, offset: u64, cause: ReadError },
+    #[error(
+        "the directory puts its {size} bytes at offset {offset:#x}, and the bundle's blocks hold {total}"
+    )]
+    FileOutsideBlocks { size: u64, offset: u64, total: u64 },
+}
+
+impl Damage for BundleDamage {
+    fn variant(&self) -> Variant {
+        match self {
+            Self::Block { cause, .. } => cause.variant(),
+            Self::FileOutsideBlocks { .. } => Variant::of(self),
+        }
+    }
+
+    fn offset(&self) -> Option<u64> {
+        match self {
+            Self::Block { offset, .. } => Some(*offset),
+            // Its offset counts decompressed bytes, and so is no place in the file.
+            Self::FileOutsideBlocks { .. } => None,
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! The views: the forms in which an entry is served. Each is one row of [`VIEWS`], from which the mount, `cat`,
+//! `extract` and their flags all take it.
+
+mod path;
+mod set;
+mod spec;
+
+pub use path::{Grouping, TreePath};
+pub use set::ViewSet;
+pub use spec::{Content, EntryInfo, Storage, ViewId, ViewInput, ViewSpec, WriteFile};
+
+use crate::error::{Error, ErrorKind};
+use crate::render::Rendering;
+use crate::render::read::Syntax;
+
+/// Every view, in the order in which the mount lists them. Add a new one at the end, because [`View`] and the
+/// inode numbers depend on the position of each row.
+const VIEWS: &[ViewSpec] = &[
+    ViewSpec {
+        name: "json",
+        suffix: ".json",
+        shows: |entry| entry.has_decoder,
+        content: Content::Written(|input, out| render(Rendering::Json, input, out)),
+        syntax: Some(Syntax::Json),
+    },
+    ViewSpec {
+        name: "xml",
+        suffix: ".xml",
+        shows: |entry| entry.has_decoder,
+        content: Content::Written(|input, out| render(Rendering::Xml, input, out)),
+        syntax: Some(Syntax::Xml),
+    },
+    ViewSpec {
+        name: "text",
+        suffix: ".txt",
+        shows: |entry| entry.has_decoder,
+        content: Content::Written(|input, out| render(Rendering::Text, input, out)),
+        syntax: None,
+    },
+    ViewSpec {
+        name: "data",
+        suffix: "",
+        shows: |entry| entry.storage != Storage::ContainerFile,
+        content: Content::Decompressed,
+        syntax: None,
+    },
+    ViewSpec {
+        name: "raw",
+        suffix: ".bin",
+        shows: |entry| entry.storage != Storage::InContainerFile,
+        content: Content::Stored,
+        syntax: None,
+    },
+];
+
+fn render(rendering: Rendering, input: &dyn ViewInput, out: &mut Vec<u8>) -> Result<(), Error> {
+    rendering
+        .render(input.document()?, out)
+        .map_err(|too_large| Error::caused_by(ErrorKind::Damaged, too_large))
+}
+
+// A view reaches the library's users once it has a variant here, in the order of `VIEWS`.
+/// A form in which an asset can be [read](crate::Asset::read).
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum View {
+    /// Parsed, as JSON.
+    Json,
+    /// Parsed, as the XML that the community's servers load.
+    Xml,
+    /// Parsed, with one `path = value` line for each value.
+    Text,
+    /// The decompressed bytes.
+    Data,
+    /// The bytes as they are stored.
+    Raw,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_public_view_is_the_row_of_its_name() {
+        for view in [View::Json, View::Xml, View::Text, View::Data, View::Raw] {
+            assert_eq!(ViewId::of(view).name(), format!("{view:?}").to_lowercase());
+        }
+    }
+}
