@@ -2,10 +2,14 @@
 
 mod support;
 
-use assetfs::{Assets, ErrorKind, Options, Value, View};
+use std::error::Error;
+use std::io;
+use std::path::Path;
+
+use assetfs::{Assets, ErrorKind, Key, Options, Value, View};
 use serde::Deserialize;
 use support::Scratch;
-use support::dbpf::{Entry, named, package, phase};
+use support::dbpf::{Entry, hash, named, package, phase};
 
 fn open(bytes: Vec<u8>) -> Assets {
     Options::new().open_bytes("test.package", bytes).unwrap()
@@ -83,4 +87,118 @@ fn a_unity_object_fills_a_struct() {
         Some(&*named.deserialize::<Named>().unwrap().name),
         named.name().rsplit_once('.').map(|(name, _)| name)
     );
+}
+
+#[test]
+fn an_error_gives_its_file_entry_field_and_offset() {
+    let lying = Entry { size: 5, ..Entry::new("Lying.Phase", phase("Zap")).refpack() };
+    let names = Entry::catalog(&["Short.Phase", "Lying.Phase"]);
+    let assets = open(package(&[Entry::new("Short.Phase", &phase("Zap")[..70]), lying, names]));
+    let error = |name| assets.get(name).and_then(|asset| asset.document()).unwrap_err();
+
+    let misfit = error("Short.Phase");
+    assert_eq!(
+        (misfit.file(), misfit.entry()),
+        (Some(Path::new("test.package")), Some("Phase/0x00000000/Short.Phase"))
+    );
+    assert_eq!((misfit.field(), misfit.offset()), (Some("gambit[0].condition"), Some(0x44)));
+    assert!(misfit.source().unwrap().to_string().ends_with("the data ends inside a string"));
+
+    // Its bytes follow the header and those of the first entry.
+    let damaged = error("Lying.Phase");
+    assert_eq!(
+        (damaged.entry(), damaged.field(), damaged.offset()),
+        (Some("Phase/0x00000000/Lying.Phase"), None, Some(96 + 70))
+    );
+
+    let missing = error("Absent.Phase");
+    assert_eq!((missing.file(), missing.entry(), missing.offset()), (None, None, None));
+    assert!(missing.source().is_none());
+}
+
+#[test]
+fn an_error_of_the_system_is_the_source() {
+    let scratch = Scratch::new();
+    let error = Assets::open(scratch.path("absent")).unwrap_err();
+    assert_eq!((error.kind(), error.file()), (ErrorKind::Io, Some(&*scratch.path("absent"))));
+    assert_eq!(error.source().unwrap().downcast_ref::<io::Error>().unwrap().kind(), io::ErrorKind::NotFound);
+    // The program prints the cause once, although it is both in the message and the source.
+    assert_eq!(scratch.run("ls absent").exits(2).err.matches("No such file").count(), 1);
+}
+
+#[test]
+fn a_value_that_does_not_fill_a_type_is_named_with_its_path() {
+    #[derive(Debug, Deserialize)]
+    struct Phase<T> {
+        #[serde(rename = "gambit")]
+        _gambit: Vec<T>,
+    }
+    #[derive(Debug, Deserialize)]
+    struct WrongType {
+        #[serde(rename = "ability")]
+        _ability: u8,
+    }
+    #[derive(Debug, Deserialize)]
+    struct UnknownField {
+        _unknown: u8,
+    }
+
+    let assets = open(named(&[("Boss.Phase", phase("Zap"))]));
+    let asset = assets.get("Boss.Phase").unwrap();
+    let wrong_type = asset.deserialize::<Phase<WrongType>>().unwrap_err();
+    assert_eq!((wrong_type.field(), wrong_type.offset()), (Some("gambit[0].ability"), Some(0x49)));
+    let unknown_field = asset.deserialize::<Phase<UnknownField>>().unwrap_err();
+    assert_eq!((unknown_field.field(), unknown_field.offset()), (Some("gambit[0]"), Some(0x10)));
+}
+
+#[test]
+fn an_asset_gives_its_key_and_the_offsets_of_its_values() {
+    let assets = open(package(&[Entry::new("Boss.Phase", phase("Zap")).in_group(7)]));
+    let asset = assets.get("Boss.Phase").unwrap();
+    assert_eq!(asset.key(), Key { type_id: 0x3072_8CE7, group: 7, instance: hash("Boss").into() });
+
+    let (document, data) = (asset.document().unwrap(), asset.read(View::Data).unwrap());
+    assert_eq!(document.root().get("phaseType").unwrap().offset(), 8);
+    let gambit = document.root().get("gambit").unwrap().children().next().unwrap();
+    assert_eq!(&data[gambit.get("ability").unwrap().offset()..], b"Zap\0");
+}
+
+#[test]
+fn an_asset_gives_its_references() {
+    let assets = open(named(&[
+        ("A.Phase", phase("dir/b.phase")),
+        ("B.Phase", phase("Absent.Phase")),
+        ("C.Phase", phase("Zap")),
+        ("Short.Phase", phase("A.Phase")[..70].into()),
+        ("Other.Thing", "x".into()),
+    ]));
+    let references = |name| assets.get(name).unwrap().references();
+    let only = |name| {
+        let [only] = references(name).unwrap().try_into().unwrap();
+        (only.field().to_owned(), only.name().to_owned(), only.target().map(|target| target.name()))
+    };
+    assert_eq!(only("A.Phase"), ("gambit[0].ability".into(), "dir/b.phase".into(), Some("B.Phase")));
+    assert_eq!(only("B.Phase"), ("gambit[0].ability".into(), "Absent.Phase".into(), None));
+    assert!(references("C.Phase").unwrap().is_empty());
+    assert_eq!(references("Short.Phase").unwrap_err().kind(), ErrorKind::Misfit);
+    assert_eq!(references("Other.Thing").unwrap_err().kind(), ErrorKind::NoFormat);
+}
+
+#[test]
+fn without_a_memory_map_a_truncated_source_is_an_error() {
+    let scratch = Scratch::with_demo();
+    let assets = Options::new().mmap(false).open([scratch.path("demo.package")]).unwrap();
+    assert!(assets.get("Swarm.Phase").unwrap().read(View::Json).is_ok());
+    scratch.write("demo.package", "");
+    assert_eq!(assets.get("Warden.Noun").unwrap().read(View::Json).unwrap_err().kind(), ErrorKind::Changed);
+}
+
+#[test]
+fn a_path_by_reference_is_one_source() {
+    let scratch = Scratch::new();
+    scratch.write("mod/B.Phase", phase("Zap"));
+    let path = scratch.write("mod/A.Phase", phase("Zap"));
+    for assets in [Options::new().open(&path), Options::new().open(path.as_path())] {
+        assert_eq!(Vec::from_iter(assets.unwrap().iter().map(|asset| asset.name())), ["A.Phase"]);
+    }
 }
