@@ -170,7 +170,7 @@ impl Parser<'_> {
             return self.string(label, at + KEY_POINTER);
         }
         self.nest(label, Kind::Ids, at, |this| {
-            for (word, part) in this.catalog.parts.key.into_iter().enumerate() {
+            for (word, part) in this.catalog.part_labels.key.into_iter().enumerate() {
                 this.tree.leaf(part, Kind::Id, at + 4 * word, 4);
             }
             Ok(())
@@ -184,7 +184,7 @@ impl Parser<'_> {
         }
         let catalog = self.catalog;
         self.nest(label, Kind::Struct, at, |this| {
-            catalog.parts.locstr.into_iter().enumerate().try_for_each(|(word, part)| {
+            catalog.part_labels.locstr.into_iter().enumerate().try_for_each(|(word, part)| {
                 let step = Step::Field(catalog.labels[part].name.as_str());
                 this.string(part, at + 4 * word).map_err(|misfit| misfit.below(step))
             })

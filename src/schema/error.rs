@@ -14,23 +14,23 @@ pub struct CatalogText {
 /// A position in a catalog file.
 #[derive(Clone)]
 pub struct Location {
-    source: Arc<CatalogText>,
+    file: Arc<CatalogText>,
     offset: usize,
 }
 
 impl Location {
-    pub(super) fn new(source: &Arc<CatalogText>, offset: usize) -> Self {
-        Self { source: source.clone(), offset }
+    pub(super) fn new(file: &Arc<CatalogText>, offset: usize) -> Self {
+        Self { file: file.clone(), offset }
     }
 
     pub fn path(&self) -> &str {
-        &self.source.path
+        &self.file.path
     }
 }
 
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}", self.path(), text::line_of(&self.source.text, self.offset))
+        write!(f, "{}:{}", self.path(), text::line_of(&self.file.text, self.offset))
     }
 }
 

@@ -1,4 +1,4 @@
-//! The shape of a catalog file.
+//! The tables of a catalog file, as serde reads them. "Keys" in `docs/catalog.md` describes each key.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -14,7 +14,7 @@ pub const VERSION: u32 = 1;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct File {
+pub struct FileTables {
     version: u32,
     #[serde(default, rename = "struct")]
     pub structs: BTreeMap<Spanned<String>, StructTable>,
@@ -27,7 +27,7 @@ pub struct File {
 pub struct StructTable {
     pub extension: Option<String>,
     pub type_id: Option<u32>,
-    #[serde(default, deserialize_with = "build")]
+    #[serde(default, deserialize_with = "deserialize_build")]
     pub build: Option<Build>,
     pub size: u32,
     pub min_size: Option<u32>,
@@ -38,7 +38,7 @@ pub struct StructTable {
     pub fields: Vec<FieldRow>,
 }
 
-fn build<'de, D: Deserializer<'de>>(number: D) -> Result<Option<Build>, D::Error> {
+fn deserialize_build<'de, D: Deserializer<'de>>(number: D) -> Result<Option<Build>, D::Error> {
     Build::from_number(u32::deserialize(number)?).map(Some).map_err(de::Error::custom)
 }
 
@@ -74,28 +74,33 @@ pub struct ValueRow {
     pub name: String,
 }
 
-impl File {
-    pub fn parse(source: &Arc<CatalogText>, mistakes: &mut CatalogError) -> Option<Self> {
+impl FileTables {
+    /// Parses `file`, or adds to `mistakes` why it cannot.
+    pub fn parse(file: &Arc<CatalogText>, mistakes: &mut CatalogError) -> Option<Self> {
         #[derive(Deserialize)]
-        struct Head {
+        struct VersionOnly {
             version: u32,
         }
 
-        let parsed = toml::from_str::<Self>(&source.text);
-        // A later version may have any shape, so its number is the mistake to report.
+        let parsed = toml::from_str::<Self>(&file.text);
+        // A later version may have any keys, so its number is the mistake to report, and not an unknown key.
         let version = match &parsed {
-            Ok(file) => file.version,
-            Err(_) => toml::from_str(&source.text).map_or(VERSION, |head: Head| head.version),
+            Ok(tables) => tables.version,
+            Err(_) => toml::from_str::<VersionOnly>(&file.text).map_or(VERSION, |only| only.version),
         };
-        let (offset, mistake) = match parsed {
-            _ if version != VERSION => (
-                source.text.find("version").unwrap_or(0),
-                format!("this assetfs reads catalog files of version {VERSION}, not {version}"),
-            ),
-            Ok(file) => return Some(file),
-            Err(error) => (error.span().map_or(0, |span| span.start), error.message().to_owned()),
-        };
-        mistakes.add(Location::new(source, offset), mistake);
-        None
+        if version != VERSION {
+            let offset = file.text.find("version").unwrap_or(0);
+            let why = format!("this assetfs reads catalog files of version {VERSION}, not {version}");
+            mistakes.add(Location::new(file, offset), why);
+            return None;
+        }
+        match parsed {
+            Ok(tables) => Some(tables),
+            Err(error) => {
+                let offset = error.span().map_or(0, |span| span.start);
+                mistakes.add(Location::new(file, offset), error.message());
+                None
+            }
+        }
     }
 }

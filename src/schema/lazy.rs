@@ -8,10 +8,10 @@ use std::thread;
 
 use super::Catalog;
 
-const VALID: &str = "the built-in catalog is tested";
+const WHY_VALID: &str = "the built-in catalog is tested";
 
-static BUILT_IN: LazyLock<Catalog> = LazyLock::new(|| Catalog::load(None).expect(VALID));
-static BUILT_IN_NAME_TABLE: LazyLock<Catalog> = LazyLock::new(|| Catalog::of_name_table().expect(VALID));
+static BUILT_IN: LazyLock<Catalog> = LazyLock::new(|| Catalog::load(None).expect(WHY_VALID));
+static BUILT_IN_NAME_TABLE: LazyLock<Catalog> = LazyLock::new(|| Catalog::of_name_table().expect(WHY_VALID));
 
 #[derive(Clone)]
 pub enum LazyCatalog {

@@ -1,4 +1,4 @@
-//! The type catalog: every struct and enum of the catalog, checked and ready for the parser.
+//! The catalog: the structs and enums of Darkspore's formats, validated and ready for the parser.
 //! `docs/catalog.md` describes the files that it is loaded from.
 
 mod describe;
@@ -21,7 +21,10 @@ use serde::Deserialize;
 pub use describe::{Named, Page};
 pub use error::{CatalogError, Location};
 pub use lazy::LazyCatalog;
-pub use ty::{COUNT_SIZE, KEY_POINTER, LOCSTR_HASHES, LOCSTR_SIZE, POINTER_SIZE, Scalar, Ty};
+pub use ty::{
+    COUNT_SIZE, ENUM_SIZE, FLOAT_SIZE, HASH_SIZE, KEY_GROUP, KEY_INSTANCE, KEY_POINTER, LOCSTR_HASHES,
+    LOCSTR_ID, LOCSTR_SIZE, LOCSTR_TEXT, POINTER_SIZE, Scalar, Ty,
+};
 
 use crate::name::hashed_type_id;
 use crate::value::{EnumNames, LabelId, Labels};
@@ -42,7 +45,7 @@ pub enum Build {
     V127,
 }
 
-// These are functions and not traits, which would be part of the public API.
+// `Build` is public, so `TryFrom` and `From` would make these conversions part of the public API.
 impl Build {
     pub(crate) fn from_number(number: u32) -> Result<Self, String> {
         match number {
@@ -98,7 +101,7 @@ impl Confidence {
 pub struct Struct {
     pub name: String,
     pub size: usize,
-    /// Set where the size is in doubt: as a root, any entry this long or longer fits.
+    /// Set on a root whose size is uncertain. Any entry of this length or more then fits.
     pub min_size: Option<usize>,
     /// Set on a root: the `Ext` of `Name.Ext`.
     pub extension: Option<String>,
@@ -149,9 +152,10 @@ pub struct Format {
     pub layouts: Vec<StructId>,
 }
 
-/// The labels of the parts of keys and localized strings.
+/// The labels of the parts of keys and localized strings. No catalog file declares these, because the types are
+/// built in.
 #[derive(Clone, Copy)]
-pub struct Parts {
+pub struct PartLabels {
     /// `instance`, `type` and `group`.
     pub key: [LabelId; 3],
     /// `text` and `id`.
@@ -166,10 +170,11 @@ pub struct Catalog {
     formats: Vec<Format>,
     /// The position of each format, by its type id.
     by_type_id: HashMap<u32, usize>,
-    /// The same by the hash of its extension, which ignores letter case as a lookup by name must.
+    /// The position of each format, by the hash of its extension. The hash ignores letter case, as a lookup by
+    /// name must.
     by_extension: HashMap<u32, usize>,
     pub labels: Arc<Labels>,
-    pub parts: Parts,
+    pub part_labels: PartLabels,
     /// One for each of the user's definitions that has no effect.
     pub unused_warnings: Vec<String>,
     /// One for each of the user's files whose encoding had to be guessed.
@@ -201,7 +206,8 @@ impl Catalog {
 
     /// The layout of `format` in `build`, or its only one.
     pub fn layout(&self, format: &Format, build: Build) -> StructId {
-        *format.layouts.iter().find(|&&id| self[id].build == Some(build)).unwrap_or(&format.layouts[0])
+        let of_build = format.layouts.iter().find(|&&id| self[id].build == Some(build));
+        *of_build.unwrap_or(&format.layouts[0])
     }
 }
 
@@ -214,7 +220,8 @@ impl Index<StructId> for Catalog {
     }
 }
 
-/// For trying out another layout. The parser trusts a struct, so see that it still [fits](Catalog::fits).
+/// This lets `check` try out another layout. The parser does not validate a struct, so the caller must see that
+/// it still [fits](Catalog::fits) after a change.
 impl IndexMut<StructId> for Catalog {
     fn index_mut(&mut self, id: StructId) -> &mut Struct {
         &mut self.structs[id.0]

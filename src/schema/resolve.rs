@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use super::file::FieldRow;
 use super::load::{Definition, Definitions, Table};
 use super::ty::COUNT_OFFSET;
-use super::{Catalog, CatalogError, Enum, EnumId, Field, Format, Location, Parts, Struct, StructId, Ty};
+use super::{Catalog, CatalogError, Enum, EnumId, Field, Format, Location, PartLabels, Struct, StructId, Ty};
 use crate::base::text;
 use crate::name::hashed_type_id;
 use crate::value::{Label, LabelId, Labels};
@@ -16,17 +16,18 @@ struct Resolver {
     types: HashMap<String, Ty>,
     enums: Vec<Enum>,
     labels: Labels,
-    parts: Parts,
+    part_labels: PartLabels,
     mistakes: CatalogError,
 }
 
 pub fn catalog(definitions: Definitions) -> Result<Catalog, CatalogError> {
     let mut resolver = Resolver::new();
+    // Every name gets its id before any field is resolved, because a field may name a later definition.
     let mut tables = Vec::new();
-    for (name, Definition { table, source, location }) in definitions {
+    for (name, Definition { table, file, location }) in definitions {
         let ty = match table {
             Table::Struct(table) => {
-                tables.push((name.clone(), table, source, location.clone()));
+                tables.push((name.clone(), table, file, location.clone()));
                 Ty::Struct(StructId(tables.len() - 1))
             }
             Table::Enum(table) => {
@@ -46,10 +47,10 @@ pub fn catalog(definitions: Definitions) -> Result<Catalog, CatalogError> {
     }
 
     let mut structs = Vec::with_capacity(tables.len());
-    for (name, table, source, location) in tables {
+    for (name, table, file, location) in tables {
         let mut fields = Vec::with_capacity(table.fields.len());
         for mut row in table.fields {
-            let location = Location::new(&source, row.name.span().start);
+            let location = Location::new(&file, row.name.span().start);
             row.confidence = row.confidence.or(table.field_confidence).or(table.confidence);
             match resolver.field_type(&row) {
                 Ok(ty) => fields.push(resolver.field(row, ty, location)),
@@ -59,7 +60,7 @@ pub fn catalog(definitions: Definitions) -> Result<Catalog, CatalogError> {
             }
         }
         structs.push(Struct {
-            label: resolver.label(Label::root(table.extension.as_ref().unwrap_or(&name)), &location),
+            label: resolver.add_label(Label::root(table.extension.as_ref().unwrap_or(&name)), &location),
             name,
             size: table.size as usize,
             min_size: table.min_size.map(|size| size as usize),
@@ -72,10 +73,10 @@ pub fn catalog(definitions: Definitions) -> Result<Catalog, CatalogError> {
             location,
         });
     }
-    let Resolver { enums, labels, parts, mut mistakes, .. } = resolver;
+    let Resolver { enums, labels, part_labels, mut mistakes, .. } = resolver;
     mistakes.stop_if_any()?;
 
-    let formats = formats(&structs);
+    let formats = group_into_formats(&structs);
     let by_type_id = formats.iter().enumerate().map(|(index, format)| (format.type_id, index)).collect();
     let by_extension =
         formats.iter().enumerate().map(|(index, format)| (hashed_type_id(&format.name), index)).collect();
@@ -86,13 +87,14 @@ pub fn catalog(definitions: Definitions) -> Result<Catalog, CatalogError> {
         by_type_id,
         by_extension,
         labels: Arc::new(labels),
-        parts,
+        part_labels,
         unused_warnings: Vec::new(),
         encoding_warnings: Vec::new(),
     })
 }
 
-fn formats(structs: &[Struct]) -> Vec<Format> {
+/// Groups the root structs by their extension.
+fn group_into_formats(structs: &[Struct]) -> Vec<Format> {
     let mut formats: Vec<Format> = Vec::new();
     for (index, def) in structs.iter().enumerate() {
         let Some(name) = &def.extension else { continue };
@@ -102,7 +104,9 @@ fn formats(structs: &[Struct]) -> Vec<Format> {
             None => formats.push(Format { name: name.clone(), type_id, layouts: vec![StructId(index)] }),
         }
     }
-    formats.iter_mut().for_each(|format| format.layouts.sort_by_key(|id| structs[id.0].size));
+    for format in &mut formats {
+        format.layouts.sort_by_key(|id| structs[id.0].size);
+    }
     formats.sort_by(|a, b| a.name.cmp(&b.name));
     formats
 }
@@ -111,18 +115,20 @@ impl Resolver {
     fn new() -> Self {
         let mut labels = Labels::default();
         let mut add = |label| labels.add(label).expect("the table is empty");
-        let parts = Parts {
+        let part_labels = PartLabels {
             key: ["instance", "type", "group"].map(Label::new).map(&mut add),
+            // XML calls the text `str`; see "Renderings" in `docs/tree.md`.
             locstr: [Label::tagged("text", "str"), Label::new("id")].map(add),
         };
         let types = Ty::words().map(|(name, ty)| (name.to_owned(), ty)).collect();
-        Self { types, enums: Vec::new(), labels, parts, mistakes: CatalogError::default() }
+        Self { types, enums: Vec::new(), labels, part_labels, mistakes: CatalogError::default() }
     }
 
-    fn label(&mut self, label: Label, location: &Location) -> LabelId {
+    fn add_label(&mut self, label: Label, location: &Location) -> LabelId {
         self.labels.add(label).unwrap_or_else(|| {
             self.mistakes.add(location, "the catalog passes the limit of 65,536 fields");
-            self.parts.key[0]
+            // Any label will do, because a catalog with a mistake is never used.
+            self.part_labels.key[0]
         })
     }
 
@@ -133,13 +139,14 @@ impl Resolver {
             Ty::Enum(id) => Some(self.enums[id.0].values.clone()),
             _ => None,
         };
-        let label = self.label(Label { flatten: xml_flatten, enum_names, ..Label::new(&name) }, &location);
+        let label =
+            self.add_label(Label { flatten: xml_flatten, enum_names, ..Label::new(&name) }, &location);
         Field { name, offset: offset as usize, ty, label, refers_to, aliases, confidence, note, location }
     }
 
     fn field_type(&self, row: &FieldRow) -> Result<Ty, String> {
         let spelling = row.ty.trim();
-        let ty = match (generic(spelling), row.count_offset, row.repeat) {
+        let ty = match (split_generic(spelling), row.count_offset, row.repeat) {
             (Some(("array", _)), _, Some(_)) => return Err("an array cannot be repeated".into()),
             (Some(("array", element)), count_offset, None) => Ty::Array {
                 of: self.element_type(element)?.into(),
@@ -162,26 +169,26 @@ impl Resolver {
             Ok(size @ 1..) => Ok(size as usize),
             _ => Err(format!("the size in {spelling} must be a decimal number above 0")),
         };
-        match generic(spelling) {
+        match split_generic(spelling) {
             Some(("chars", digits)) => size(digits).map(Ty::Chars),
             Some(("opaque", digits)) => size(digits).map(Ty::Opaque),
             Some(("array", _)) => Err("an array cannot hold arrays; wrap the inner one in a struct".into()),
-            Some(("nullable", target)) => match self.named(target)? {
+            Some(("nullable", target)) => match self.type_named(target)? {
                 Ty::Struct(id) => Ok(Ty::Nullable(id)),
                 _ => Err(format!("only a struct can be nullable, and {target} is none")),
             },
-            _ => self.named(spelling),
+            _ => self.type_named(spelling),
         }
     }
 
-    fn named(&self, name: &str) -> Result<Ty, String> {
+    fn type_named(&self, name: &str) -> Result<Ty, String> {
         let unknown = || format!("unknown type {name}{}", text::did_you_mean(name, self.types.keys()));
         self.types.get(name).cloned().ok_or_else(unknown)
     }
 }
 
 /// The two parts of `outer<inner>`.
-fn generic(spelling: &str) -> Option<(&str, &str)> {
+fn split_generic(spelling: &str) -> Option<(&str, &str)> {
     let (outer, inner) = spelling.strip_suffix('>')?.split_once('<')?;
     Some((outer.trim(), inner.trim()))
 }

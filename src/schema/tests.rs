@@ -14,9 +14,9 @@ fn the_built_in_catalog_is_whole() {
     assert_eq!((catalog.structs().count(), catalog.enums().count()), (144, 36));
     assert_eq!(catalog.format(0x76A8_F7D8).unwrap().name, "Noun");
     assert_eq!(catalog.format_named("BIN").unwrap().type_id, 0x2699_C284);
-    let doubled = catalog.formats().iter().filter(|format| format.layouts.len() == 2);
-    let doubled: Vec<_> = doubled.map(|format| &format.name).collect();
-    assert_eq!(doubled, ["ChainLevels", "CharacterAnimation", "LootPrefix", "LootSuffix"]);
+    let with_two_layouts = catalog.formats().iter().filter(|format| format.layouts.len() == 2);
+    let with_two_layouts: Vec<_> = with_two_layouts.map(|format| &format.name).collect();
+    assert_eq!(with_two_layouts, ["ChainLevels", "CharacterAnimation", "LootPrefix", "LootSuffix"]);
 }
 
 #[test]
@@ -63,8 +63,8 @@ fn a_struct_holds_itself_only_through_a_pointer() {
 #[test]
 fn a_bad_struct_is_named_with_its_line() {
     assert!(mistake("[struct.A]\nsize = 0\nfields = []").starts_with("mine.toml:2: A: its size must be"));
-    let rival = mistake("[struct.Z]\nextension = 'noun'\nsize = 999\nfields = []");
-    assert!(rival.starts_with("mine.toml:2: Z: Noun at catalog/nouns/noun.toml:"), "{rival}");
+    let clash = mistake("[struct.Z]\nextension = 'noun'\nsize = 999\nfields = []");
+    assert!(clash.starts_with("mine.toml:2: Z: Noun at catalog/nouns/noun.toml:"), "{clash}");
     assert!(mistake("[struct.'../A']\nsize = 1\nfields = []").contains("must consist of letters"));
 }
 

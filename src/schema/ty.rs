@@ -11,13 +11,23 @@ use crate::value::Kind;
 /// The game is a 32-bit program.
 pub const POINTER_SIZE: usize = 4;
 
-/// Where a key's pointer lies, behind its three hashes.
-pub const KEY_POINTER: usize = 12;
+pub const HASH_SIZE: usize = 4;
+pub const ENUM_SIZE: usize = 4;
+/// The size of one component of a vector, which is an `f32`.
+pub const FLOAT_SIZE: usize = 4;
+
+// A key is the hashes of its instance, type and group, and then the pointer to its string.
+pub const KEY_INSTANCE: usize = 0;
+pub const KEY_GROUP: usize = 2 * HASH_SIZE;
+pub const KEY_POINTER: usize = 3 * HASH_SIZE;
 pub const KEY_SIZE: usize = KEY_POINTER + POINTER_SIZE;
 
-/// Where the three hashes of a localized string lie, behind the pointers to its text and to its id.
+// A localized string is the pointers to its text and to its id, and then three words that seem to be the hashes
+// of the id.
+pub const LOCSTR_TEXT: usize = 0;
+pub const LOCSTR_ID: usize = POINTER_SIZE;
 pub const LOCSTR_HASHES: usize = 2 * POINTER_SIZE;
-pub const LOCSTR_SIZE: usize = LOCSTR_HASHES + 12;
+pub const LOCSTR_SIZE: usize = LOCSTR_HASHES + 3 * HASH_SIZE;
 
 /// Where an array's count lies, unless the catalog says otherwise.
 pub const COUNT_OFFSET: usize = POINTER_SIZE;
@@ -49,7 +59,7 @@ static SCALARS: [Scalar; 18] = [
     scalar("f64", Kind::F64, 8),
     scalar("guid", Kind::Id, 4),
     scalar("objid", Kind::Id, 4),
-    scalar("enum", Kind::Enum, 4),
+    scalar("enum", Kind::Enum, ENUM_SIZE),
     scalar("vec2", Kind::Vector, 8),
     scalar("vec3", Kind::Vector, 12),
     scalar("vec4", Kind::Vector, 16),
@@ -119,7 +129,8 @@ impl Catalog {
     pub fn size_of(&self, ty: &Ty) -> usize {
         match ty {
             Ty::Scalar(scalar) => scalar.size,
-            Ty::Enum(_) | Ty::Cstr | Ty::Asset | Ty::Nullable(_) => 4,
+            Ty::Enum(_) => ENUM_SIZE,
+            Ty::Cstr | Ty::Asset | Ty::Nullable(_) => POINTER_SIZE,
             Ty::Chars(size) | Ty::Opaque(size) => *size,
             Ty::Key => KEY_SIZE,
             Ty::LocStr => LOCSTR_SIZE,
@@ -139,7 +150,7 @@ impl Catalog {
         [first].into_iter().chain(second)
     }
 
-    /// Whether a rendering may leave out a value of type `ty`. It may a struct, if it may all its fields.
+    /// Whether a rendering may leave out a value of type `ty`. A struct is optional if all of its fields are.
     pub fn is_optional(&self, ty: &Ty) -> bool {
         match ty {
             Ty::Cstr | Ty::Asset | Ty::Key | Ty::LocStr | Ty::Nullable(_) | Ty::Array { .. } => true,
@@ -158,7 +169,10 @@ impl Catalog {
             Ty::Nullable(id) => format!("nullable<{}>", self[*id].name),
             Ty::Array { of, .. } => format!("array<{}>", self.spell(of)),
             Ty::Repeat { of, .. } => self.spell(of),
-            _ => Ty::words().filter(|(_, word)| word == ty).map(|(name, _)| name).collect(),
+            Ty::Scalar(_) | Ty::Cstr | Ty::Asset | Ty::Key | Ty::LocStr => {
+                let (name, _) = Ty::words().find(|(_, word)| word == ty).expect("these types are all words");
+                name.to_owned()
+            }
         }
     }
 }

@@ -5,7 +5,8 @@ use foldhash::HashSet;
 use super::{Catalog, Ty};
 use crate::base::text;
 
-/// A warning for each definition in `added`, which replace none, that is no root and that nothing reaches.
+/// A warning for each definition in `added` that is no root and that no root or built-in struct reaches. `added`
+/// names the user's definitions that replace no built-in one.
 pub fn warnings(catalog: &Catalog, added: &HashSet<String>) -> Vec<String> {
     if added.is_empty() {
         return Vec::new();
@@ -22,12 +23,16 @@ pub fn warnings(catalog: &Catalog, added: &HashSet<String>) -> Vec<String> {
     }
     let structs = catalog.structs().map(|(_, def)| (&def.name, &def.location));
     let all: Vec<_> = structs.chain(catalog.enums().map(|(_, def)| (&def.name, &def.location))).collect();
-    let unused = all.iter().filter(|(name, _)| added.contains(*name) && !used.contains(name));
-    Vec::from_iter(unused.map(|(name, location)| {
+    let mut warnings = Vec::new();
+    for &(name, location) in &all {
+        if !added.contains(name) || used.contains(name) {
+            continue;
+        }
         let built_in = all.iter().map(|(name, _)| *name).filter(|name| !added.contains(*name));
         let hint = text::did_you_mean(name, built_in);
-        format!(
+        warnings.push(format!(
             "{location}: {name} has no effect: it is no root, replaces nothing, and no format uses it{hint}"
-        )
-    }))
+        ));
+    }
+    warnings
 }

@@ -8,9 +8,9 @@ use crate::base::{limits, text};
 
 pub fn catalog(catalog: &Catalog) -> Result<(), CatalogError> {
     let mut mistakes = CatalogError::default();
-    let mut depths = vec![Depth::Unknown; catalog.structs.len()];
+    let mut depths = vec![None; catalog.structs.len()];
     for (id, def) in catalog.structs() {
-        if depth(catalog, id, &mut depths, 0).is_none() {
+        if nesting_depth(catalog, id, &mut depths, 0).is_none() {
             let limit = limits::DEPTH;
             let why = format!("its structs lie inside each other without end, or more than {limit} deep");
             mistakes.add(&def.location, format_args!("{}: {why}", def.name));
@@ -19,54 +19,58 @@ pub fn catalog(catalog: &Catalog) -> Result<(), CatalogError> {
         }
     }
     for (_, def) in catalog.structs() {
-        if let Err(why) = whole(catalog, def) {
+        if let Err(why) = check_struct(catalog, def) {
             mistakes.add(&def.location, format_args!("{}: {why}", def.name));
         }
-        for (field, why) in names(catalog, def).into_iter().chain(misplaced_fields(catalog, def)) {
+        for (field, why) in misnamed_fields(catalog, def).into_iter().chain(misplaced_fields(catalog, def)) {
             mistakes.add(&field.location, format_args!("{}.{}: {why}", def.name, field.name));
         }
     }
     for (_, def) in catalog.enums() {
-        let values = def.values.iter().try_for_each(|(_, name)| member_name(name));
-        if let Err(why) = type_name(&def.name).and(values) {
+        let values = def.values.iter().try_for_each(|(_, name)| check_member_name(name));
+        if let Err(why) = check_type_name(&def.name).and(values) {
             mistakes.add(&def.location, format_args!("{}: {why}", def.name));
         }
     }
     for format in &catalog.formats {
-        layouts(catalog, format, &mut mistakes);
-        type_ids(catalog, format, &mut mistakes);
+        check_builds(catalog, format, &mut mistakes);
+        check_type_ids(catalog, format, &mut mistakes);
     }
     mistakes.stop_if_any()
 }
 
-#[derive(Clone, Copy)]
-enum Depth {
-    Unknown,
-    Known(usize),
-}
-
-/// How deep structs lie in place inside this one, unless that passes the limit. Pointers may form cycles,
-/// because the data ends them.
-fn depth(catalog: &Catalog, id: StructId, depths: &mut [Depth], above: usize) -> Option<usize> {
+/// How many levels of structs lie in place inside this one, which itself lies `above` levels deep. It is `None`
+/// if the two together pass the limit. `depths` keeps the results, so that each struct is walked once.
+///
+/// Pointers are not followed. They may form cycles, because the data ends them.
+fn nesting_depth(
+    catalog: &Catalog,
+    id: StructId,
+    depths: &mut [Option<usize>],
+    above: usize,
+) -> Option<usize> {
     if above > limits::DEPTH {
         return None;
     }
-    if let Depth::Known(depth) = depths[id.0] {
+    if let Some(depth) = depths[id.0] {
         return (above + depth <= limits::DEPTH).then_some(depth);
     }
     let mut deepest = 0;
     for field in catalog[id].fields.iter().filter(|field| !matches!(field.ty, Ty::Array { .. })) {
         if let Ty::Struct(inner) = field.ty.element() {
-            deepest = deepest.max(1 + depth(catalog, *inner, depths, above + 1)?);
+            deepest = deepest.max(1 + nesting_depth(catalog, *inner, depths, above + 1)?);
         }
     }
-    depths[id.0] = Depth::Known(deepest);
+    depths[id.0] = Some(deepest);
     Some(deepest)
 }
 
-fn whole(catalog: &Catalog, def: &Struct) -> Result<(), String> {
-    type_name(&def.name)?;
-    def.extension.as_deref().map_or(Ok(()), type_name)?;
+/// Checks what concerns the struct as a whole, and not one of its fields.
+fn check_struct(catalog: &Catalog, def: &Struct) -> Result<(), String> {
+    check_type_name(&def.name)?;
+    if let Some(extension) = &def.extension {
+        check_type_name(extension)?;
+    }
     if def.size == 0 || def.size as u64 > limits::ENTRY_SIZE {
         return Err(format!("its size must be between 1 and {}", limits::ENTRY_SIZE));
     }
@@ -76,22 +80,23 @@ fn whole(catalog: &Catalog, def: &Struct) -> Result<(), String> {
     if def.extension.is_none() && def.type_id.is_some() {
         return Err("only a struct with an extension can have a type_id".into());
     }
-    let flattened = |field: &Field| catalog.labels[field.label].flatten;
-    if def.fields.iter().filter(|field| flattened(field)).count() > 1 {
+    let is_flattened = |field: &Field| catalog.labels[field.label].flatten;
+    if def.fields.iter().filter(|field| is_flattened(field)).count() > 1 {
         return Err("only one of its lists can have xml_flatten".into());
     }
-    let plain = |ty: &Ty| matches!(ty, Ty::Scalar(_) | Ty::Enum(_) | Ty::Chars(_) | Ty::Opaque(_));
+    let is_plain = |ty: &Ty| matches!(ty, Ty::Scalar(_) | Ty::Enum(_) | Ty::Chars(_) | Ty::Opaque(_));
     match def.min_size {
         Some(min_size) if min_size > def.size => Err("its min_size is larger than its size".into()),
-        Some(_) if !def.fields.iter().all(|field| plain(&field.ty)) => {
+        Some(_) if !def.fields.iter().all(|field| is_plain(&field.ty)) => {
             Err("a struct with a min_size can hold no pointers, lists or structs".into())
         }
         _ => Ok(()),
     }
 }
 
-/// Each name must lead to one field, in JSON and in XML.
-fn names<'a>(catalog: &'a Catalog, def: &'a Struct) -> Vec<(&'a Field, String)> {
+/// The fields whose name is illegal or taken, each with the reason. A name must lead to one field, in JSON and
+/// in XML.
+fn misnamed_fields<'a>(catalog: &'a Catalog, def: &'a Struct) -> Vec<(&'a Field, String)> {
     let mut mistakes = Vec::new();
     let mut taken: HashMap<&str, &Field> = HashMap::default();
     for field in &def.fields {
@@ -104,7 +109,7 @@ fn names<'a>(catalog: &'a Catalog, def: &'a Struct) -> Vec<(&'a Field, String)> 
             } else {
                 Err(format!("the name {name} is taken by the field at {}", first.location))
             };
-            if let Err(why) = member_name(name).and(unique) {
+            if let Err(why) = check_member_name(name).and(unique) {
                 mistakes.push((field, why));
                 break;
             }
@@ -120,6 +125,7 @@ impl Catalog {
     }
 }
 
+/// The fields that are empty, pass the end of the struct or overlap another, each with the reason.
 fn misplaced_fields<'a>(catalog: &Catalog, def: &'a Struct) -> Vec<(&'a Field, String)> {
     let size = def.min_size.unwrap_or(def.size);
     let mut owned: Vec<_> =
@@ -127,6 +133,7 @@ fn misplaced_fields<'a>(catalog: &Catalog, def: &'a Struct) -> Vec<(&'a Field, S
     owned.sort_by_key(|(range, _)| range.start);
 
     let mut mistakes = Vec::new();
+    // This is the furthest end of the ranges so far, and the field that it belongs to.
     let mut furthest: Option<(usize, &Field)> = None;
     for (range, field) in owned {
         if range.is_empty() {
@@ -134,7 +141,9 @@ fn misplaced_fields<'a>(catalog: &Catalog, def: &'a Struct) -> Vec<(&'a Field, S
         } else if range.end > size {
             mistakes
                 .push((field, format!("it ends at {:#x}, past the struct's size of {size:#x}", range.end)));
-        } else if let Some((end, other)) = furthest.filter(|(end, _)| range.start < *end) {
+        } else if let Some((end, other)) = furthest
+            && range.start < end
+        {
             let why = format!("at {:#x} it overlaps {}, which ends at {end:#x}", range.start, other.name);
             mistakes.push((field, why));
         }
@@ -145,12 +154,16 @@ fn misplaced_fields<'a>(catalog: &Catalog, def: &'a Struct) -> Vec<(&'a Field, S
     mistakes
 }
 
-fn layouts(catalog: &Catalog, format: &Format, mistakes: &mut CatalogError) {
+/// Two layouts of one format must be of different builds. A layout without a build is of all of them.
+fn check_builds(catalog: &Catalog, format: &Format, mistakes: &mut CatalogError) {
     for (position, &id) in format.layouts.iter().enumerate() {
         let def = &catalog[id];
         let mut earlier = format.layouts[..position].iter().map(|&id| &catalog[id]);
-        let rivals = |other: &&Struct| def.build.zip(other.build).is_none_or(|(ours, theirs)| ours == theirs);
-        if let Some(Struct { name, location, .. }) = earlier.find(rivals) {
+        let shares_a_build = |other: &&Struct| match (def.build, other.build) {
+            (Some(ours), Some(theirs)) => ours == theirs,
+            _ => true,
+        };
+        if let Some(Struct { name, location, .. }) = earlier.find(shares_a_build) {
             let why = format!("{name} at {location} has the same extension; give each a build of its own");
             mistakes.add(&def.location, format_args!("{}: {why}", def.name));
         }
@@ -158,7 +171,7 @@ fn layouts(catalog: &Catalog, format: &Format, mistakes: &mut CatalogError) {
 }
 
 /// An entry's type id must lead to one format, and all layouts of that format must agree on it.
-fn type_ids(catalog: &Catalog, format: &Format, mistakes: &mut CatalogError) {
+fn check_type_ids(catalog: &Catalog, format: &Format, mistakes: &mut CatalogError) {
     let first = &catalog[format.layouts[0]];
     for def in format.layouts[1..].iter().map(|&id| &catalog[id]) {
         if def.type_id != first.type_id {
@@ -175,13 +188,18 @@ fn type_ids(catalog: &Catalog, format: &Format, mistakes: &mut CatalogError) {
     }
 }
 
-/// The name of a type becomes the name of a file.
-fn type_name(name: &str) -> Result<(), String> {
+/// The name of a type becomes the name of a file, so it may hold only what is safe in a path.
+fn check_type_name(name: &str) -> Result<(), String> {
     let legal = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte));
-    if legal { member_name(name) } else { Err(format!("{name:?} must consist of letters, digits, _ and -")) }
+    if legal {
+        check_member_name(name)
+    } else {
+        Err(format!("{name:?} must consist of letters, digits, _ and -"))
+    }
 }
 
-fn member_name(name: &str) -> Result<(), String> {
+/// The JSON renderer writes these names without escaping them, and keeps `$` for `$error` and `$schema`.
+fn check_member_name(name: &str) -> Result<(), String> {
     if name.is_empty() || name.len() > limits::NAME {
         Err(format!("a name must have between 1 and {} bytes", limits::NAME))
     } else if name.starts_with('$') || name.contains(|c| c == '"' || c == '\\' || !text::is_plain(c)) {

@@ -263,7 +263,7 @@ impl<'a> Typer<'a> {
         if !item.is_container(Token::Object) {
             return self.mistake(item, "a key has a string or the attributes of its hashes, but not both");
         }
-        let (catalog, parts) = (self.catalog, self.catalog.parts.key);
+        let (catalog, parts) = (self.catalog, self.catalog.part_labels.key);
         self.nest(label, Kind::Ids, item, |this| {
             let names = |index: usize| Names::of(catalog, parts[index]);
             this.members(item, parts.len(), names, |this, index, member| match member {
@@ -274,7 +274,7 @@ impl<'a> Typer<'a> {
     }
 
     fn locstr(&mut self, label: LabelId, item: Item<'a>) {
-        let (catalog, parts) = (self.catalog, self.catalog.parts.locstr);
+        let (catalog, parts) = (self.catalog, self.catalog.part_labels.locstr);
         let names = |index: usize| Names::of(catalog, parts[index]);
         if !item.is_container(Token::Object) {
             let text = names(0).spelled(self.syntax);

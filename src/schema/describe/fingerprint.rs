@@ -5,6 +5,9 @@ use sha2::{Digest, Sha256};
 use super::Named;
 use crate::schema::{Catalog, EnumId, Ty};
 
+/// How many bytes of the SHA-256 make a fingerprint.
+const FINGERPRINT_SIZE: usize = 8;
+
 impl Catalog {
     /// Sixteen hex digits that change with any name, type, offset, size or order in a struct or enum, or in
     /// any that it reaches. Notes and confidence play no part.
@@ -27,7 +30,7 @@ impl Catalog {
                 }
             }
         }
-        hasher.finalize()[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+        hasher.finalize()[..FINGERPRINT_SIZE].iter().map(|byte| format!("{byte:02x}")).collect()
     }
 
     fn enum_line(&self, id: EnumId) -> String {

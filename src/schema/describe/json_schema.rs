@@ -6,11 +6,11 @@ use std::collections::BTreeSet;
 use serde_json::{Map, Value, json};
 
 use crate::base::text;
-use crate::schema::{Catalog, Field, Scalar, StructId, Ty};
+use crate::schema::{Catalog, FLOAT_SIZE, Field, Scalar, StructId, Ty};
 use crate::value::Kind;
 
-/// The name of an asset, and of its type, to suggest where a field refers to one.
-pub type Suggestion<'a> = (&'a str, &'a str);
+/// The name of an asset and the name of its type. An editor offers such assets where a field refers to one.
+pub type NameAndType<'a> = (&'a str, &'a str);
 
 fn reference(name: &str) -> Value {
     json!({ "$ref": format!("#/$defs/{name}") })
@@ -28,8 +28,8 @@ fn or_null(schemas: impl IntoIterator<Item = Value>) -> Value {
     json!({ "anyOf": schemas.into_iter().chain([json!({ "type": "null" })]).collect::<Vec<_>>() })
 }
 
-/// The definitions that every schema has. No struct can have a dot in its name.
-fn shared() -> Map<String, Value> {
+/// The definitions that every schema has. Their names hold a dot, which no struct's can, so they never clash.
+fn common_definitions() -> Map<String, Value> {
     let string = json!({ "type": ["string", "null"] });
     let id = reference("assetfs.id");
     let definitions = [
@@ -53,7 +53,7 @@ fn scalar(scalar: &Scalar) -> Value {
         Kind::U64 => json!({ "type": ["string", "integer"], "pattern": "^[0-9]+$", "minimum": 0 }),
         Kind::F32 | Kind::F64 => reference("assetfs.float"),
         Kind::Id => reference("assetfs.id"),
-        Kind::Vector => list(reference("assetfs.float"), scalar.size / 4),
+        Kind::Vector => list(reference("assetfs.float"), scalar.size / FLOAT_SIZE),
         _ => integer(0, (1 << bits) - 1),
     }
 }
@@ -64,15 +64,15 @@ fn list(items: Value, len: usize) -> Value {
 
 struct Writer<'a> {
     catalog: &'a Catalog,
-    suggestions: &'a [Suggestion<'a>],
+    assets: &'a [NameAndType<'a>],
     definitions: Map<String, Value>,
 }
 
 impl Catalog {
     /// A schema that admits any of `layouts` at its root. With no layouts it only holds definitions: those of
     /// all structs.
-    pub fn json_schema(&self, layouts: &[StructId], suggestions: &[Suggestion<'_>]) -> String {
-        let mut writer = Writer { catalog: self, suggestions, definitions: shared() };
+    pub fn json_schema(&self, layouts: &[StructId], assets: &[NameAndType<'_>]) -> String {
+        let mut writer = Writer { catalog: self, assets, definitions: common_definitions() };
         let all = if layouts.is_empty() {
             self.structs().map(|(id, _)| id).collect()
         } else {
@@ -85,9 +85,9 @@ impl Catalog {
         let mut schema = json!({ "$schema": "https://json-schema.org/draft/2020-12/schema" });
         if let Some(&last) = layouts.last() {
             // A rendering that holds `$error` lacks the fields that were not read.
-            let faulty = json!({ "type": "object", "required": ["$error"] });
+            let with_misfit = json!({ "type": "object", "required": ["$error"] });
             schema["title"] = self[last].name.as_str().into();
-            schema["if"] = faulty;
+            schema["if"] = with_misfit;
             schema["else"] = or_null(layouts.iter().map(|&id| reference(&self[id].name)));
         }
         schema["$defs"] = writer.definitions.into();
@@ -149,9 +149,8 @@ impl Writer<'_> {
             wanted.and_then(|name| self.catalog.format_named(name)).map(|format| format.name.as_str());
         let name = format!("assetfs.names.{}", format.unwrap_or("any"));
         if !self.definitions.contains_key(&name) {
-            let fitting =
-                self.suggestions.iter().filter(|(_, own)| format.is_none_or(|format| format == *own));
-            let names: BTreeSet<_> = fitting.map(|(name, _)| name).collect();
+            let of_format = self.assets.iter().filter(|(_, own)| format.is_none_or(|format| format == *own));
+            let names: BTreeSet<_> = of_format.map(|(name, _)| name).collect();
             if names.is_empty() {
                 return None;
             }

@@ -35,21 +35,24 @@ fn table(header: &[&str], rows: impl Iterator<Item = String>) -> String {
     format!("{}{}|\n{}", row(header), "|---".repeat(header.len()), rows.collect::<String>())
 }
 
-fn sure(confidence: Option<Confidence>) -> &'static str {
+fn confidence_name(confidence: Option<Confidence>) -> &'static str {
     confidence.map_or("not stated", Confidence::name)
 }
 
 impl Catalog {
     pub fn markdown_index(&self) -> String {
+        let mut rows = Vec::new();
+        for format in self.formats() {
+            for &id in &format.layouts {
+                let def = &self[id];
+                let build = def.build.map_or("any".into(), |build| build.to_string());
+                let (type_id, size) = (format!("0x{:08X}", format.type_id), def.size.to_string());
+                let confidence = confidence_name(def.confidence);
+                rows.push(row(&[&format.name, &type_id, &link(&def.name), &build, &size, confidence]));
+            }
+        }
         let formats =
-            self.formats().iter().flat_map(|format| format.layouts.iter().map(move |&id| (format, id)));
-        let formats = formats.map(|(format, id)| {
-            let def = &self[id];
-            let build = def.build.map_or("any".into(), |build| build.to_string());
-            let (type_id, size) = (format!("0x{:08X}", format.type_id), def.size.to_string());
-            row(&[&format.name, &type_id, &link(&def.name), &build, &size, sure(def.confidence)])
-        });
-        let formats = table(&["type", "type id", "root struct", "build", "size", "how sure"], formats);
+            table(&["type", "type id", "root struct", "build", "size", "how sure"], rows.into_iter());
         let item = |name: &str| format!("- {}\n", link(name));
         let others = self.structs().filter(|(_, def)| def.extension.is_none());
         let structs: String = others.map(|(_, def)| item(&def.name)).collect();
@@ -71,7 +74,7 @@ impl Catalog {
         format!(
             "# {name}\n\n{note}{facts}- Used by: {}\n- Fingerprint: `{}` (assetfs's own, not the game's `typeCrc`)\n\
              - Defined in `{}`\n\n{body}\n[All formats](index.md)\n",
-            self.users(named),
+            self.used_by(named),
             self.fingerprint(named),
             location.path(),
         )
@@ -84,44 +87,55 @@ impl Catalog {
             let build = def.build.map_or(String::new(), |build| format!(" in build {build}"));
             facts += &format!("- The root of `*.{extension}`{build}\n");
         }
-        let least = def.min_size.map_or(String::new(), |size| format!("; any entry of {size} or more fits"));
-        facts += &format!("- Size: {} bytes ({}){least}\n", def.size, sure(def.confidence));
+        let min_size =
+            def.min_size.map_or(String::new(), |size| format!("; any entry of {size} or more fits"));
+        facts += &format!("- Size: {} bytes ({}){min_size}\n", def.size, confidence_name(def.confidence));
         facts + &format!("- JSON Schema: [{0}.schema.json]({0}.schema.json)\n", def.name)
     }
 
     fn field_table(&self, id: StructId) -> String {
         let rows = self[id].fields.iter().map(|field| {
             let (offset, name) = (format!("0x{:03x}", field.offset), format!("`{}`", field.name));
-            row(&[&offset, &name, &self.linked(&field.ty), sure(field.confidence), &self.remarks(field)])
+            row(&[
+                &offset,
+                &name,
+                &self.linked_type(&field.ty),
+                confidence_name(field.confidence),
+                &self.field_notes(field),
+            ])
         });
         let table = table(&["offset", "field", "type", "how sure", "note"], rows);
         format!("Fields take their data from the blob in this order.\n\n{table}")
     }
 
-    fn linked(&self, ty: &Ty) -> String {
+    fn linked_type(&self, ty: &Ty) -> String {
         match ty {
             Ty::Struct(_) | Ty::Enum(_) => link(&self.spell(ty)),
             Ty::Nullable(id) => format!("nullable {}", link(&self[*id].name)),
-            Ty::Array { of, .. } => format!("array of {}", self.linked(of)),
-            Ty::Repeat { of, count } => format!("{count} × {}", self.linked(of)),
+            Ty::Array { of, .. } => format!("array of {}", self.linked_type(of)),
+            Ty::Repeat { of, count } => format!("{count} × {}", self.linked_type(of)),
             _ => format!("`{}`", self.spell(ty)),
         }
     }
 
-    fn remarks(&self, field: &Field) -> String {
-        let count = match field.ty {
-            Ty::Array { count_offset, .. } if count_offset != COUNT_OFFSET => {
-                Some(format!("Count at +{count_offset:#x}."))
-            }
-            _ => None,
-        };
-        let target = field.refers_to.as_ref().map(|name| match self.named(name) {
-            Ok(Named::Struct(id)) => format!("Names an asset of {}.", link(&self[id].name)),
-            _ => format!("Names an asset of {name}."),
-        });
-        let aliases =
-            (!field.aliases.is_empty()).then(|| format!("Earlier: `{}`.", field.aliases.join("`, `")));
-        [count, target, aliases, field.note.clone()].into_iter().flatten().collect::<Vec<_>>().join(" ")
+    fn field_notes(&self, field: &Field) -> String {
+        let mut notes = Vec::new();
+        if let Ty::Array { count_offset, .. } = field.ty
+            && count_offset != COUNT_OFFSET
+        {
+            notes.push(format!("Count at +{count_offset:#x}."));
+        }
+        if let Some(name) = &field.refers_to {
+            notes.push(match self.named(name) {
+                Ok(Named::Struct(id)) => format!("Names an asset of {}.", link(&self[id].name)),
+                _ => format!("Names an asset of {name}."),
+            });
+        }
+        if !field.aliases.is_empty() {
+            notes.push(format!("Earlier: `{}`.", field.aliases.join("`, `")));
+        }
+        notes.extend(field.note.clone());
+        notes.join(" ")
     }
 
     fn value_table(&self, id: EnumId) -> String {
@@ -130,7 +144,7 @@ impl Catalog {
         table(&["value", "name"], rows)
     }
 
-    fn users(&self, named: Named) -> String {
+    fn used_by(&self, named: Named) -> String {
         let uses = |field: &Field| match named {
             Named::Struct(id) => field.ty.target() == Some(id),
             Named::Enum(id) => *field.ty.element() == Ty::Enum(id),

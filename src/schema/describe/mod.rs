@@ -18,10 +18,10 @@ pub enum Named {
 /// A file of the `schema/` view.
 pub struct Page {
     pub name: String,
-    subject: Subject,
+    content: PageContent,
 }
 
-enum Subject {
+enum PageContent {
     Index,
     Markdown(Named),
     JsonSchema(Vec<StructId>),
@@ -38,42 +38,49 @@ impl Catalog {
     pub fn named(&self, name: &str) -> Result<Named, String> {
         let exact = self.names().find(|(own, _)| *own == name);
         let found = exact.or_else(|| self.names().find(|(own, _)| own.eq_ignore_ascii_case(name)));
-        let root = || Some(Named::Struct(*self.format_named(name)?.layouts.last()?));
-        found.map(|(_, named)| named).or_else(root).ok_or_else(|| {
-            format!(
-                "there is no struct or enum {name}{}",
-                text::did_you_mean(name, self.names().map(|(name, _)| name))
-            )
-        })
+        if let Some((_, named)) = found {
+            return Ok(named);
+        }
+        if let Some(format) = self.format_named(name)
+            && let Some(&longest) = format.layouts.last()
+        {
+            return Ok(Named::Struct(longest));
+        }
+        let hint = text::did_you_mean(name, self.names().map(|(name, _)| name));
+        Err(format!("there is no struct or enum {name}{hint}"))
     }
 
-    /// The layouts that the JSON Schema of a struct admits: those of both builds where it is named as its type.
+    /// The layouts that the JSON Schema of a struct admits. A root that has the name of its format stands for the
+    /// layouts of all builds.
     pub fn admitted(&self, id: StructId) -> Vec<StructId> {
-        let format = self.format_named(&self[id].name).filter(|format| format.layouts.contains(&id));
-        format.map_or(vec![id], |format| format.layouts.clone())
+        match self.format_named(&self[id].name) {
+            Some(format) if format.layouts.contains(&id) => format.layouts.clone(),
+            _ => vec![id],
+        }
     }
 
     pub fn pages(&self) -> Vec<Page> {
         let schema = |name: &str, layouts| Page {
             name: format!("{name}.schema.json"),
-            subject: Subject::JsonSchema(layouts),
+            content: PageContent::JsonSchema(layouts),
         };
-        let mut pages = vec![Page { name: "index.md".into(), subject: Subject::Index }];
+        let mut pages = vec![Page { name: "index.md".into(), content: PageContent::Index }];
         pages.extend(self.formats().iter().map(|format| schema(&format.name, format.layouts.clone())));
         pages.extend(self.structs().map(|(id, def)| schema(&def.name, vec![id])));
-        let markdown = |(name, named)| Page { name: format!("{name}.md"), subject: Subject::Markdown(named) };
+        let markdown =
+            |(name, named)| Page { name: format!("{name}.md"), content: PageContent::Markdown(named) };
         pages.extend(self.names().map(markdown));
-        // Where a type and a struct have one name, the type's schema stays.
+        // The sort is stable, so where a format and a struct have one name, the format's schema stays.
         pages.sort_by(|a, b| a.name.cmp(&b.name));
         pages.dedup_by(|a, b| a.name == b.name);
         pages
     }
 
     pub fn page(&self, page: &Page) -> String {
-        match &page.subject {
-            Subject::Index => self.markdown_index(),
-            Subject::Markdown(named) => self.markdown(*named),
-            Subject::JsonSchema(layouts) => self.json_schema(layouts, &[]),
+        match &page.content {
+            PageContent::Index => self.markdown_index(),
+            PageContent::Markdown(named) => self.markdown(*named),
+            PageContent::JsonSchema(layouts) => self.json_schema(layouts, &[]),
         }
     }
 
@@ -83,9 +90,13 @@ impl Catalog {
         let mut seen: foldhash::HashSet<_> = roots.iter().copied().collect();
         let mut done = 0;
         while let Some(&id) = reached.get(done) {
-            reached.extend(
-                self[id].fields.iter().filter_map(|field| field.ty.target()).filter(|&id| seen.insert(id)),
-            );
+            for field in &self[id].fields {
+                if let Some(target) = field.ty.target()
+                    && seen.insert(target)
+                {
+                    reached.push(target);
+                }
+            }
             done += 1;
         }
         reached

@@ -5,7 +5,7 @@ use crate::schema::file::VERSION;
 use crate::schema::ty::COUNT_OFFSET;
 use crate::schema::{Catalog, Enum, Field, Struct, Ty};
 
-/// A TOML string, which JSON's rules give but for one character.
+/// `text` as a TOML string. A JSON string is one too, except that TOML wants DEL escaped.
 fn quoted(text: &str) -> String {
     serde_json::Value::from(text).to_string().replace('\x7f', "\\u007f")
 }
