@@ -1,9 +1,10 @@
-//! Signs that a field is read at the wrong place, although its asset may end exactly.
+//! Values that a right layout would not give. They show that a field is read at the wrong offset, even where
+//! its asset ends exactly.
 
 use super::FieldVisit;
 use crate::base::input::u32_at;
 use crate::name::AssetName;
-use crate::schema::Ty;
+use crate::schema::{KEY_GROUP, KEY_INSTANCE, Ty};
 use crate::value::Kind;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, thiserror::Error)]
@@ -25,11 +26,12 @@ impl FieldVisit<'_, '_> {
             (Ty::Key, Kind::Text) if !self.node.bytes().is_empty() => {
                 let name = AssetName::parse_key(self.node.bytes());
                 let [instance, _, group] = name.key_words();
-                // Nobody knows the group word of a key like `@palette_config!name`.
-                let group_known = name.stem.prefix().is_some_and(|group| !matches!(group, [] | [b'@', ..]));
-                let agree =
-                    u32_at(data, self.at) == instance && (!group_known || u32_at(data, self.at + 8) == group);
-                (!agree).then_some(Anomaly::KeyHash)
+                // It is not known what a group such as `@palette_config` hashes to, so its word is not checked.
+                let is_group_known =
+                    name.stem.prefix().is_some_and(|group| !matches!(group, [] | [b'@', ..]));
+                let hashes_agree = u32_at(data, self.at + KEY_INSTANCE) == instance
+                    && (!is_group_known || u32_at(data, self.at + KEY_GROUP) == group);
+                (!hashes_agree).then_some(Anomaly::KeyHash)
             }
             (Ty::Array { count_offset, .. }, _) => {
                 let (pointer, count) = (u32_at(data, self.at), u32_at(data, self.at + count_offset));

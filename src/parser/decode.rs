@@ -3,10 +3,13 @@
 
 use crate::base::input::u32_at;
 use crate::base::limits;
-use crate::schema::{Catalog, KEY_POINTER, StructId, Ty};
+use crate::schema::{
+    Catalog, ENUM_SIZE, HASH_SIZE, KEY_INSTANCE, KEY_POINTER, LOCSTR_ID, LOCSTR_TEXT, StructId, Ty,
+};
 use crate::value::{Builder, Document, Kind, LabelId, Misfit, Problem, Step};
 
-type Walk<T = ()> = Result<T, Box<Misfit>>;
+/// The misfit is boxed so that the result of every step stays small.
+type DecodeResult<T = ()> = Result<T, Box<Misfit>>;
 
 /// Parses `data` as the struct `root`. Bytes that do not fit give a document with a misfit.
 pub fn decode(catalog: &Catalog, root: StructId, data: Vec<u8>) -> Document {
@@ -18,20 +21,23 @@ pub fn decode(catalog: &Catalog, root: StructId, data: Vec<u8>) -> Document {
         cursor: root_size,
         depth: 0,
         max_values: limits::values(data.len()),
-        tree: Builder::new(data.len()),
+        builder: Builder::new(data.len()),
     };
     let mut outcome = Ok(());
     if data.is_empty() {
-        parser.tree.leaf(def.label, Kind::Null, 0, 0);
+        parser.builder.leaf(def.label, Kind::Null, 0, 0);
     } else {
-        outcome = parser.structure(root, def.label, 0).and_then(|()| parser.end());
+        outcome = parser.structure(root, def.label, 0).and_then(|()| parser.require_end());
     }
     let mut misfit = outcome.err().map(|misfit| misfit.inside(&def.name));
-    if let Some(misfit) = misfit.as_mut().filter(|_| data.len() < root_size) {
+    if let Some(misfit) = &mut misfit
+        && data.len() < root_size
+    {
+        // The length of the root says more than the size of the one field that did not fit.
         misfit.offset = misfit.offset.min(data.len() - 1);
         misfit.problem = Problem::ShortRoot { needed: root_size, len: data.len() };
     }
-    parser.tree.finish(data, catalog.labels.clone(), misfit)
+    parser.builder.finish(data, catalog.labels.clone(), misfit)
 }
 
 struct Parser<'a> {
@@ -41,62 +47,72 @@ struct Parser<'a> {
     cursor: usize,
     depth: usize,
     max_values: usize,
-    tree: Builder,
+    builder: Builder,
 }
 
 impl Parser<'_> {
-    fn end(&self) -> Walk {
-        self.holds(0, self.cursor as u64)?;
+    /// Fails unless the whole blob has been taken.
+    fn require_end(&self) -> DecodeResult {
+        self.require(0, self.cursor as u64)?;
         match self.data.len() - self.cursor {
             0 => Ok(()),
             left => Err(Misfit::new(self.cursor, Problem::LeftOver(left))),
         }
     }
 
+    /// Fails unless the data has `needed` bytes from `at` on.
     #[inline]
-    fn holds(&self, at: usize, needed: u64) -> Walk {
+    fn require(&self, at: usize, needed: u64) -> DecodeResult {
         let left = self.data.len().saturating_sub(at);
         if needed <= left as u64 { Ok(()) } else { Err(Misfit::new(at, Problem::EndsEarly { needed, left })) }
     }
 
     /// Takes `len` bytes from the blob, and returns where they start.
-    fn take(&mut self, len: u64) -> Walk<usize> {
-        self.holds(self.cursor, len)?;
+    fn take(&mut self, len: u64) -> DecodeResult<usize> {
+        self.require(self.cursor, len)?;
         let at = self.cursor;
         self.cursor += len as usize;
         Ok(at)
     }
 
-    /// Adds a list or struct. It is closed even if `fill` fails, so that the tree keeps what was read.
+    /// Adds a list or struct. It is closed even if `fill` fails, so that the document keeps what was read.
     #[inline]
-    fn nest(&mut self, label: LabelId, kind: Kind, at: usize, fill: impl FnOnce(&mut Self) -> Walk) -> Walk {
+    fn nest(
+        &mut self,
+        label: LabelId,
+        kind: Kind,
+        at: usize,
+        fill: impl FnOnce(&mut Self) -> DecodeResult,
+    ) -> DecodeResult {
         if self.depth == limits::DEPTH {
             return Err(Misfit::new(at, Problem::TooDeep));
         }
-        if self.tree.count() > self.max_values {
+        if self.builder.count() > self.max_values {
             return Err(Misfit::new(at, Problem::TooManyValues));
         }
-        let open = self.tree.open(label, kind, at);
+        let open = self.builder.open(label, kind, at);
         self.depth += 1;
         let outcome = fill(self);
         self.depth -= 1;
-        self.tree.close(open);
+        self.builder.close(open);
         outcome
     }
 
-    fn structure(&mut self, id: StructId, label: LabelId, base: usize) -> Walk {
+    fn structure(&mut self, id: StructId, label: LabelId, base: usize) -> DecodeResult {
         let def = &self.catalog[id];
-        // Only a root that is cut short, and the structs in it, can lack some of their fields.
-        let whole = base + def.size <= self.data.len();
+        // Only a root that is cut short, and the structs in it, can lack some of their fields. All others
+        // need no bounds check for each field.
+        let is_complete = base + def.size <= self.data.len();
         self.nest(label, Kind::Struct, base, |this| {
             for field in &def.fields {
                 let at = base + field.offset;
-                let here = match field.ty {
-                    _ if whole => Ok(()),
-                    Ty::Struct(_) => this.holds(at, 1),
-                    _ => this.holds(at, this.catalog.size_of(&field.ty) as u64),
+                let in_bounds = match field.ty {
+                    _ if is_complete => Ok(()),
+                    // A struct checks its own fields, so that those which are there are still read.
+                    Ty::Struct(_) => this.require(at, 1),
+                    _ => this.require(at, this.catalog.size_of(&field.ty) as u64),
                 };
-                if let Err(misfit) = here.and_then(|()| this.value(&field.ty, field.label, at)) {
+                if let Err(misfit) = in_bounds.and_then(|()| this.value(&field.ty, field.label, at)) {
                     return Err(misfit.below(Step::Field(&field.name)).inside(&def.name));
                 }
             }
@@ -106,25 +122,25 @@ impl Parser<'_> {
 
     /// Adds the value of type `ty` that lies at `at`.
     #[inline(always)] // Most values are scalars, which then cost no call.
-    fn value(&mut self, ty: &Ty, label: LabelId, at: usize) -> Walk {
+    fn value(&mut self, ty: &Ty, label: LabelId, at: usize) -> DecodeResult {
         match *ty {
-            Ty::Scalar(scalar) => self.tree.leaf(label, scalar.kind, at, scalar.size),
-            Ty::Enum(_) => self.tree.leaf(label, Kind::Enum, at, 4),
-            Ty::Opaque(size) => self.tree.leaf(label, Kind::Bytes, at, size),
+            Ty::Scalar(scalar) => self.builder.leaf(label, scalar.kind, at, scalar.size),
+            Ty::Enum(_) => self.builder.leaf(label, Kind::Enum, at, ENUM_SIZE),
+            Ty::Opaque(size) => self.builder.leaf(label, Kind::Bytes, at, size),
             Ty::Chars(size) => {
                 let len = memchr::memchr(0, &self.data[at..at + size]).unwrap_or(size);
-                self.tree.leaf(label, Kind::Text, at, len);
+                self.builder.leaf(label, Kind::Text, at, len);
             }
             Ty::Cstr | Ty::Asset => self.string(label, at)?,
             Ty::Key => self.key(label, at)?,
             Ty::LocStr => self.locstr(label, at)?,
             Ty::Struct(id) => self.structure(id, label, at)?,
-            Ty::Nullable(_) if !self.present(at) => self.tree.leaf(label, Kind::Null, at, 0),
+            Ty::Nullable(_) if !self.is_present(at) => self.builder.leaf(label, Kind::Null, at, 0),
             Ty::Nullable(id) => {
                 let base = self.take(self.catalog[id].size as u64)?;
                 self.structure(id, label, base)?;
             }
-            // Like the game, go by the count and not by the pointer.
+            // The game goes by the count and not by the pointer; see "Types" in `docs/catalog.md`.
             Ty::Array { ref of, count_offset } => {
                 let count = u32_at(self.data, at + count_offset);
                 let block = self.take(u64::from(count) * self.catalog.size_of(of) as u64)?;
@@ -135,13 +151,14 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// Pointers are stale addresses: they only tell whether something is there.
+    /// Whether the pointer at this offset is set. Pointers are stale addresses, so they only tell whether
+    /// something is there.
     #[inline]
-    fn present(&self, pointer: usize) -> bool {
+    fn is_present(&self, pointer: usize) -> bool {
         u32_at(self.data, pointer) != 0
     }
 
-    fn list(&mut self, of: &Ty, label: LabelId, block: usize, count: usize) -> Walk {
+    fn list(&mut self, of: &Ty, label: LabelId, block: usize, count: usize) -> DecodeResult {
         let stride = self.catalog.size_of(of);
         self.nest(label, Kind::List, block, |this| {
             (0..count).try_for_each(|index| {
@@ -152,42 +169,46 @@ impl Parser<'_> {
     }
 
     #[inline]
-    fn string(&mut self, label: LabelId, pointer: usize) -> Walk {
-        if !self.present(pointer) {
-            self.tree.leaf(label, Kind::Null, pointer, 0);
+    fn string(&mut self, label: LabelId, pointer: usize) -> DecodeResult {
+        if !self.is_present(pointer) {
+            self.builder.leaf(label, Kind::Null, pointer, 0);
             return Ok(());
         }
-        self.holds(self.cursor, 1)?;
+        self.require(self.cursor, 1)?;
         let len = memchr::memchr(0, &self.data[self.cursor..]);
         let len = len.ok_or_else(|| Misfit::new(self.cursor, Problem::Unterminated))?;
-        self.tree.leaf(label, Kind::Text, self.cursor, len);
+        self.builder.leaf(label, Kind::Text, self.cursor, len);
         self.cursor += len + 1;
         Ok(())
     }
 
-    fn key(&mut self, label: LabelId, at: usize) -> Walk {
-        if self.present(at + KEY_POINTER) || matches!(u32_at(self.data, at), 0 | u32::MAX) {
+    /// Adds a key as its string. A key that has an instance hash but no string is added as its three hashes; see
+    /// "Renderings" in `docs/tree.md`.
+    fn key(&mut self, label: LabelId, at: usize) -> DecodeResult {
+        // An instance hash of all zeros or all ones names nothing, so such a key is absent.
+        if self.is_present(at + KEY_POINTER) || matches!(u32_at(self.data, at + KEY_INSTANCE), 0 | u32::MAX) {
             return self.string(label, at + KEY_POINTER);
         }
         self.nest(label, Kind::Ids, at, |this| {
-            for (word, part) in this.catalog.part_labels.key.into_iter().enumerate() {
-                this.tree.leaf(part, Kind::Id, at + 4 * word, 4);
+            for (index, part) in this.catalog.part_labels.key.into_iter().enumerate() {
+                this.builder.leaf(part, Kind::Id, at + index * HASH_SIZE, HASH_SIZE);
             }
             Ok(())
         })
     }
 
-    fn locstr(&mut self, label: LabelId, at: usize) -> Walk {
-        if !self.present(at) && !self.present(at + 4) {
-            self.tree.leaf(label, Kind::Null, at, 0);
+    fn locstr(&mut self, label: LabelId, at: usize) -> DecodeResult {
+        if !self.is_present(at + LOCSTR_TEXT) && !self.is_present(at + LOCSTR_ID) {
+            self.builder.leaf(label, Kind::Null, at, 0);
             return Ok(());
         }
         let catalog = self.catalog;
         self.nest(label, Kind::Struct, at, |this| {
-            catalog.part_labels.locstr.into_iter().enumerate().try_for_each(|(word, part)| {
+            for (part, pointer) in catalog.part_labels.locstr.into_iter().zip([LOCSTR_TEXT, LOCSTR_ID]) {
                 let step = Step::Field(catalog.labels[part].name.as_str());
-                this.string(part, at + 4 * word).map_err(|misfit| misfit.below(step))
-            })
+                this.string(part, at + pointer).map_err(|misfit| misfit.below(step))?;
+            }
+            Ok(())
         })
     }
 }

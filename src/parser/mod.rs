@@ -1,5 +1,7 @@
-//! One generic walk from an asset's bytes to a value tree, driven by the catalog. It knows no file and no
-//! output. `docs/formats.md` describes the layout that it follows.
+//! One generic walk from an asset's bytes to a document, driven by the catalog, and its inverse. It knows no
+//! file and no output.
+//!
+//! "An asset" in `docs/formats.md` describes the layout, and that page credits the research behind it.
 
 mod anomaly;
 mod decode;

@@ -19,7 +19,7 @@ pub fn layout(size: usize, fields: &[(usize, &str, &str)]) -> (Catalog, StructId
     (catalog, root)
 }
 
-fn built_in(extension: &str, data: Vec<u8>) -> Document {
+fn decode_built_in(extension: &str, data: Vec<u8>) -> Document {
     let catalog = Catalog::load(None).unwrap();
     decode(&catalog, catalog.format_named(extension).unwrap().layouts[0], data)
 }
@@ -43,10 +43,10 @@ fn the_blob_is_taken_in_field_order_and_not_by_offset() {
 }
 
 #[test]
-fn a_fault_names_struct_field_and_offset_and_keeps_what_was_read() {
+fn a_misfit_names_struct_field_and_offset_and_keeps_what_was_read() {
     let mut data = phase();
     data.pop();
-    let document = built_in("Phase", data);
+    let document = decode_built_in("Phase", data);
     let expected =
         "struct cGambitDefinition, field gambit[0].ability, offset 0x49: the data ends inside a string";
     assert_eq!(misfit(&document), expected);
@@ -56,33 +56,36 @@ fn a_fault_names_struct_field_and_offset_and_keeps_what_was_read() {
 
 #[test]
 fn every_byte_is_accounted_for() {
-    assert_eq!(misfit(&built_in("Phase", phase())), "");
-    let longer = built_in("Phase", [phase(), vec![0; 3]].concat());
+    assert_eq!(misfit(&decode_built_in("Phase", phase())), "");
+    let longer = decode_built_in("Phase", [phase(), vec![0; 3]].concat());
     assert_eq!(misfit(&longer), "struct Phase, offset 0x4d: 3 bytes are left over");
-    let without_padding = built_in("Phase", vec![0; 13]);
+    let without_padding = decode_built_in("Phase", vec![0; 13]);
     let expected =
         "struct Phase, offset 0x0: the data ends early: the entry has 13 bytes, and its root struct needs 16";
     assert_eq!(misfit(&without_padding), expected);
-    let cut = misfit(&built_in("Noun", vec![1; 40]));
+    let cut = misfit(&decode_built_in("Noun", vec![1; 40]));
     assert!(
         cut.ends_with(
             "offset 0x27: the data ends early: the entry has 40 bytes, and its root struct needs 480"
         ),
         "{cut}"
     );
-    assert!(misfit(&built_in("Phase", [phase(), vec![0]].concat())).ends_with(": 1 byte is left over"));
+    assert!(
+        misfit(&decode_built_in("Phase", [phase(), vec![0]].concat())).ends_with(": 1 byte is left over")
+    );
 }
 
 #[test]
 fn a_count_is_checked_before_anything_is_made() {
-    let document = built_in("Phase", bytes(&[0, u32::MAX, 0, 0], b""));
+    let document = decode_built_in("Phase", bytes(&[0, u32::MAX, 0, 0], b""));
     assert!(misfit(&document).contains("field gambit, offset 0x10: the data ends early: 223338299340 bytes"));
 }
 
 #[test]
 fn a_minimum_size_admits_any_longer_entry() {
-    let faults = [19, 20, 500].map(|len| built_in("GravityForce", vec![0; len]).misfit().is_some());
-    assert_eq!(faults, [true, false, false]);
+    let has_misfit =
+        [19, 20, 500].map(|len| decode_built_in("GravityForce", vec![0; len]).misfit().is_some());
+    assert_eq!(has_misfit, [true, false, false]);
 }
 
 #[test]
@@ -100,17 +103,17 @@ fn a_key_without_a_string_shows_its_hashes_unless_it_is_absent() {
 }
 
 #[test]
-fn signs_of_a_wrong_offset() {
+fn each_kind_of_anomaly_is_found() {
     let (catalog, root) = layout(28, &[(0, "k", "key"), (16, "list", "array<u8>"), (24, "flag", "bool")]);
-    let doubts = |words: &[u32]| {
-        let mut doubts = Vec::new();
+    let anomalies = |words: &[u32]| {
+        let mut anomalies = Vec::new();
         let document = decode(&catalog, root, bytes(words, b"g!0x10.t\0"));
-        walk_fields(&catalog, root, &document, |site| doubts.extend(site.anomaly()));
-        doubts
+        walk_fields(&catalog, root, &document, |visit| anomalies.extend(visit.anomaly()));
+        anomalies
     };
-    assert_eq!(doubts(&[0x10, 0, hash::name(b"g"), 1, 0, 0, 1]), []);
+    assert_eq!(anomalies(&[0x10, 0, hash::name(b"g"), 1, 0, 0, 1]), []);
     assert_eq!(
-        doubts(&[0x10, 0, 0, 1, 5, 0, 2]),
+        anomalies(&[0x10, 0, 0, 1, 5, 0, 2]),
         [Anomaly::KeyHash, Anomaly::PointerAndCount, Anomaly::Bool]
     );
 }
@@ -123,15 +126,15 @@ fn layouts_are_picked_by_type_then_by_build_then_by_their_keys() {
     };
     let catalog =
         Catalog::with_text(&format!("version = 1\n{}{}", def("A", 103, 16), def("B", 127, 20))).unwrap();
-    let ballot =
+    let scores_of =
         |data: Vec<u8>| LayoutScores::new(&catalog, catalog.format_named("T").unwrap(), [data].into_iter());
     let pick = |own: &LayoutScores, other: &LayoutScores| {
         let (layout, reason) = own.best(|| vec![own, other]);
         (catalog[layout].build.unwrap(), reason)
     };
     let weapon = [hash::name(b"weapon"), 0, 0, 1];
-    let only_long = ballot(vec![0; 20]);
-    let [short, long] = [&b"weapon\0"[..], b"junkweapon\0"].map(|blob| ballot(bytes(&weapon, blob)));
+    let only_long = scores_of(vec![0; 20]);
+    let [short, long] = [&b"weapon\0"[..], b"junkweapon\0"].map(|blob| scores_of(bytes(&weapon, blob)));
     assert_eq!(pick(&only_long, &short), (Build::V127, Reason::TypeVote));
     assert_eq!(pick(&short, &only_long), (Build::V127, Reason::BuildVote));
     assert_eq!(pick(&short, &short), (Build::V103, Reason::Plausibility));

@@ -1,7 +1,8 @@
 //! Picks between the layouts that a type has in two builds.
 //!
 //! An exact end does not prove a layout: a root of the wrong length may cut the first string and fall back
-//! into step. But a source is of one build, so its entries vote.
+//! into step. But a source is of one build, so its entries vote. "Two builds" in `docs/formats.md` lists
+//! the steps.
 
 use std::cmp::Reverse;
 
@@ -23,63 +24,73 @@ pub enum Reason {
     TypeVote,
     /// More entries of all types with two layouts end exactly under its build.
     BuildVote,
-    /// Its keys and strings look no worse, and it is the shorter; or they look better.
+    /// Both votes were tied, so it is the one with fewer bad keys and strings, or else the shorter.
     Plausibility,
 }
 
+/// How the entries of one type fare under one layout.
 #[derive(Clone, Copy)]
-struct Tally {
+struct Score {
     layout: StructId,
     build: Option<Build>,
+    /// The number of entries that end exactly.
     exact: usize,
+    /// The number of keys whose hashes disagree with their string.
     bad_keys: usize,
+    /// The number of strings that hold control bytes.
     control_strings: usize,
 }
 
 /// How the entries of one type in one source fare under each of its layouts, shortest first.
-pub struct LayoutScores(Vec<Tally>);
+pub struct LayoutScores(Vec<Score>);
 
 impl LayoutScores {
     pub fn new(catalog: &Catalog, format: &Format, entries: impl Iterator<Item = Vec<u8>>) -> Self {
-        let blank = |&layout: &StructId| {
+        let zero_score = |&layout: &StructId| {
             let build = catalog[layout].build;
-            Tally { layout, build, exact: 0, bad_keys: 0, control_strings: 0 }
+            Score { layout, build, exact: 0, bad_keys: 0, control_strings: 0 }
         };
-        let mut tallies: Vec<_> = format.layouts.iter().map(blank).collect();
+        let mut scores: Vec<_> = format.layouts.iter().map(zero_score).collect();
         for data in entries {
-            for tally in &mut tallies {
-                let document = decode(catalog, tally.layout, data.clone());
-                tally.exact += usize::from(document.misfit().is_none());
-                walk_fields(catalog, tally.layout, &document, |site| {
-                    let text = if site.node.kind() == Kind::Text { site.node.bytes() } else { &[] };
-                    tally.control_strings += usize::from(text.iter().any(u8::is_ascii_control));
-                    tally.bad_keys += usize::from(site.anomaly() == Some(Anomaly::KeyHash));
+            for score in &mut scores {
+                let document = decode(catalog, score.layout, data.clone());
+                score.exact += usize::from(document.misfit().is_none());
+                walk_fields(catalog, score.layout, &document, |visit| {
+                    let text = if visit.node.kind() == Kind::Text { visit.node.bytes() } else { &[] };
+                    score.control_strings += usize::from(text.iter().any(u8::is_ascii_control));
+                    score.bad_keys += usize::from(visit.anomaly() == Some(Anomaly::KeyHash));
                 });
             }
         }
-        Self(tallies)
+        Self(scores)
     }
 
-    /// The winner. `all` gives the ballots of every type with two layouts, and is called only on a tie.
-    pub fn best<'a>(&self, all: impl FnOnce() -> Vec<&'a Self>) -> (StructId, Reason) {
-        if let Some(layout) = self.sole_best(|tally| tally.exact) {
+    /// The layout that fits best, and why. `all_types` gives the scores of every type with two layouts. It is
+    /// called only on a tie, because it has to decode their entries.
+    pub fn best<'a>(&self, all_types: impl FnOnce() -> Vec<&'a Self>) -> (StructId, Reason) {
+        if let Some(layout) = self.sole_best(|score| score.exact) {
             return (layout, Reason::TypeVote);
         }
-        let all = all();
-        let of_build = |tally: &Tally| -> usize {
-            let tallies = all.iter().flat_map(|ballot| &ballot.0);
-            tallies.filter(|other| other.build == tally.build).map(|other| other.exact).sum()
+        let all_types = all_types();
+        let exact_in_build = |score: &Score| -> usize {
+            let all_scores = all_types.iter().flat_map(|of_type| &of_type.0);
+            all_scores.filter(|other| other.build == score.build).map(|other| other.exact).sum()
         };
-        if let Some(layout) = self.sole_best(of_build) {
+        if let Some(layout) = self.sole_best(exact_in_build) {
             return (layout, Reason::BuildVote);
         }
-        let plausible = self.sole_best(|tally| Reverse((tally.bad_keys, tally.control_strings)));
-        (plausible.unwrap_or(self.0[0].layout), Reason::Plausibility)
+        let plausible = self.sole_best(|score| Reverse((score.bad_keys, score.control_strings)));
+        let shortest = self.0[0].layout;
+        (plausible.unwrap_or(shortest), Reason::Plausibility)
     }
 
-    fn sole_best<T: Ord>(&self, score: impl Fn(&Tally) -> T) -> Option<StructId> {
-        let best = self.0.iter().map(&score).max()?;
-        let mut winners = self.0.iter().filter(|tally| score(tally) == best);
-        winners.next().filter(|_| winners.next().is_none()).map(|tally| tally.layout)
+    /// The layout with the greatest `key`, unless another has the same.
+    fn sole_best<T: Ord>(&self, key: impl Fn(&Score) -> T) -> Option<StructId> {
+        let greatest = self.0.iter().map(&key).max()?;
+        let mut best = self.0.iter().filter(|score| key(score) == greatest);
+        match (best.next(), best.next()) {
+            (Some(only), None) => Some(only.layout),
+            _ => None,
+        }
     }
 }

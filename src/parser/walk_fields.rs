@@ -1,5 +1,5 @@
-//! Walks a parsed asset beside its layout, for those who need to know more than its values. Keeping this
-//! apart leaves the decoder with nothing to do but decode.
+//! Walks a document beside its layout, for callers that need each field's type and offset as well as its value.
+//! It is a walk of its own, so that decoding does not pay for it.
 
 use crate::schema::{Catalog, Field, StructId, Ty};
 use crate::value::{Document, FieldPath, Kind, Node, Step};
@@ -12,13 +12,13 @@ pub struct FieldVisit<'a, 'p> {
     pub field: &'a Field,
     /// The type of the field, or of its elements.
     pub ty: &'a Ty,
-    /// Where it lies in its struct or block. What it points to lies at `node.offset()`.
+    /// Its own offset in the asset. What it points to lies at `node.offset()`.
     pub at: usize,
     pub node: Node<'a>,
     pub path: &'p FieldPath<'a>,
 }
 
-/// Visits every site of `document`, which was decoded as `root`, each before those below it.
+/// Visits every field and element of `document`, which was decoded as `root`, each before those below it.
 pub fn walk_fields<'a>(
     catalog: &'a Catalog,
     root: StructId,
@@ -38,12 +38,12 @@ impl<'a, F: FnMut(FieldVisit<'a, '_>)> Walker<'a, F> {
     fn fields(&mut self, owner: StructId, parent: Node<'a>) {
         for (field, node) in self.catalog[owner].fields.iter().zip(parent.children()) {
             self.path.push(Step::Field(&field.name));
-            self.site(owner, field, &field.ty, parent.offset() + field.offset, node);
+            self.value(owner, field, &field.ty, parent.offset() + field.offset, node);
             self.path.pop();
         }
     }
 
-    fn site(&mut self, owner: StructId, field: &'a Field, ty: &'a Ty, at: usize, node: Node<'a>) {
+    fn value(&mut self, owner: StructId, field: &'a Field, ty: &'a Ty, at: usize, node: Node<'a>) {
         (self.visit)(FieldVisit { owner, field, ty, at, node, path: &self.path });
         match ty {
             Ty::Struct(id) | Ty::Nullable(id) if node.kind() == Kind::Struct => self.fields(*id, node),
@@ -51,7 +51,7 @@ impl<'a, F: FnMut(FieldVisit<'a, '_>)> Walker<'a, F> {
                 let stride = self.catalog.size_of(of);
                 for (index, element) in node.children().enumerate() {
                     self.path.push(Step::Index(index));
-                    self.site(owner, field, of, node.offset() + index * stride, element);
+                    self.value(owner, field, of, node.offset() + index * stride, element);
                     self.path.pop();
                 }
             }

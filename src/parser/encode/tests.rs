@@ -8,8 +8,8 @@ use crate::render::read::{Omitted, Syntax, read};
 fn edit((catalog, root): &(Catalog, StructId), base: Option<Vec<u8>>, json: &str) -> Encoded {
     let base = base.map(|data| decode(catalog, *root, data));
     assert_eq!(base.as_ref().and_then(Document::misfit), None);
-    let reading = read(catalog, *root, Syntax::Json, Omitted::Mistake, json.as_bytes()).unwrap();
-    encode(catalog, *root, &reading.document, base.as_ref()).unwrap()
+    let rendering = read(catalog, *root, Syntax::Json, Omitted::Mistake, json.as_bytes()).unwrap();
+    encode(catalog, *root, &rendering.document, base.as_ref()).unwrap()
 }
 
 fn format(extension: &str) -> (Catalog, StructId) {
@@ -109,7 +109,7 @@ fn uncovered_bytes_move_with_their_element_or_are_reported() {
 }
 
 #[test]
-fn a_root_of_doubtful_size_keeps_the_length_of_its_base() {
+fn a_root_of_uncertain_size_keeps_the_length_of_its_base() {
     let (catalog, root) = format("GravityForce");
     for len in [20, 500] {
         let base = decode(&catalog, root, vec![7; len]);
