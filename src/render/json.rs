@@ -13,7 +13,7 @@ pub fn document(out: &mut Out, document: &Document) -> Result<(), TooLarge> {
                 members(out, root, 1)?;
                 out.put(",");
             }
-            error(out, misfit);
+            misfit_member(out, misfit);
             out.put("\n}");
         }
     }
@@ -21,7 +21,7 @@ pub fn document(out: &mut Out, document: &Document) -> Result<(), TooLarge> {
     Ok(())
 }
 
-fn error(out: &mut Out, misfit: &Misfit) {
+fn misfit_member(out: &mut Out, misfit: &Misfit) {
     out.put("\n  \"$error\": {\n    \"struct\": ");
     string::json(out, misfit.structure.as_bytes());
     out.put(",\n    \"field\": ");
@@ -33,28 +33,29 @@ fn error(out: &mut Out, misfit: &Misfit) {
     out.put("\n  }");
 }
 
+// This is inlined into `members`, so that a leaf, which most values are, costs no call.
 #[inline(always)]
 fn value(out: &mut Out, node: Node<'_>, depth: usize) -> Result<(), TooLarge> {
     if node.is_leaf() {
         leaf(out, node);
         return Ok(());
     }
-    let list = node.kind() == Kind::List;
-    out.put(if list { b"[" } else { b"{" });
+    let is_list = node.kind() == Kind::List;
+    out.put(if is_list { b"[" } else { b"{" });
     members(out, node, depth + 1)?;
     out.new_line(depth);
-    out.put(if list { b"]" } else { b"}" });
+    out.put(if is_list { b"]" } else { b"}" });
     Ok(())
 }
 
 fn members(out: &mut Out, parent: Node<'_>, depth: usize) -> Result<(), TooLarge> {
-    let named = parent.kind() != Kind::List;
+    let has_names = parent.kind() != Kind::List;
     for (position, child) in parent.children().enumerate() {
         if position > 0 {
             out.put(",");
         }
         out.new_line(depth);
-        if named {
+        if has_names {
             out.put("\"");
             out.name(&child.label().name);
             out.put("\": ");
@@ -71,7 +72,7 @@ pub fn leaf(out: &mut Out, node: Node<'_>) {
         Value::Null => out.put("null"),
         Value::Bool(flag) => out.bool(flag),
         Value::Int(number) => out.int(number),
-        // jq and JavaScript would round these.
+        // These are strings, because jq and JavaScript would round them as numbers.
         Value::I64(number) => out.quoted(|out| out.int(number)),
         Value::U64(number) => out.quoted(|out| out.int(number)),
         Value::F32(number) => float(out, number, number.is_finite()),
@@ -96,7 +97,8 @@ pub fn leaf(out: &mut Out, node: Node<'_>) {
     }
 }
 
+/// JSON has no number for NaN and the infinities, so they are written as strings.
 #[inline]
-fn float(out: &mut Out, number: impl zmij::Float, finite: bool) {
-    if finite { out.float(number) } else { out.quoted(|out| out.float(number)) }
+fn float(out: &mut Out, number: impl zmij::Float, is_finite: bool) {
+    if is_finite { out.float(number) } else { out.quoted(|out| out.float(number)) }
 }

@@ -1,4 +1,4 @@
-//! A value tree to JSON, XML and text. `docs/tree.md` specifies all three.
+//! Writes a document as JSON, XML or text. "Renderings" in `docs/tree.md` specifies all three.
 
 mod json;
 mod out;

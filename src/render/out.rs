@@ -3,7 +3,10 @@
 use super::TooLarge;
 use crate::value::Snippet;
 
-const HEX: &[u8; 16] = b"0123456789abcdef";
+const HEX_DIGITS: &[u8; 16] = b"0123456789abcdef";
+
+/// The spaces for each level of nesting.
+const INDENT: usize = 2;
 
 pub struct Out {
     bytes: Vec<u8>,
@@ -29,7 +32,8 @@ impl Out {
         self.bytes.truncate(len);
     }
 
-    /// Renderers ask once for each list or struct.
+    /// Fails if the output has passed its limit. The renderers ask once for each list, struct or line, so that
+    /// `put` needs no check.
     #[inline]
     pub fn within_limit(&self) -> Result<(), TooLarge> {
         if self.bytes.len() <= self.limit { Ok(()) } else { Err(TooLarge(self.limit)) }
@@ -48,10 +52,11 @@ impl Out {
     /// Ends the line, and indents the next by two spaces for each level.
     #[inline(always)]
     pub fn new_line(&mut self, depth: usize) {
-        // One fixed-size move is cheaper than a copy of the exact length.
-        const WIDE: &[u8; 32] = b"\n                               ";
-        let end = self.bytes.len() + 1 + 2 * depth;
-        self.put(WIDE);
+        // A copy of a fixed size compiles to a few moves, whereas one of the exact length is a call. So this
+        // writes a fixed number of spaces, and then cuts or extends them.
+        const PADDED_NEW_LINE: &[u8; 32] = b"\n                               ";
+        let end = self.bytes.len() + 1 + INDENT * depth;
+        self.put(PADDED_NEW_LINE);
         self.bytes.resize(end, b' ');
     }
 
@@ -72,7 +77,7 @@ impl Out {
     }
 
     pub fn hex(&mut self, bytes: &[u8]) {
-        let digits = |byte: &u8| [HEX[usize::from(byte >> 4)], HEX[usize::from(byte & 15)]];
+        let digits = |byte: &u8| [HEX_DIGITS[usize::from(byte >> 4)], HEX_DIGITS[usize::from(byte & 15)]];
         self.bytes.extend(bytes.iter().flat_map(digits));
     }
 

@@ -6,7 +6,7 @@ use crate::base::text;
 /// Whether `bytes` are printable ASCII, and none of `special`. Nearly every string is.
 #[inline]
 fn is_simple<const N: usize>(bytes: &[u8], special: [u8; N]) -> bool {
-    // With no early exit, this compiles to vector instructions.
+    // `fold` and `&` have no early exit, unlike `all` and `&&`, so this compiles to vector instructions.
     let simple = |byte: &u8| (b' '..=b'~').contains(byte) & special.iter().all(|other| other != byte);
     bytes.iter().fold(true, |all, byte| all & simple(byte))
 }
@@ -34,8 +34,8 @@ pub fn json(out: &mut Out, bytes: &[u8]) {
     });
 }
 
-/// Whether XML 1.0 has no way to write `c`.
-pub fn is_illegal(c: char) -> bool {
+/// Whether XML has no way to write `c`, by the rule `Char` of XML 1.0.
+pub fn is_illegal_in_xml(c: char) -> bool {
     matches!(c, '\0'..='\x08' | '\x0B' | '\x0C' | '\x0E'..='\x1F' | '\u{FFFE}' | '\u{FFFF}')
 }
 
@@ -47,7 +47,8 @@ pub fn xml_content(out: &mut Out, bytes: &[u8]) {
         return out.put(bytes);
     }
     let text = text::decode(bytes);
-    if text.contains(is_illegal) {
+    if text.contains(is_illegal_in_xml) {
+        // The text will have U+FFFD in those places, so the attribute keeps the true bytes for `pack`.
         out.put(" hex=");
         out.quoted(|out| out.hex(bytes));
     }
@@ -72,7 +73,7 @@ fn xml_escaped(out: &mut Out, text: &str, in_quotes: bool) {
             '>' => out.put("&gt;"),
             '&' => out.put("&amp;"),
             '"' if in_quotes => out.put("&quot;"),
-            _ if is_illegal(c) => out.put("\u{FFFD}"),
+            _ if is_illegal_in_xml(c) => out.put("\u{FFFD}"),
             // As references, tabs and line ends survive every XML reader.
             _ if c.is_control() => {
                 out.put("&#");

@@ -43,7 +43,7 @@ fn every_kind_of_value() {
 }
 
 #[test]
-fn a_fault_follows_what_was_read() {
+fn a_misfit_follows_what_was_read() {
     let (catalog, root) = layout(8, &[(0, "a", "i32"), (4, "b", "i32")]);
     let [one_field, none] = [6, 2].map(|len| all(&decode(&catalog, root, vec![0xFF; len])));
     assert_snapshot!(one_field + &none);

@@ -14,15 +14,18 @@ pub fn document(out: &mut Out, document: &Document) -> Result<(), TooLarge> {
     Ok(())
 }
 
+/// Writes a line for each leaf below `parent`, whose path is `path`. All levels share that one buffer.
 fn lines(out: &mut Out, path: &mut Vec<u8>, parent: Node<'_>) -> Result<(), TooLarge> {
-    let len = path.len();
+    let parent_len = path.len();
     for (index, child) in parent.children().enumerate() {
         if parent.kind() == Kind::List {
             path.push(b'[');
             path.extend_from_slice(itoa::Buffer::new().format(index).as_bytes());
             path.push(b']');
         } else {
-            path.extend((len > 0).then_some(b'.'));
+            if parent_len > 0 {
+                path.push(b'.');
+            }
             child.label().name.append_to(path);
         }
         if child.is_leaf() {
@@ -30,16 +33,17 @@ fn lines(out: &mut Out, path: &mut Vec<u8>, parent: Node<'_>) -> Result<(), TooL
             out.put(" = ");
             leaf(out, child);
             out.put("\n");
-            // A path can be long, so one list can pass the limit many times over.
+            // Every line repeats its path, so a check for each list could come far past the limit.
             out.within_limit()?;
         } else {
             lines(out, path, child)?;
         }
-        path.truncate(len);
+        path.truncate(parent_len);
     }
     Ok(())
 }
 
+/// A value as JSON spells it, except that a 64-bit integer has no quotes.
 #[inline]
 pub fn leaf(out: &mut Out, node: Node<'_>) {
     match node.kind() {

@@ -1,16 +1,18 @@
 //! XML, in the dialect that the community's servers load: every number in base 10, vectors as `x`, `y`,
 //! `z` and `w`, lists as `entry` elements, and no element for what is absent.
+//!
+//! The dialect is that of darkspore_server and recap_server; see "Renderings" in `docs/tree.md`.
 
 use super::{Out, TooLarge, string};
 use crate::value::{Document, Kind, Label, Misfit, Node, Snippet, Value};
 
-const AXES: [(&[u8; 3], &[u8; 4]); 4] =
+const AXIS_TAGS: [(&[u8; 3], &[u8; 4]); 4] =
     [(b"<x>", b"</x>"), (b"<y>", b"</y>"), (b"<z>", b"</z>"), (b"<w>", b"</w>")];
 
 pub fn document(out: &mut Out, document: &Document) -> Result<(), TooLarge> {
     let root = document.root();
     let tag = &root.label().tag;
-    let mut writer = Writer { out, entry: &Label::new("entry").tag };
+    let mut writer = Writer { out, entry_tag: &Label::new("entry").tag };
     writer.out.put(r#"<?xml version="1.0" encoding="UTF-8"?>"#);
     match document.misfit() {
         // Without the attribute, this would be an asset whose every field is absent.
@@ -23,7 +25,7 @@ pub fn document(out: &mut Out, document: &Document) -> Result<(), TooLarge> {
             writer.open(tag, 0);
             writer.out.put(">");
             writer.children(root, 1)?;
-            writer.error(misfit);
+            writer.misfit_element(misfit);
             writer.out.new_line(0);
             writer.close(tag);
         }
@@ -34,7 +36,7 @@ pub fn document(out: &mut Out, document: &Document) -> Result<(), TooLarge> {
 
 struct Writer<'a> {
     out: &'a mut Out,
-    entry: &'a Snippet,
+    entry_tag: &'a Snippet,
 }
 
 impl Writer<'_> {
@@ -53,7 +55,7 @@ impl Writer<'_> {
         self.out.put(">");
     }
 
-    fn error(&mut self, misfit: &Misfit) {
+    fn misfit_element(&mut self, misfit: &Misfit) {
         self.out.put("\n  <error");
         string::xml_attribute(self.out, "struct", &misfit.structure);
         string::xml_attribute(self.out, "field", &misfit.path);
@@ -68,7 +70,7 @@ impl Writer<'_> {
             match child.kind() {
                 Kind::Null if !in_list => {}
                 Kind::List if !in_list && child.label().flatten => self.children(child, depth)?,
-                _ => self.element(if in_list { self.entry } else { &child.label().tag }, child, depth)?,
+                _ => self.element(if in_list { self.entry_tag } else { &child.label().tag }, child, depth)?,
             }
         }
         self.out.within_limit()
@@ -79,36 +81,37 @@ impl Writer<'_> {
         self.open(tag, depth);
         let out = &mut *self.out;
         match node.value() {
-            // Only in a list, where leaving it out would move the entries behind it.
-            Value::Null => return self.empty(r#" null="true"/>"#),
-            Value::Bool(flag) => content(out).bool(flag),
-            Value::Int(number) | Value::I64(number) => content(out).int(number),
-            Value::U64(number) => content(out).int(number),
-            Value::F32(number) => content(out).float(number),
-            Value::F64(number) => content(out).float(number),
-            Value::Id(number) | Value::Enum(number, None) => content(out).int(number),
+            // This happens only in a list, where leaving it out would move the entries behind it.
+            Value::Null => return self.end_empty(r#" null="true"/>"#),
+            Value::Bool(flag) => end_start_tag(out).bool(flag),
+            Value::Int(number) | Value::I64(number) => end_start_tag(out).int(number),
+            Value::U64(number) => end_start_tag(out).int(number),
+            Value::F32(number) => end_start_tag(out).float(number),
+            Value::F64(number) => end_start_tag(out).float(number),
+            Value::Id(number) | Value::Enum(number, None) => end_start_tag(out).int(number),
             Value::Enum(number, Some(name)) => {
                 string::xml_attribute(out, "name", name);
-                content(out).int(number);
+                end_start_tag(out).int(number);
             }
             Value::Vector(parts) => {
                 out.put(">");
-                for (&part, (start, end)) in parts.iter().zip(AXES) {
+                for (&part, (start, end)) in parts.iter().zip(AXIS_TAGS) {
                     out.put(start);
                     out.float(part);
                     out.put(end);
                 }
             }
             Value::Text(bytes) => string::xml_content(out, bytes),
-            Value::Bytes(bytes) => content(out).hex(bytes),
-            Value::Struct if node.kind() == Kind::Ids => return self.ids(node),
+            Value::Bytes(bytes) => end_start_tag(out).hex(bytes),
+            Value::Struct if node.kind() == Kind::Ids => return self.key_hashes(node),
             Value::List | Value::Struct => {
                 let start = out.len();
                 out.put(">");
                 self.children(node, depth + 1)?;
-                if self.out.len() == start + 1 {
+                // Absent children write nothing, so only now is it known whether the element is empty.
+                if self.out.len() == start + ">".len() {
                     self.out.truncate(start);
-                    return self.empty("/>");
+                    return self.end_empty("/>");
                 }
                 self.out.new_line(depth);
             }
@@ -117,7 +120,8 @@ impl Writer<'_> {
         Ok(())
     }
 
-    fn ids(&mut self, node: Node<'_>) -> Result<(), TooLarge> {
+    /// Ends the element of a key without a string, with its hashes as attributes.
+    fn key_hashes(&mut self, node: Node<'_>) -> Result<(), TooLarge> {
         for part in node.children() {
             if let Value::Id(id) = part.value() {
                 self.out.put(" ");
@@ -126,19 +130,19 @@ impl Writer<'_> {
                 self.out.quoted(|out| out.id(id));
             }
         }
-        self.empty("/>")
+        self.end_empty("/>")
     }
 
     /// Ends an element that has no content.
-    fn empty(&mut self, end: &str) -> Result<(), TooLarge> {
+    fn end_empty(&mut self, end: &str) -> Result<(), TooLarge> {
         self.out.put(end);
         Ok(())
     }
 }
 
-/// Ends a start tag.
+/// Ends a start tag, and returns `out` for the content.
 #[inline(always)]
-fn content(out: &mut Out) -> &mut Out {
+fn end_start_tag(out: &mut Out) -> &mut Out {
     out.put(">");
     out
 }

@@ -44,7 +44,7 @@ pub fn decode(file: &[u8], syntax: Syntax) -> Result<DecodedFile<'_>, String> {
 /// Those need no declaration, and theirs is often wrong: every rendering declares UTF-8, whatever an editor saves it
 /// as, and .NET declares UTF-16 in text that it goes on to save as UTF-8.
 fn declared_encoding(file: &[u8]) -> Option<&'static Encoding> {
-    // An editor that adds a byte-order mark leaves the declaration as it was, so the mark goes first.
+    // An editor that adds a byte-order mark leaves the declaration as it was, so the mark decides.
     if Encoding::for_bom(file).is_some() {
         return None;
     }

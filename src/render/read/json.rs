@@ -1,8 +1,9 @@
-//! JSON to a syntax tree. Numbers keep their digits, and a member that is given twice stays twice.
+//! Parses JSON into a syntax tree. A number keeps its digits, because only its field's type says how to round
+//! it. A member that is given twice stays twice, so that it can be reported.
 
 use jiter::{Jiter, JiterError, Peek};
 
-use super::syntax_tree::{SyntaxError, SyntaxTree, Token};
+use super::syntax_tree::{SyntaxError, SyntaxKind, SyntaxTree};
 
 pub fn parse(text: &str) -> Result<SyntaxTree, SyntaxError> {
     // Python writes NaN and Infinity without quotes.
@@ -39,9 +40,9 @@ impl Reader<'_> {
     fn value(&mut self, peek: Peek) -> Result<(), SyntaxError> {
         let at = self.jiter.current_index();
         match peek {
-            Peek::String => self.tree.leaf(Token::String, at, self.jiter.known_str()?),
+            Peek::String => self.tree.leaf(SyntaxKind::String, at, self.jiter.known_str()?),
             Peek::Array => {
-                self.tree.open(Token::Array, at)?;
+                self.tree.open(SyntaxKind::Array, at)?;
                 let mut next = self.jiter.known_array()?;
                 while let Some(peek) = next {
                     self.value(peek)?;
@@ -50,10 +51,10 @@ impl Reader<'_> {
                 self.tree.close("");
             }
             Peek::Object => {
-                self.tree.open(Token::Object, at)?;
+                self.tree.open(SyntaxKind::Object, at)?;
                 let mut next = self.jiter.known_object()?;
                 while let Some(name) = next {
-                    self.tree.name(name);
+                    self.tree.set_next_name(name);
                     let peek = self.jiter.peek()?;
                     self.value(peek)?;
                     next = self.jiter.next_key()?;
@@ -61,12 +62,12 @@ impl Reader<'_> {
                 self.tree.close("");
             }
             _ => {
-                let token = match peek {
-                    Peek::Null => self.jiter.known_null().map(|()| Token::Null),
-                    Peek::True | Peek::False => self.jiter.known_bool(peek).map(|_| Token::Bool),
-                    _ => self.jiter.known_number_bytes(peek).map(|_| Token::Number),
+                let syntax_kind = match peek {
+                    Peek::Null => self.jiter.known_null().map(|()| SyntaxKind::Null),
+                    Peek::True | Peek::False => self.jiter.known_bool(peek).map(|_| SyntaxKind::Bool),
+                    _ => self.jiter.known_number_bytes(peek).map(|_| SyntaxKind::Number),
                 };
-                self.tree.leaf(token?, at, &self.text[at..self.jiter.current_index()]);
+                self.tree.leaf(syntax_kind?, at, &self.text[at..self.jiter.current_index()]);
             }
         }
         Ok(())

@@ -1,30 +1,34 @@
-//! The values that have nothing below them in a tree: numbers, enums, vectors and strings.
+//! The values that have nothing below them in a document: numbers, enums, vectors and strings.
 
 use std::borrow::Cow;
 
-use super::members::Names;
-use super::number::{self, Refusal};
-use super::syntax_tree::{Item, Token, clip};
-use super::typed::Typer;
+use super::members::FieldNames;
+use super::number::{self, NumberError};
+use super::syntax_tree::{Item, SyntaxKind, clip};
+use super::typed::DocumentReader;
 use crate::base::text;
-use crate::render::string::is_illegal;
+use crate::render::string::is_illegal_in_xml;
+use crate::schema::FLOAT_SIZE;
 use crate::value::{Kind, LabelId, Step};
 
 const AXES: [&str; 4] = ["x", "y", "z", "w"];
 
-impl<'a> Typer<'a> {
+impl<'a> DocumentReader<'a> {
     pub fn scalar(&mut self, label: LabelId, kind: Kind, size: usize, item: Item<'a>) {
         let bits =
-            if kind == Kind::Enum { self.enumerator(label, item) } else { self.number(kind, item, "") };
+            if kind == Kind::Enum { self.enum_value(label, item) } else { self.number(kind, item, "") };
         self.put(label, kind, &bits.unwrap_or(0).to_le_bytes()[..size]);
     }
 
     /// Whether an XML element has nothing but text and perhaps `attribute`. Anything else is reported.
     #[inline]
-    fn is_bare(&mut self, item: Item<'_>, attribute: &str, expected: &str) -> bool {
-        match item.children().find(|child| child.token() != Token::Attribute || child.name() != attribute) {
+    fn require_text_only(&mut self, item: Item<'_>, attribute: &str, expected: &str) -> bool {
+        match item
+            .children()
+            .find(|child| child.syntax_kind() != SyntaxKind::Attribute || child.name() != attribute)
+        {
             None => return true,
-            Some(child) if child.token() == Token::Attribute => {
+            Some(child) if child.syntax_kind() == SyntaxKind::Attribute => {
                 self.mistake(item, format_args!("unknown attribute {:?}", clip(child.name())));
             }
             Some(_) => self.mismatch(item, expected),
@@ -34,20 +38,20 @@ impl<'a> Typer<'a> {
 
     #[inline]
     fn number(&mut self, kind: Kind, item: Item<'_>, attribute: &str) -> Option<u64> {
-        if !self.is_bare(item, attribute, number::expected(kind)) {
+        if !self.require_text_only(item, attribute, number::expected(kind)) {
             return None;
         }
         let written = item.text().trim_ascii();
-        match number::parse(kind, item.token(), written) {
+        match number::parse(kind, item.syntax_kind(), written) {
             Ok(bits) => return Some(bits),
-            Err(Refusal::Type) => self.mismatch(item, number::expected(kind)),
-            Err(Refusal::Range) => {
+            Err(NumberError::Type) => self.mismatch(item, number::expected(kind)),
+            Err(NumberError::Range) => {
                 self.mistake(
                     item,
                     format_args!("{} is out of range: {}", clip(written), number::range(kind)),
                 );
             }
-            Err(Refusal::Rounded) => {
+            Err(NumberError::Rounded) => {
                 self.mistake(
                     item,
                     format_args!("{} may have been rounded; write all its digits", clip(written)),
@@ -58,21 +62,23 @@ impl<'a> Typer<'a> {
     }
 
     /// An enum, by number or by name.
-    fn enumerator(&mut self, label: LabelId, item: Item<'a>) -> Option<u64> {
+    fn enum_value(&mut self, label: LabelId, item: Item<'a>) -> Option<u64> {
         let names = self.catalog.labels[label].enum_names.as_deref().unwrap_or_default();
-        let named = |written: &str| {
+        let number_of = |written: &str| {
             let exact = names.iter().find(|(_, name)| **name == *written);
             let found = exact.or_else(|| names.iter().find(|(_, name)| name.eq_ignore_ascii_case(written)));
             found.map(|&(number, _)| u64::from(number))
         };
-        let beside = item.attribute("name").map(Item::text);
+        let name_attribute = item.attribute("name").map(Item::text);
         let written = match item.text().trim_ascii() {
-            "" => beside.unwrap_or_default(),
+            "" => name_attribute.unwrap_or_default(),
             written => written,
         };
-        let is_word = !matches!(item.token(), Token::Null | Token::Bool | Token::Number);
-        let number = match named(written).filter(|_| is_word) {
-            Some(number) => self.is_bare(item, "name", number::expected(Kind::Enum)).then_some(number)?,
+        let is_word = !matches!(item.syntax_kind(), SyntaxKind::Null | SyntaxKind::Bool | SyntaxKind::Number);
+        let number = match number_of(written).filter(|_| is_word) {
+            Some(number) => {
+                self.require_text_only(item, "name", number::expected(Kind::Enum)).then_some(number)?
+            }
             None if is_word && !names.is_empty() && written.starts_with(char::is_alphabetic) => {
                 let (written, all) = (clip(written), names.iter().map(|(_, name)| &**name));
                 let mut hint = text::did_you_mean(&written, all.clone());
@@ -84,7 +90,9 @@ impl<'a> Typer<'a> {
             }
             None => self.number(Kind::Enum, item, "name")?,
         };
-        if let Some(name) = beside.filter(|name| named(name) != Some(number)) {
+        if let Some(name) = name_attribute
+            && number_of(name) != Some(number)
+        {
             self.warning(
                 item,
                 format_args!("name={:?} is not the name of {number}; the number counts", clip(name)),
@@ -94,15 +102,15 @@ impl<'a> Typer<'a> {
     }
 
     pub fn vector(&mut self, label: LabelId, len: usize, item: Item<'a>) {
-        self.tree.leaf(label, Kind::Vector, self.data.len(), 4 * len);
+        self.builder.leaf(label, Kind::Vector, self.data.len(), len * FLOAT_SIZE);
         let component = |this: &mut Self, part: Item<'_>| {
             let bits = this.number(Kind::F32, part, "").unwrap_or(0);
-            this.data.extend_from_slice(&bits.to_le_bytes()[..4]);
+            this.data.extend_from_slice(&bits.to_le_bytes()[..FLOAT_SIZE]);
         };
-        if !item.is_container(Token::Array) {
+        if !item.is_container(SyntaxKind::Array) {
             self.mismatch(item, format_args!("the {len} components of a vector"));
-        } else if item.token() == Token::Element {
-            let names = |index: usize| Names::plain(AXES[index]);
+        } else if item.syntax_kind() == SyntaxKind::Element {
+            let names = |index: usize| FieldNames::plain(AXES[index]);
             self.members(item, len, names, |this, _, member| match member {
                 Some(part) => component(this, part),
                 None => this.missing(item),
@@ -119,23 +127,26 @@ impl<'a> Typer<'a> {
     }
 
     /// The text of a value that JSON writes as a string.
-    fn quoted(&mut self, item: Item<'a>, attribute: &str) -> Option<&'a str> {
-        if matches!(item.token(), Token::String | Token::Element | Token::Attribute) {
-            return self.is_bare(item, attribute, "a string").then(|| item.text());
+    fn string_text(&mut self, item: Item<'a>, attribute: &str) -> Option<&'a str> {
+        if matches!(item.syntax_kind(), SyntaxKind::String | SyntaxKind::Element | SyntaxKind::Attribute) {
+            return self.require_text_only(item, attribute, "a string").then(|| item.text());
         }
         self.mismatch(item, "a string");
         None
     }
 
-    /// A string, which lies in a buffer of `room` bytes or else in the blob.
-    pub fn string(&mut self, label: LabelId, room: Option<usize>, item: Item<'a>) {
-        let Some(written) = self.quoted(item, "hex") else { return };
+    /// A string, which lies in a buffer of `buffer_size` bytes or else in the blob.
+    pub fn string(&mut self, label: LabelId, buffer_size: Option<usize>, item: Item<'a>) {
+        let Some(written) = self.string_text(item, "hex") else { return };
         let bytes = match item.attribute("hex").map(|hex| from_hex(hex.text())) {
             None if written.is_ascii() => Cow::Borrowed(written.as_bytes()),
             None => text::encode(written),
             Some(None) => return self.mistake(item, "its hex attribute must be pairs of hex digits"),
             Some(Some(bytes)) => {
-                if !written.is_empty() && text::decode(&bytes).replace(is_illegal, "\u{FFFD}") != written {
+                // If the text is not what the renderer wrote for these bytes, the user has edited one of them.
+                if !written.is_empty()
+                    && text::decode(&bytes).replace(is_illegal_in_xml, "\u{FFFD}") != written
+                {
                     let advice = "remove the attribute to use the text, or the text to use the attribute";
                     return self
                         .mistake(item, format_args!("its text and its hex attribute differ; {advice}"));
@@ -144,18 +155,18 @@ impl<'a> Typer<'a> {
             }
         };
         let len = bytes.len();
-        match room {
+        match buffer_size {
             _ if bytes.contains(&0) => self.mistake(item, "a string cannot hold a NUL"),
-            Some(room) if len > room => {
+            Some(buffer_size) if len > buffer_size => {
                 self.mistake(
                     item,
-                    format_args!("the text has {len} bytes, too long for its buffer of {room}"),
+                    format_args!("the text has {len} bytes, too long for its buffer of {buffer_size}"),
                 );
             }
-            Some(room) if len == room => {
+            Some(buffer_size) if len == buffer_size => {
                 self.warning(
                     item,
-                    format_args!("the text fills its buffer of {room} bytes, so no NUL ends it"),
+                    format_args!("the text fills its buffer of {buffer_size} bytes, so no NUL ends it"),
                 );
             }
             _ => {}
@@ -167,7 +178,7 @@ impl<'a> Typer<'a> {
     }
 
     pub fn opaque(&mut self, label: LabelId, size: usize, item: Item<'a>) {
-        let Some(written) = self.quoted(item, "") else { return };
+        let Some(written) = self.string_text(item, "") else { return };
         match from_hex(written.trim_ascii()) {
             Some(bytes) if bytes.len() == size => self.put(label, Kind::Bytes, &bytes),
             _ => self.mismatch(item, format_args!("{} hex digits", 2 * size)),

@@ -2,14 +2,14 @@
 
 use super::Syntax;
 use super::syntax_tree::{Item, clip};
-use super::typed::{ENTRY, Typer};
+use super::typed::{DocumentReader, ENTRY};
 use crate::base::text;
 use crate::schema::Catalog;
 use crate::value::{Label, LabelId, Step};
 
 /// What a field may be called in a file.
 #[derive(Clone, Copy)]
-pub struct Names<'a> {
+pub struct FieldNames<'a> {
     pub name: &'a str,
     pub tag: &'a str,
     pub aliases: &'a [String],
@@ -17,7 +17,7 @@ pub struct Names<'a> {
     pub flattened: bool,
 }
 
-impl<'a> Names<'a> {
+impl<'a> FieldNames<'a> {
     pub fn plain(name: &'a str) -> Self {
         Self { name, tag: name, aliases: &[], flattened: false }
     }
@@ -48,25 +48,26 @@ impl<'a> Names<'a> {
 
 /// What a file says about one field.
 #[derive(Clone, Copy)]
-pub enum Slot<'a> {
+pub enum FieldState<'a> {
     Omitted,
     Given(Item<'a>),
     /// An unknown member was reported as meaning this field, so its absence is no second mistake.
     Misspelled,
 }
 
-impl<'a> Typer<'a> {
+impl<'a> DocumentReader<'a> {
     /// Calls `visit` for each of `count` fields in turn, with the member of `parent` that gives it.
     #[inline]
     pub fn members(
         &mut self,
         parent: Item<'a>,
         count: usize,
-        names: impl Fn(usize) -> Names<'a>,
+        names: impl Fn(usize) -> FieldNames<'a>,
         mut visit: impl FnMut(&mut Self, usize, Option<Item<'a>>),
     ) {
-        let (syntax, first) = (self.syntax, self.slots.len());
-        self.slots.resize(first + count, Slot::Omitted);
+        // All structs that are being read share one stack of states, so that none allocates its own.
+        let (syntax, first) = (self.syntax, self.field_states.len());
+        self.field_states.resize(first + count, FieldState::Omitted);
         let mut unknown = Vec::new();
         // Members mostly come in the order of their fields, so the search starts behind the last one.
         let mut next = 0;
@@ -79,49 +80,57 @@ impl<'a> Typer<'a> {
                 continue;
             };
             next = index + 1;
-            match self.slots[first + index] {
-                Slot::Given(earlier) if names(index).flattened && [earlier.name(), written] == [ENTRY; 2] => {
+            match self.field_states[first + index] {
+                // The entries of a flattened list are the only members that may repeat.
+                FieldState::Given(earlier)
+                    if names(index).flattened && earlier.name() == ENTRY && written == ENTRY => {}
+                FieldState::Given(_) => {
+                    self.in_field(names(index).name, |this| this.mistake(member, "this field is repeated"))
                 }
-                Slot::Given(_) => {
-                    self.below(names(index).name, |this| this.mistake(member, "this field is repeated"))
-                }
-                _ => self.slots[first + index] = Slot::Given(member),
+                _ => self.field_states[first + index] = FieldState::Given(member),
             }
         }
         if !unknown.is_empty() {
             let known: Vec<_> = (0..count).map(|index| names(index).spelled(syntax)).collect();
-            unknown.into_iter().for_each(|member| self.unknown(member, &known, first));
+            for member in unknown {
+                self.report_unknown(member, &known, first);
+            }
         }
         for index in 0..count {
-            let member = match self.slots[first + index] {
-                Slot::Given(member) => Some(member),
-                Slot::Omitted => None,
-                Slot::Misspelled => continue,
+            let member = match self.field_states[first + index] {
+                FieldState::Given(member) => Some(member),
+                FieldState::Omitted => None,
+                FieldState::Misspelled => continue,
             };
-            self.below(names(index).name, |this| visit(this, index, member));
+            self.in_field(names(index).name, |this| visit(this, index, member));
         }
-        self.slots.truncate(first);
+        self.field_states.truncate(first);
     }
 
     #[inline]
-    fn below(&mut self, field: &'a str, act: impl FnOnce(&mut Self)) {
+    fn in_field(&mut self, field: &'a str, act: impl FnOnce(&mut Self)) {
         self.path.push(Step::Field(field));
         act(self);
         self.path.pop();
     }
 
-    /// Reports a member that is none of the fields `known`, whose slots start at `first`.
+    /// Reports a member that is none of the fields `known`, whose states start at `first`.
     #[cold]
-    fn unknown(&mut self, member: Item<'a>, known: &[&str], first: usize) {
+    fn report_unknown(&mut self, member: Item<'a>, known: &[&str], first: usize) {
         if self.stopped || (member.name() == "$schema" && self.path.depth() == 0) {
             return;
         }
         let written = clip(member.name());
-        let omitted = || (0..known.len()).filter(|index| matches!(self.slots[first + index], Slot::Omitted));
+        // A misspelt name most likely means a field that the file lacks, so those are suggested first.
+        let omitted = || {
+            (0..known.len()).filter(|index| matches!(self.field_states[first + index], FieldState::Omitted))
+        };
         let mut hint = text::did_you_mean(&written, omitted().map(|index| known[index]));
-        let meant: Vec<_> =
+        let suggested: Vec<_> =
             omitted().filter(|&index| hint.split([' ', ',', '?']).any(|word| word == known[index])).collect();
-        meant.into_iter().for_each(|index| self.slots[first + index] = Slot::Misspelled);
+        for index in suggested {
+            self.field_states[first + index] = FieldState::Misspelled;
+        }
         if hint.is_empty() {
             hint = text::did_you_mean(&written, known);
         }

@@ -1,4 +1,5 @@
-//! JSON and XML back to a value tree, as editors save them. `docs/editing.md` says what is accepted.
+//! Reads JSON and XML, as editors save them, back into a document.
+//! "What a file may look like" in `docs/editing.md` says what is accepted.
 //!
 //! Either syntax fills an untyped [`SyntaxTree`]. One pass over the catalog then gives each value its type, and
 //! collects every mistake on its way.
@@ -16,7 +17,7 @@ use std::borrow::Cow;
 
 use encoding::DecodedFile;
 use syntax_tree::SyntaxTree;
-use typed::Typer;
+use typed::DocumentReader;
 
 use crate::base::{limits, text};
 use crate::schema::{Catalog, StructId};
@@ -44,13 +45,13 @@ pub struct Remark {
     pub message: String,
 }
 
-/// A file without mistakes.
+/// A rendering that was read without mistakes.
 pub struct ReadRendering<'a> {
-    /// Its values lie side by side, and not as an asset has them: that takes the encoder.
+    /// Its data is only the values side by side. The encoder lays them out as an asset.
     pub document: Document,
     pub warnings: Vec<Remark>,
     text: Cow<'a, str>,
-    /// Where each string starts in the document, and where in `text`.
+    /// For each string, its offset in the data of the document and its offset in `text`.
     strings: Vec<(usize, usize)>,
 }
 
@@ -70,20 +71,22 @@ pub fn read<'a>(
     omitted: Omitted,
     file: &'a [u8],
 ) -> Result<ReadRendering<'a>, Vec<Remark>> {
-    let whole = |line, message| vec![Remark { line, path: String::new(), message }];
+    let about_file = |line, message| vec![Remark { line, path: String::new(), message }];
     if file.len() as u64 > limits::ENTRY_SIZE {
-        return Err(whole(1, format!("the file passes the limit of {} bytes", limits::ENTRY_SIZE)));
+        return Err(about_file(1, format!("the file passes the limit of {} bytes", limits::ENTRY_SIZE)));
     }
     let DecodedFile { text, warning } =
-        encoding::decode(file, syntax).map_err(|message| whole(1, message))?;
+        encoding::decode(file, syntax).map_err(|message| about_file(1, message))?;
+    if text.trim_start().is_empty() {
+        return Err(about_file(1, "the file is empty".into()));
+    }
     let tree = match syntax {
-        _ if text.trim_start().is_empty() => return Err(whole(1, "the file is empty".into())),
         Syntax::Json => json::parse(&text),
         Syntax::Xml => xml::parse(&text),
     };
-    let tree: SyntaxTree = tree.map_err(|error| whole(text::line_of(&text, error.at), error.message))?;
-    let typed = Typer::new(catalog, syntax, omitted, &text).document(root, tree.root())?;
-    let mut warnings = warning.map_or_else(Vec::new, |message| whole(1, message));
+    let tree: SyntaxTree = tree.map_err(|error| about_file(text::line_of(&text, error.at), error.message))?;
+    let typed = DocumentReader::new(catalog, syntax, omitted, &text).document(root, tree.root())?;
+    let mut warnings = warning.map_or_else(Vec::new, |message| about_file(1, message));
     warnings.extend(typed.warnings);
     Ok(ReadRendering { document: typed.document, warnings, text, strings: typed.strings })
 }

@@ -1,15 +1,15 @@
-//! The digits of a number, or the word of a flag, to its bits.
+//! Parses the digits of a number, or the word of a bool, into its bits.
 
 use std::num::IntErrorKind;
 
-use super::syntax_tree::Token;
+use super::syntax_tree::SyntaxKind;
 use crate::name::hash;
 use crate::value::Kind;
 
 /// From here on, a double no longer holds every integer.
-const EXACT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
+const FIRST_INEXACT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
 
-pub enum Refusal {
+pub enum NumberError {
     Type,
     Range,
     /// An integer that some tool has turned into a double, which cannot hold it.
@@ -18,29 +18,31 @@ pub enum Refusal {
 
 /// The bits of a value of `kind` that was written as `text`.
 #[inline]
-pub fn parse(kind: Kind, token: Token, text: &str) -> Result<u64, Refusal> {
+pub fn parse(kind: Kind, syntax_kind: SyntaxKind, text: &str) -> Result<u64, NumberError> {
     let is_word = || matches!(text, "NaN" | "inf" | "-inf");
-    let fits = match (kind, token) {
-        (_, Token::Element | Token::Attribute) => true,
-        (Kind::Bool, _) => token == Token::Bool,
-        (Kind::F32 | Kind::F64, Token::String) => is_word(),
-        (Kind::I64 | Kind::U64 | Kind::Id | Kind::Enum, Token::String) => true,
-        _ => token == Token::Number,
+    let is_right_syntax = match (kind, syntax_kind) {
+        (_, SyntaxKind::Element | SyntaxKind::Attribute) => true,
+        (Kind::Bool, _) => syntax_kind == SyntaxKind::Bool,
+        (Kind::F32 | Kind::F64, SyntaxKind::String) => is_word(),
+        (Kind::I64 | Kind::U64 | Kind::Id | Kind::Enum, SyntaxKind::String) => true,
+        _ => syntax_kind == SyntaxKind::Number,
     };
-    // Digits that are too many for a float read as infinity.
+    if !is_right_syntax {
+        return Err(NumberError::Type);
+    }
+    // A number that is too large for a float parses as infinity, but unlike `inf` it has digits.
     let overflowed = |infinite: bool| infinite && text.contains(|c: char| c.is_ascii_digit());
     match kind {
-        _ if !fits => Err(Refusal::Type),
         Kind::Bool if text.eq_ignore_ascii_case("true") || text == "1" => Ok(1),
         Kind::Bool if text.eq_ignore_ascii_case("false") || text == "0" => Ok(0),
-        Kind::Bool => Err(Refusal::Type),
-        // Straight from the digits: by way of an f64, some would be rounded twice.
-        Kind::F32 => match text.parse::<f32>().map_err(|_| Refusal::Type)? {
-            number if overflowed(number.is_infinite()) => Err(Refusal::Range),
+        Kind::Bool => Err(NumberError::Type),
+        // An f32 is parsed straight from the digits, because by way of an f64 some would be rounded twice.
+        Kind::F32 => match text.parse::<f32>().map_err(|_| NumberError::Type)? {
+            number if overflowed(number.is_infinite()) => Err(NumberError::Range),
             number => Ok(number.to_bits().into()),
         },
-        Kind::F64 => match text.parse::<f64>().map_err(|_| Refusal::Type)? {
-            number if overflowed(number.is_infinite()) => Err(Refusal::Range),
+        Kind::F64 => match text.parse::<f64>().map_err(|_| NumberError::Type)? {
+            number if overflowed(number.is_infinite()) => Err(NumberError::Range),
             number => Ok(number.to_bits()),
         },
         _ => integer(text, bounds(kind)).map(|number| number as u64),
@@ -48,23 +50,25 @@ pub fn parse(kind: Kind, token: Token, text: &str) -> Result<u64, Refusal> {
 }
 
 #[inline]
-fn integer(text: &str, (min, max): (i128, i128)) -> Result<i128, Refusal> {
-    let (number, exact) = match text.parse::<i128>() {
+fn integer(text: &str, (min, max): (i128, i128)) -> Result<i128, NumberError> {
+    let (number, is_exact) = match text.parse::<i128>() {
         Ok(number) => (number, true),
         Err(error) if matches!(error.kind(), IntErrorKind::PosOverflow | IntErrorKind::NegOverflow) => {
-            return Err(Refusal::Range);
+            return Err(NumberError::Range);
         }
         Err(_) => match (hash::hex_id(text.as_bytes()), text.parse::<f64>()) {
             (Some(number), _) => (number.into(), true),
-            (None, Ok(number)) if number.fract() == 0.0 => (number as i128, number.abs() < EXACT),
-            _ => return Err(Refusal::Type),
+            (None, Ok(number)) if number.fract() == 0.0 => (number as i128, number.abs() < FIRST_INEXACT),
+            _ => return Err(NumberError::Type),
         },
     };
-    match (min..=max).contains(&number) {
-        false => Err(Refusal::Range),
-        true if exact => Ok(number),
-        true => Err(Refusal::Rounded),
+    if !(min..=max).contains(&number) {
+        return Err(NumberError::Range);
     }
+    if !is_exact {
+        return Err(NumberError::Rounded);
+    }
+    Ok(number)
 }
 
 fn bounds(kind: Kind) -> (i128, i128) {

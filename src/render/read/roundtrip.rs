@@ -6,10 +6,10 @@ use super::{Omitted, Syntax, read};
 use crate::parser::tests::layout;
 use crate::parser::{decode, encode};
 use crate::render::Rendering;
-use crate::schema::{Catalog, KEY_POINTER, StructId, Ty};
+use crate::schema::{Catalog, KEY_POINTER, LOCSTR_ID, LOCSTR_TEXT, StructId, Ty};
 use crate::value::Document;
 
-const PIECES: [&[u8]; 14] = [
+const STRING_PIECES: [&[u8]; 14] = [
     b"a",
     b"Name",
     b".Noun",
@@ -26,9 +26,10 @@ const PIECES: [&[u8]; 14] = [
     "\u{FFFE}\u{85}\u{2028}".as_bytes(),
 ];
 
-const WORDS: [u32; 8] = [0, 1, 2, u32::MAX, 0x8000_0000, 0x7F80_0000, 0x7F7F_FFFF, 0x7FA0_0001];
+/// Words at the edges of their types. As floats, the last four are -0, infinity, the largest and a signalling NaN.
+const EDGE_WORDS: [u32; 8] = [0, 1, 2, u32::MAX, 0x8000_0000, 0x7F80_0000, 0x7F7F_FFFF, 0x7FA0_0001];
 
-/// Writes an asset without the encoder: noise, in which only pointers and counts are put right.
+/// Writes an asset without the encoder: random bytes, in which only pointers and counts are put right.
 struct Generator<'a> {
     catalog: &'a Catalog,
     rng: &'a mut Rng,
@@ -36,30 +37,34 @@ struct Generator<'a> {
 }
 
 impl Generator<'_> {
-    fn noise(&mut self, len: usize) -> usize {
+    fn append_random(&mut self, len: usize) -> usize {
         let at = self.out.len();
         while self.out.len() < at + len {
-            let word = if self.rng.bool() { self.rng.u32(..) } else { WORDS[self.rng.usize(..WORDS.len())] };
+            let word = if self.rng.bool() {
+                self.rng.u32(..)
+            } else {
+                EDGE_WORDS[self.rng.usize(..EDGE_WORDS.len())]
+            };
             self.out.extend(word.to_le_bytes());
         }
         self.out.truncate(at + len);
         at
     }
 
-    fn set(&mut self, at: usize, word: u32) {
+    fn set_word(&mut self, at: usize, word: u32) {
         self.out[at..at + 4].copy_from_slice(&word.to_le_bytes());
     }
 
     fn pointer(&mut self, at: usize) -> bool {
         let pointer = if self.rng.u8(..3) == 0 { 0 } else { self.rng.u32(1..) };
-        self.set(at, pointer);
+        self.set_word(at, pointer);
         pointer != 0
     }
 
     fn string(&mut self, pointer: usize) {
         if self.pointer(pointer) {
             for _ in 0..self.rng.usize(..4) {
-                self.out.extend(PIECES[self.rng.usize(..PIECES.len())]);
+                self.out.extend(STRING_PIECES[self.rng.usize(..STRING_PIECES.len())]);
             }
             self.out.push(0);
         }
@@ -71,24 +76,33 @@ impl Generator<'_> {
             Ty::Scalar(_) | Ty::Enum(_) | Ty::Chars(_) | Ty::Opaque(_) => {}
             Ty::Cstr | Ty::Asset => self.string(at),
             Ty::Key => self.string(at + KEY_POINTER),
-            Ty::LocStr => [at, at + 4].into_iter().for_each(|pointer| self.string(pointer)),
+            Ty::LocStr => {
+                self.string(at + LOCSTR_TEXT);
+                self.string(at + LOCSTR_ID);
+            }
             Ty::Struct(id) => {
-                catalog[*id].fields.iter().for_each(|field| self.value(&field.ty, at + field.offset))
+                for field in &catalog[*id].fields {
+                    self.value(&field.ty, at + field.offset);
+                }
             }
             Ty::Nullable(id) => {
                 if self.pointer(at) {
-                    let target = self.noise(catalog[*id].size);
+                    let target = self.append_random(catalog[*id].size);
                     self.value(&Ty::Struct(*id), target);
                 }
             }
             Ty::Array { of, count_offset } => {
                 let (count, stride) = (self.rng.usize(..4), catalog.size_of(of));
-                self.set(at + count_offset, count as u32);
-                let block = self.noise(count * stride);
-                (0..count).for_each(|index| self.value(of, block + index * stride));
+                self.set_word(at + count_offset, count as u32);
+                let block = self.append_random(count * stride);
+                for index in 0..count {
+                    self.value(of, block + index * stride);
+                }
             }
             Ty::Repeat { of, count } => {
-                (0..*count).for_each(|index| self.value(of, at + index * catalog.size_of(of)));
+                for index in 0..*count {
+                    self.value(of, at + index * catalog.size_of(of));
+                }
             }
         }
     }
@@ -103,20 +117,20 @@ fn rendered(rendering: Rendering, document: &Document) -> String {
 
 fn check(catalog: &Catalog, root: StructId, seed: u64) {
     let rng = &mut Rng::with_seed(seed);
-    let [asset, stranger] = [(); 2].map(|()| {
+    let [asset, unrelated] = [(); 2].map(|()| {
         let mut generator = Generator { catalog, rng, out: Vec::new() };
-        generator.noise(catalog[root].size);
+        generator.append_random(catalog[root].size);
         generator.value(&Ty::Struct(root), 0);
         decode(catalog, root, generator.out)
     });
     let (json, case) = (rendered(Rendering::Json, &asset), format!("{}, seed {seed}", catalog[root].name));
     for (rendering, syntax) in [(Rendering::Json, Syntax::Json), (Rendering::Xml, Syntax::Xml)] {
         let file = rendered(rendering, &asset);
-        let reading = read(catalog, root, syntax, Omitted::Mistake, file.as_bytes());
-        let document = reading.unwrap_or_else(|mistakes| panic!("{case}: {mistakes:?} in {file}")).document;
+        let outcome = read(catalog, root, syntax, Omitted::Mistake, file.as_bytes());
+        let document = outcome.unwrap_or_else(|mistakes| panic!("{case}: {mistakes:?} in {file}")).document;
         let encoded = |base| encode(catalog, root, &document, base).unwrap().data;
         assert_eq!(encoded(Some(&asset)), asset.data(), "{case}, {syntax:?}: over itself");
-        for base in [None, Some(&stranger)] {
+        for base in [None, Some(&unrelated)] {
             let again = rendered(Rendering::Json, &decode(catalog, root, encoded(base)));
             assert_eq!(again, json, "{case}, {syntax:?}: over {base:?}");
         }

@@ -9,7 +9,7 @@ fn outcome(fields: &[(&str, &str)], file: impl AsRef<[u8]>) -> String {
     let (catalog, root) = layout(32 * fields.len(), &fields);
     let syntax = if file.as_ref().contains(&b'<') { Syntax::Xml } else { Syntax::Json };
     let (values, remarks) = match read(&catalog, root, syntax, Omitted::Mistake, file.as_ref()) {
-        Ok(reading) => (Some(format!("{:?}", reading.document)), reading.warnings),
+        Ok(rendering) => (Some(format!("{:?}", rendering.document)), rendering.warnings),
         Err(mistakes) => (None, mistakes),
     };
     let remarks = remarks.iter().map(|Remark { line, path, message }| format!("{line}: {path}: {message}"));
@@ -17,7 +17,7 @@ fn outcome(fields: &[(&str, &str)], file: impl AsRef<[u8]>) -> String {
 }
 
 /// The same for one field `v`, written as JSON or else as the element `<v>`.
-fn one(ty: &str, value: &str) -> String {
+fn outcome_of_value(ty: &str, value: &str) -> String {
     let file =
         if value.starts_with('<') { format!("<t>{value}</t>") } else { format!(r#"{{"v": {value}}}"#) };
     let outcome = outcome(&[("v", ty)], file).replace("1: v: ", "");
@@ -51,7 +51,7 @@ fn values_as_people_write_them() {
         ("cstr", &["null", "<v null='true'/>", "<!-- left out -->"], "Null"),
         ("array<u8>", &["[]", "null", "<v>\n</v>", "<!-- left out -->"], "[]"),
     ] {
-        spellings.iter().for_each(|written| assert_eq!(one(ty, written), expected, "{written}"));
+        spellings.iter().for_each(|written| assert_eq!(outcome_of_value(ty, written), expected, "{written}"));
     }
 }
 
@@ -108,7 +108,9 @@ fn what_is_said_about_a_wrong_value() {
         ("array<u8>", "<v><item>1</item></v>"),
         ("nullable<Phase>", "[]"),
     ];
-    assert_snapshot!(cases.map(|(ty, value)| format!("{ty} {value}\n    {}\n", one(ty, value))).concat());
+    assert_snapshot!(
+        cases.map(|(ty, value)| format!("{ty} {value}\n    {}\n", outcome_of_value(ty, value))).concat()
+    );
 }
 
 #[test]
@@ -132,7 +134,7 @@ fn all_mistakes_of_a_file_come_together() {
 
 #[test]
 fn files_that_are_refused_whole() {
-    let laughs = "<!DOCTYPE t [<!ENTITY a 'aa'><!ENTITY b '&a;&a;'>]>\n<t><v>&b;</v></t>";
+    let nested_entities = "<!DOCTYPE t [<!ENTITY a 'aa'><!ENTITY b '&a;&a;'>]>\n<t><v>&b;</v></t>";
     let files = [
         " \n",
         "{\n\"v\": \"a\",\n}",
@@ -146,7 +148,7 @@ fn files_that_are_refused_whole() {
         "<t>\n<v>a",
         "<t><v/>\noops\n</t>",
         "<!-- nothing -->",
-        laughs,
+        nested_entities,
         "<!DOCTYPE t [<!ENTITY a SYSTEM 'other.txt'>]>\n<t><v hex='&a;'/></t>",
     ];
     assert_snapshot!(
@@ -173,7 +175,7 @@ fn an_earlier_name_is_accepted_once() {
     let catalog = Catalog::with_text(&catalog).unwrap();
     let root = catalog.format_named("T").unwrap().layouts[0];
     let values = |syntax, file: &str| match read(&catalog, root, syntax, Omitted::Mistake, file.as_bytes()) {
-        Ok(reading) => format!("{:?}", reading.document),
+        Ok(rendering) => format!("{:?}", rendering.document),
         Err(mistakes) => mistakes[0].message.clone(),
     };
     assert_eq!(values(Syntax::Json, r#"{"old%": 1}"#), r#"{"new": Int(1)}"#);
