@@ -15,7 +15,7 @@ use crate::view::{Grouping, TreePath, ViewId};
 pub const SOURCES_HELP: &str = "Packages, Unity bundles, loose assets or folders; a later one wins";
 
 /// Parses the name of a view.
-pub fn view() -> impl TypedValueParser<Value = ViewId> {
+pub fn view_parser() -> impl TypedValueParser<Value = ViewId> {
     PossibleValuesParser::new(ViewId::all().map(ViewId::name))
         .try_map(|name| ViewId::from_name(&name).ok_or("no view"))
 }
@@ -26,7 +26,7 @@ pub fn grouping(flat: bool) -> Grouping {
 }
 
 /// Parses the number of a build.
-pub fn build() -> impl TypedValueParser<Value = Build> {
+fn build_parser() -> impl TypedValueParser<Value = Build> {
     PossibleValuesParser::new(["103", "127"])
         .try_map(|number| Build::from_number(number.parse().unwrap_or(0)))
 }
@@ -42,7 +42,7 @@ pub struct ReadFlags {
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub catalog: Option<PathBuf>,
     /// Use the layouts of this game build, and not those that fit best
-    #[arg(long, value_name = "B", value_parser = build())]
+    #[arg(long, value_name = "B", value_parser = build_parser())]
     pub build: Option<Build>,
 }
 
@@ -65,7 +65,7 @@ impl ReadFlags {
 /// Which assets a command works on.
 #[derive(Args)]
 #[command(next_help_heading = "Choosing assets")]
-pub struct Filter {
+pub struct FilterFlags {
     /// Only assets of this type (repeatable)
     #[arg(long = "type", value_name = "T")]
     types: Vec<String>,
@@ -74,24 +74,24 @@ pub struct Filter {
     globs: Vec<String>,
 }
 
-impl Filter {
+impl FilterFlags {
     /// Opens `sources`. A single `--type` is also that of a loose asset whose name gives none.
-    pub fn open(&self, reading: &ReadFlags, sources: &[impl AsRef<Path>]) -> anyhow::Result<Assets> {
-        let mut options = reading.options();
+    pub fn open(&self, read_flags: &ReadFlags, sources: &[impl AsRef<Path>]) -> anyhow::Result<Assets> {
+        let mut options = read_flags.options();
         if let [extension] = &self.types[..] {
             options.loose_type(extension);
         }
         Ok(options.open(sources)?)
     }
 
-    /// Fails on a bad glob, and on a type that none of `all` knows. Warns if nothing is chosen.
-    pub fn selection(&self, all: &[&Assets], sample: Option<Sample>) -> anyhow::Result<Selection> {
+    /// Fails on a bad glob, and on a type that none of `loads` knows. Warns if nothing is chosen.
+    pub fn selection(&self, loads: &[&Assets], sample: Option<Sample>) -> anyhow::Result<Selection> {
         let selection = Selection::new(&self.types, &self.globs, sample).context("--match")?;
-        selection.check_types(all)?;
+        selection.check_types(loads)?;
         let types = self.types.iter().map(|name| format!("--type {name}"));
         let given: Vec<_> = types.chain(self.globs.iter().map(|glob| format!("--match {glob}"))).collect();
         if !given.is_empty()
-            && !all.iter().flat_map(|assets| assets.iter()).any(|asset| selection.matches(asset))
+            && !loads.iter().flat_map(|assets| assets.iter()).any(|asset| selection.matches(asset))
         {
             output::warning(format_args!("no asset matches {}", given.join(" ")));
         }
@@ -101,11 +101,11 @@ impl Filter {
 
 /// Sources, and which of their assets a command works on.
 #[derive(Args)]
-pub struct Many {
+pub struct SelectionArgs {
     #[arg(required = true, value_name = "SOURCE", help = SOURCES_HELP)]
     pub sources: Vec<PathBuf>,
     #[command(flatten)]
-    filter: Filter,
+    filter: FilterFlags,
     /// Only this many of them, picked at random
     #[arg(long, value_name = "N", help_heading = "Choosing assets")]
     sample: Option<usize>,
@@ -113,23 +113,22 @@ pub struct Many {
     #[arg(long, value_name = "S", requires = "sample", help_heading = "Choosing assets")]
     seed: Option<u64>,
     #[command(flatten)]
-    pub reading: ReadFlags,
+    pub read_flags: ReadFlags,
 }
 
-impl Many {
+impl SelectionArgs {
     pub fn open(&self) -> anyhow::Result<(Assets, Selection)> {
-        let assets = self.filter.open(&self.reading, &self.sources)?;
+        let assets = self.filter.open(&self.read_flags, &self.sources)?;
         assets.warnings().for_each(output::warning);
-        let selection = self
-            .filter
-            .selection(&[&assets], self.sample.map(|count| Sample { count, seed: self.seed.unwrap_or(0) }))?;
+        let sample = self.sample.map(|count| Sample { count, seed: self.seed.unwrap_or(0) });
+        let selection = self.filter.selection(&[&assets], sample)?;
         Ok((assets, selection))
     }
 }
 
 /// A source, and one asset of it.
 #[derive(Args)]
-pub struct One {
+pub struct AssetArgs {
     /// A package, a Unity bundle, a loose asset or a folder
     pub source: PathBuf,
     #[arg(help = "[group/]Name[@n].Type, in any letter case; a loose asset needs none")]
@@ -142,12 +141,12 @@ pub struct One {
     #[arg(long = "type", value_name = "T")]
     pub extension: Option<String>,
     #[command(flatten)]
-    reading: ReadFlags,
+    read_flags: ReadFlags,
 }
 
-impl One {
+impl AssetArgs {
     pub fn open(&self) -> anyhow::Result<Assets> {
-        let mut options = self.reading.options();
+        let mut options = self.read_flags.options();
         if let Some(extension) = &self.extension {
             options.loose_type(extension);
         }
@@ -157,7 +156,7 @@ impl One {
     }
 
     /// The assets that SOURCE itself holds, without those of `--base`.
-    pub fn own<'a>(&self, assets: &'a Assets) -> impl Iterator<Item = Asset<'a>> {
+    pub fn source_assets<'a>(&self, assets: &'a Assets) -> impl Iterator<Item = Asset<'a>> {
         assets.iter().filter(|asset| asset.file().starts_with(&self.source))
     }
 
@@ -170,8 +169,8 @@ impl One {
     pub fn asset_and_view<'a>(&self, assets: &'a Assets) -> anyhow::Result<(Asset<'a>, Option<ViewId>)> {
         let source = self.source.display();
         let (asset, view) = match &self.asset {
-            Some(name) => find(assets, name).with_context(|| source.to_string())?,
-            None => match &self.own(assets).collect::<Vec<_>>()[..] {
+            Some(name) => find_or_suggest(assets, name).with_context(|| source.to_string())?,
+            None => match &self.source_assets(assets).collect::<Vec<_>>()[..] {
                 [only] => (*only, None),
                 [] => bail!("{source} holds no asset"),
                 all => bail!("{source} holds {} assets; name one, such as {}", all.len(), all[0].name()),
@@ -193,7 +192,7 @@ impl One {
 
 /// Like [`Assets::get`], but it suggests names that are near one which no asset has. That means comparing it with
 /// every name, which is why the library leaves it out.
-fn find<'a>(assets: &'a Assets, name: &str) -> anyhow::Result<(Asset<'a>, Option<ViewId>)> {
+fn find_or_suggest<'a>(assets: &'a Assets, name: &str) -> anyhow::Result<(Asset<'a>, Option<ViewId>)> {
     let matches = assets.find(name)?;
     match matches.single(name) {
         Err(error) if matches.assets.is_empty() => {

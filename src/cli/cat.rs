@@ -2,7 +2,7 @@
 
 use clap::Args;
 
-use super::args::{self, One};
+use super::args::{self, AssetArgs};
 use super::output::{self, Outcome};
 use crate::error::Error;
 use crate::view::ViewId;
@@ -12,24 +12,25 @@ use crate::view::ViewId;
 #[command(after_help = "Example:\n  assetfs cat AssetData_Binary.package ZelemBoss.Noun --as xml")]
 pub struct Cat {
     /// The form to print it in [default: that of ASSET's suffix, or json]
-    #[arg(long = "as", value_name = "V", value_parser = args::view())]
+    #[arg(long = "as", value_name = "V", value_parser = args::view_parser())]
     view: Option<ViewId>,
     #[command(flatten)]
-    one: One,
+    asset_args: AssetArgs,
 }
 
 impl Cat {
     pub fn run(self) -> anyhow::Result<Outcome> {
-        let assets = self.one.open()?;
+        let assets = self.asset_args.open()?;
         let flaws = Outcome::of_errors(assets.flaws());
-        let (asset, by_suffix) = self.one.asset_and_view(&assets)?;
-        let view = self.view.or(by_suffix).unwrap_or(ViewId::JSON);
+        let (asset, view_of_suffix) = self.asset_args.asset_and_view(&assets)?;
+        let view = self.view.or(view_of_suffix).unwrap_or(ViewId::JSON);
         asset.require(view)?;
-        // A rendering is whole before it is printed, so a closed pipe must not hide that its asset does not fit.
+        // Bytes are streamed, so a closed pipe may end the reading early. A rendering is complete before it is
+        // printed, and its misfit is reported even if the pipe has closed.
         let print = if view.holds_bytes() { output::print_part } else { output::print_bytes };
         let mut buffer = Vec::new();
         let mut reader = asset.reader(&mut buffer);
-        let errors = match output::until_closed(reader.copy_to(view, print)) {
+        let errors = match output::ignore_closed_pipe(reader.copy_to(view, print)) {
             Ok(()) => reader.misfit(),
             Err(error) => Some(error.downcast::<Error>()?),
         };

@@ -35,7 +35,7 @@ pub struct Demo {
     save: Option<PathBuf>,
     #[cfg(feature = "fuse")]
     #[command(flatten)]
-    pub flags: super::mount::Flags,
+    pub flags: super::mount::MountFlags,
 }
 
 impl Demo {

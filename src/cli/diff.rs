@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anstyle::AnsiColor;
 use clap::Args;
 
-use super::args::{Filter, ReadFlags};
+use super::args::{FilterFlags, ReadFlags};
 use super::output::{self, Outcome};
 use crate::base::text;
 use crate::ops::diff::{self, DiffReport, Difference, Status};
@@ -30,17 +30,17 @@ pub struct Diff {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    filter: Filter,
+    filter: FilterFlags,
     #[command(flatten)]
-    reading: ReadFlags,
+    read_flags: ReadFlags,
 }
 
 impl Diff {
     pub fn run(self) -> anyhow::Result<Outcome> {
-        let open = |top| self.filter.open(&self.reading, &Vec::from_iter(self.base.iter().chain([top])));
+        let open = |top| self.filter.open(&self.read_flags, &Vec::from_iter(self.base.iter().chain([top])));
         let (old, new) = rayon::join(|| open(&self.old), || open(&self.new));
         let (old, new) = (old?, new?);
-        // Both sides were opened with the same files, so they have the same warnings.
+        // Both sides were opened with the same catalog and name lists, so they have the same warnings.
         new.warnings().for_each(output::warning);
         let pairs = diff::pairs(&old, &new, &self.filter.selection(&[&old, &new], None)?);
         let bar = output::progress(pairs.len());
@@ -52,7 +52,9 @@ impl Diff {
         if self.json {
             output::print_bytes(text::json(&differences).as_bytes())?;
         } else {
-            output::print(|out| differences.iter().try_for_each(|difference| write(out, difference)))?;
+            output::print(|out| {
+                differences.iter().try_for_each(|difference| write_difference(out, difference))
+            })?;
         }
         Ok(match errors {
             Outcome::Clean if differences.is_empty() => Outcome::Clean,
@@ -62,7 +64,10 @@ impl Diff {
     }
 }
 
-fn write(out: &mut dyn Write, Difference { asset, status, changes, .. }: &Difference<'_>) -> io::Result<()> {
+fn write_difference(
+    out: &mut dyn Write,
+    Difference { asset, status, changes, .. }: &Difference<'_>,
+) -> io::Result<()> {
     let (word, colour) = match status {
         Status::Added => ("added", AnsiColor::Green),
         Status::Removed => ("removed", AnsiColor::Red),
@@ -70,5 +75,8 @@ fn write(out: &mut dyn Write, Difference { asset, status, changes, .. }: &Differ
     };
     let style = colour.on_default().bold();
     writeln!(out, "{style}{word}{style:#} {asset}")?;
-    changes.iter().try_for_each(|change| writeln!(out, "  {change}"))
+    for change in changes {
+        writeln!(out, "  {change}")?;
+    }
+    Ok(())
 }

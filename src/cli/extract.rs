@@ -6,7 +6,7 @@ use std::time::Instant;
 use bytesize::ByteSize;
 use clap::{Args, ValueHint};
 
-use super::args::{self, Many};
+use super::args::{self, SelectionArgs};
 use super::output::{self, Outcome};
 use crate::base::text::count;
 use crate::ops::extract::{ExtractReport, Extraction, IfDifferent};
@@ -22,7 +22,7 @@ pub struct Extract {
     #[arg(short, long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     output: PathBuf,
     /// The form to write them in (repeatable)
-    #[arg(long = "as", value_name = "V", default_value = "json", value_parser = args::view())]
+    #[arg(long = "as", value_name = "V", default_value = "json", value_parser = args::view_parser())]
     views: Vec<ViewId>,
     /// Leave out the group level and spell types in lower case, as the community's servers expect
     #[arg(long)]
@@ -34,13 +34,13 @@ pub struct Extract {
     #[arg(long, conflicts_with = "force")]
     skip_existing: bool,
     #[command(flatten)]
-    many: Many,
+    selection_args: SelectionArgs,
 }
 
 impl Extract {
     pub fn run(mut self) -> anyhow::Result<Outcome> {
         let started = Instant::now();
-        let (assets, selection) = self.many.open()?;
+        let (assets, selection) = self.selection_args.open()?;
         self.views.sort();
         self.views.dedup();
         let (chosen, without_view): (Vec<_>, Vec<_>) = (selection.choose(assets.iter()).into_iter())
@@ -58,7 +58,8 @@ impl Extract {
             extraction.run(|| bar.inc(1))?;
         bar.finish_and_clear();
 
-        let refused = kept.iter().filter(|_| !self.skip_existing).map(|path| {
+        let reported = if self.skip_existing { &[] } else { &kept[..] };
+        let refused = reported.iter().map(|path| {
             format!(
                 "{}: it differs and was kept; --force replaces it, --skip-existing keeps it quietly",
                 path.display()
@@ -66,16 +67,17 @@ impl Extract {
         });
         let outcome =
             Outcome::of_errors(assets.flaws().iter().chain(&errors)).max(Outcome::of_errors(refused));
-        let rest = [
+        let other_counts = [
             (files_unchanged, "there already"),
             (kept.len(), "kept although different"),
             (without_view.len(), "left out for lack of such a view"),
             (errors.len(), "with errors"),
         ];
         let rest: String =
-            rest.iter().filter(|(n, _)| *n > 0).map(|(n, what)| format!("; {n} {what}")).collect();
-        let (files, size, time) =
-            (count(files_written, "file", "files"), ByteSize(bytes_written), started.elapsed().as_secs_f32());
+            other_counts.iter().filter(|(n, _)| *n > 0).map(|(n, what)| format!("; {n} {what}")).collect();
+        let files = count(files_written, "file", "files");
+        let size = ByteSize(bytes_written);
+        let time = started.elapsed().as_secs_f32();
         output::note(format_args!(
             "Wrote {files} ({size}) to {} in {time:.2} s{rest}.",
             self.output.display()

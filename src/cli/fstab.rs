@@ -8,14 +8,14 @@ use std::path::Path;
 use anyhow::bail;
 use clap::{Args, CommandFactory, Parser};
 
-use super::mount::Flags;
+use super::mount::MountFlags;
 use super::{Cli, Command};
 use crate::base::text::did_you_mean;
 use crate::fs::options;
 
 /// What `mount` passes on that is meant for itself, or that changes nothing here: the mount is always
 /// read-only, and holds no program or device.
-const IGNORED: &str = "defaults rw ro dev nodev suid nosuid exec noexec atime noatime relatime strictatime \
+const IGNORED_OPTIONS: &str = "defaults rw ro dev nodev suid nosuid exec noexec atime noatime relatime strictatime \
     nodiratime lazytime sync async auto noauto user nouser users owner group nofail _netdev comment \
     default_permissions";
 
@@ -31,17 +31,23 @@ pub fn parse(mut args: Vec<OsString>) -> anyhow::Result<Command> {
         args.insert(1, "mount".into());
     }
     let command = Cli::parse_from(&args).command;
-    let lists = match &command {
+    let option_lists = match &command {
         Command::Mount(mount) => &mount.flags.options[..],
         Command::Demo(demo) => &demo.flags.options[..],
         _ => &[],
     };
-    if lists.is_empty() {
+    if option_lists.is_empty() {
         return Ok(command);
     }
-    // They go first, so that a flag wins over an option.
-    args.splice(2..2, flags(lists)?);
+    // The options go right behind the program's name and the command, so that a flag that was typed overrides them.
+    args.splice(2..2, options_as_flags(option_lists)?);
     Ok(Cli::parse_from(args).command)
+}
+
+/// Whether an option is not meant for assetfs. By `mount(8)`, those that start with `x-` are for other programs.
+fn is_ignored(name: &str) -> bool {
+    name.to_lowercase().replace('_', "-").starts_with("x-")
+        || IGNORED_OPTIONS.split(' ').any(|word| word == name)
 }
 
 /// Whether the first argument is a path, and not a flag, a command, or a misspelt one.
@@ -53,20 +59,24 @@ fn is_source(first: &OsStr) -> bool {
         && Cli::command().find_subcommand(first).is_none()
 }
 
-fn flags(lists: &[OsString]) -> anyhow::Result<Vec<OsString>> {
-    let command = Flags::augment_args(clap::Command::new("mount"));
+/// Turns the values of `-o` into the flags of the same names.
+fn options_as_flags(option_lists: &[OsString]) -> anyhow::Result<Vec<OsString>> {
+    let command = MountFlags::augment_args(clap::Command::new("mount"));
     let known: Vec<_> = command.get_arguments().filter_map(clap::Arg::get_long).collect();
     let mut flags = Vec::new();
-    for (name, value) in lists.iter().flat_map(|list| options::split(list)) {
+    for (name, value) in option_lists.iter().flat_map(|list| options::split(list)) {
         let long = name.replace('_', "-");
         if let Some(arg) = command.get_arguments().find(|arg| arg.get_long() == Some(&long)) {
             if value.is_none() && arg.get_action().takes_values() {
                 bail!("-o: the option `{name}` needs a value, as in `{name}=…`");
             }
             let mut flag = OsString::from(format!("--{long}"));
-            flag.extend(value.iter().flat_map(|value| [OsStr::new("="), value]));
+            if let Some(value) = value {
+                flag.push("=");
+                flag.push(value);
+            }
             flags.push(flag);
-        } else if !(long.to_lowercase().starts_with("x-") || IGNORED.split(' ').any(|word| word == name)) {
+        } else if !is_ignored(&name) {
             let hint = did_you_mean(&name, known.iter().map(|long| long.replace('-', "_")));
             bail!("-o: there is no option `{name}`{hint}");
         }

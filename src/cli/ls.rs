@@ -2,7 +2,7 @@
 
 use clap::Args;
 
-use super::args::Many;
+use super::args::SelectionArgs;
 use super::output::{self, Outcome};
 use crate::base::text;
 use crate::tree::index::IndexRow;
@@ -19,12 +19,12 @@ pub struct Ls {
     #[arg(long, conflicts_with = "long")]
     json: bool,
     #[command(flatten)]
-    many: Many,
+    selection_args: SelectionArgs,
 }
 
 impl Ls {
     pub fn run(self) -> anyhow::Result<Outcome> {
-        let (assets, selection) = self.many.open()?;
+        let (assets, selection) = self.selection_args.open()?;
         let outcome = Outcome::of_errors(assets.flaws());
         let mut chosen: Vec<_> =
             selection.choose(assets.iter()).into_iter().map(|asset| (asset.path(), asset)).collect();
@@ -38,7 +38,7 @@ impl Ls {
             return Ok(outcome);
         }
         output::print(|out| {
-            chosen.iter().try_for_each(|(path, asset)| {
+            for (path, asset) in &chosen {
                 if self.long {
                     write!(
                         out,
@@ -48,8 +48,9 @@ impl Ls {
                         asset.compression().name()
                     )?;
                 }
-                writeln!(out, "{path}")
-            })
+                writeln!(out, "{path}")?;
+            }
+            Ok(())
         })?;
         Ok(outcome)
     }

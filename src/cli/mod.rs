@@ -1,5 +1,5 @@
 //! The command line: arguments, progress and messages. Each command has a file with its arguments and a
-//! `run`, and leaves the work to the modules above.
+//! `run`, and leaves the work to the library.
 
 mod args;
 mod cat;

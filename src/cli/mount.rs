@@ -1,7 +1,7 @@
 //! `assetfs mount`.
 
 use std::ffi::OsString;
-use std::fs::{File, Metadata};
+use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
@@ -28,13 +28,14 @@ use crate::view::ViewId;
     after_help = "Example:\n  assetfs mount AssetData_Binary.package mnt"
 )]
 pub struct Mount {
-    // One list, because clap allows no flag between a list and a last argument.
+    // The sources and the mount point are one list, because clap allows no flag between a list and a last
+    // argument.
     #[arg(required = true, value_name = "SOURCE", help = format!(
         "{SOURCES_HELP}. Last comes the mount point: an empty directory, which is made if need be"
     ))]
     paths: Vec<PathBuf>,
     #[command(flatten)]
-    pub flags: Flags,
+    pub flags: MountFlags,
 }
 
 impl Mount {
@@ -49,7 +50,7 @@ impl Mount {
 /// How to mount. Each long flag is also an option of `-o`.
 #[derive(Args)]
 #[command(args_override_self = true)]
-pub struct Flags {
+pub struct MountFlags {
     /// Stay in front, and log to stderr
     #[arg(short, long)]
     foreground: bool,
@@ -57,7 +58,7 @@ pub struct Flags {
     #[arg(short, value_name = "OPTS")]
     pub options: Vec<OsString>,
     /// Mount this view alone, at the root
-    #[arg(long, value_name = "V", value_parser = args::view())]
+    #[arg(long, value_name = "V", value_parser = args::view_parser())]
     view: Option<ViewId>,
     /// Leave out the group level and spell types in lower case, as the community's servers expect
     #[arg(long)]
@@ -66,7 +67,7 @@ pub struct Flags {
     #[arg(long)]
     strict: bool,
     /// Memory for parsed trees and renderings; K, M and G are powers of 1024
-    #[arg(long, value_name = "SIZE", default_value = "64M", value_parser = size)]
+    #[arg(long, value_name = "SIZE", default_value = "64M", value_parser = parse_size)]
     cache_size: usize,
     /// Append messages to this file, and not to syslog
     #[arg(long, value_name = "FILE")]
@@ -81,10 +82,10 @@ pub struct Flags {
     #[arg(long, value_name = "ID")]
     gid: Option<u32>,
     #[command(flatten)]
-    reading: ReadFlags,
+    read_flags: ReadFlags,
 }
 
-impl Flags {
+impl MountFlags {
     /// Mounts what `open` makes of `sources`. Unless in the foreground, this returns twice: in the command when
     /// the mount is ready, and in the daemon when it has ended.
     pub fn mount(
@@ -98,22 +99,27 @@ impl Flags {
             output::note(format_args!("Cleared the dead mount on {mount_point}."));
         }
         mount_point.check(sources.iter().chain(&self.log))?;
-        let starting = match (!self.foreground).then(daemon::fork).transpose()? {
-            Some(Side::Ready) => return Ok(Outcome::Clean),
-            Some(Side::Failed) => return Ok(Outcome::Failed),
-            Some(Side::Daemon(starting)) => Some(starting),
-            None => None,
+        let starting = if self.foreground {
+            None
+        } else {
+            match daemon::fork()? {
+                Side::Ready => return Ok(Outcome::Clean),
+                Side::Failed => return Ok(Outcome::Failed),
+                Side::Daemon(starting) => Some(starting),
+            }
         };
 
         daemon::raise_file_limit();
         heap::share_one_arena();
-        let assets = open(self.reading.options().cache_size(self.cache_size).mmap(false))?;
+        let assets = open(self.read_flags.options().cache_size(self.cache_size).mmap(false))?;
         assets.warnings().for_each(output::warning);
-        let log = self.log(&assets)?;
+        let log = self.open_log(&assets)?;
         if !matches!(log, Log::Stderr) {
             assets.flaws().iter().for_each(output::warning);
         }
-        if let Some(view) = self.view.filter(|&view| !assets.iter().any(|asset| asset.is_in(view))) {
+        if let Some(view) = self.view
+            && !assets.iter().any(|asset| asset.is_in(view))
+        {
             output::warning(format_args!(
                 "the mount is empty, because no entry has the view {}",
                 view.name()
@@ -134,7 +140,7 @@ impl Flags {
         Ok(Outcome::Clean)
     }
 
-    fn log(&self, assets: &Assets) -> anyhow::Result<Log> {
+    fn open_log(&self, assets: &Assets) -> anyhow::Result<Log> {
         match &self.log {
             Some(path) if holds_assets(path, assets) => {
                 bail!(
@@ -151,17 +157,24 @@ impl Flags {
 
 /// Whether `path` is a file of `assets`, or starts like a package or a bundle.
 fn holds_assets(path: &Path, assets: &Assets) -> bool {
-    let Some(size) = path.metadata().ok().filter(Metadata::is_file).map(|it| it.len()) else { return false };
+    let Ok(metadata) = path.metadata() else { return false };
+    if !metadata.is_file() {
+        return false;
+    }
     let mut head = Vec::new();
     let read = File::open(path).and_then(|file| file.take(HEAD_SIZE).read_to_end(&mut head));
+    if read.is_ok() && is_archive(&head, metadata.len()) {
+        return true;
+    }
     let sources = assets.sources().iter().map(|source| &*source.path);
     let mut files: Vec<_> = sources.chain(assets.iter().map(Asset::file)).collect();
+    // The entries of a package all have one file, which should be resolved only once.
     files.dedup_by_key(|file| file.as_os_str());
-    (read.is_ok() && is_archive(&head, size)) || files.into_iter().any(|file| same_file(file, path))
+    files.into_iter().any(|file| same_file(file, path))
 }
 
 /// Parses a size in which `1M`, `1MB` and `1MiB` are all 2^20 bytes.
-fn size(text: &str) -> Result<usize, &'static str> {
+fn parse_size(text: &str) -> Result<usize, &'static str> {
     let text = text.to_ascii_lowercase();
     let bare = text.strip_suffix("ib").or(text.strip_suffix('b')).unwrap_or(&text);
     let binary = if bare.ends_with(['k', 'm', 'g', 't']) { format!("{bare}ib") } else { text };
@@ -171,14 +184,14 @@ fn size(text: &str) -> Result<usize, &'static str> {
 
 #[cfg(test)]
 mod tests {
-    use super::size;
+    use super::parse_size;
 
     #[test]
     fn sizes_are_powers_of_1024() {
-        let sizes = ["0", "100B", "512k", "1M", "1MB", "64MiB", "1.5G"].map(|text| size(text).unwrap());
+        let sizes = ["0", "100B", "512k", "1M", "1MB", "64MiB", "1.5G"].map(|text| parse_size(text).unwrap());
         assert_eq!(sizes, [0, 100, 512 << 10, 1 << 20, 1 << 20, 64 << 20, 3 << 29]);
         for wrong in ["", "M", "-1M", "1X", "lots"] {
-            assert!(size(wrong).is_err(), "{wrong}");
+            assert!(parse_size(wrong).is_err(), "{wrong}");
         }
     }
 }

@@ -11,22 +11,28 @@ use indicatif::{ProgressBar, ProgressStyle};
 use crate::base::text;
 use crate::error::Error;
 
+const STDOUT_BUFFER_SIZE: usize = 64 * 1024;
 const UNWRITABLE: &str = "cannot write to standard output";
 
-/// How a command that could run has ended.
+/// How a command has ended. The number is its exit status, and the greater of two outcomes is the worse.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Outcome {
-    Clean,
+    Clean = 0,
     /// Bad entries, or differences.
-    Findings,
-    /// It has said itself why it could not do all of its work.
-    Failed,
+    Findings = 1,
+    /// It could not do all of its work, and the reason has been printed.
+    Failed = 2,
 }
 
 impl Outcome {
     /// Prints each of `errors`, and has findings if there is one.
     pub fn of_errors(errors: impl IntoIterator<Item = impl Display>) -> Self {
-        if errors.into_iter().map(error).count() == 0 { Self::Clean } else { Self::Findings }
+        let mut outcome = Self::Clean;
+        for message in errors {
+            error(message);
+            outcome = Self::Findings;
+        }
+        outcome
     }
 }
 
@@ -53,13 +59,13 @@ fn with_causes(error: &anyhow::Error) -> String {
 
 /// Prints results. Styles are dropped unless stdout is a terminal.
 pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> anyhow::Result<()> {
-    let mut out = BufWriter::with_capacity(1 << 16, anstream::stdout().lock());
-    until_closed(write(&mut out).and_then(|()| out.flush()).context(UNWRITABLE))
+    let mut out = BufWriter::with_capacity(STDOUT_BUFFER_SIZE, anstream::stdout().lock());
+    ignore_closed_pipe(write(&mut out).and_then(|()| out.flush()).context(UNWRITABLE))
 }
 
-/// Prints results that must not be touched.
+/// Prints results byte for byte. [`print`] would drop whatever looks like a style.
 pub fn print_bytes(bytes: &[u8]) -> anyhow::Result<()> {
-    until_closed(print_part(bytes))
+    ignore_closed_pipe(print_part(bytes))
 }
 
 /// The same for a part of a stream. It fails on a closed pipe, so that the rest need not be made.
@@ -69,27 +75,27 @@ pub fn print_part(bytes: &[u8]) -> anyhow::Result<()> {
 }
 
 /// A closed pipe ends the printing, and changes nothing about how the command ends.
-pub fn until_closed<T: Default>(printed: anyhow::Result<T>) -> anyhow::Result<T> {
-    let closed = |cause: &io::Error| cause.kind() == io::ErrorKind::BrokenPipe;
+pub fn ignore_closed_pipe<T: Default>(printed: anyhow::Result<T>) -> anyhow::Result<T> {
+    let is_closed = |cause: &io::Error| cause.kind() == io::ErrorKind::BrokenPipe;
     match printed {
-        Err(cause) if cause.downcast_ref().is_some_and(closed) => Ok(T::default()),
+        Err(cause) if cause.downcast_ref().is_some_and(is_closed) => Ok(T::default()),
         other => other,
     }
 }
 
 pub fn error(message: impl Display) {
-    tell(AnsiColor::Red.on_default().bold(), "error: ", message);
+    print_to_stderr(AnsiColor::Red.on_default().bold(), "error: ", message);
 }
 
 pub fn warning(message: impl Display) {
-    tell(AnsiColor::Yellow.on_default().bold(), "warning: ", message);
+    print_to_stderr(AnsiColor::Yellow.on_default().bold(), "warning: ", message);
 }
 
 pub fn note(message: impl Display) {
-    tell(Style::new(), "", message);
+    print_to_stderr(Style::new(), "", message);
 }
 
-fn tell(style: Style, label: &str, message: impl Display) {
+fn print_to_stderr(style: Style, label: &str, message: impl Display) {
     let message = message.to_string();
     let lines: Vec<_> = message.lines().map(text::printable).collect();
     let text = format!("{style}{label}{style:#}{}\n", lines.join("\n"));

@@ -36,7 +36,7 @@ pub struct Pack {
     #[arg(long)]
     force: bool,
     #[command(flatten)]
-    reading: ReadFlags,
+    read_flags: ReadFlags,
 }
 
 impl Pack {
@@ -48,9 +48,12 @@ impl Pack {
             self.output.display()
         );
         let output = Output::new(&self.output, self.force)?;
-        let base = Base::open(&self.reading.options(), self.base.as_deref())?;
-        let options =
-            PackOptions { folder: &self.folder, build: self.reading.build, only_changed: self.only_changed };
+        let base = Base::open(&self.read_flags.options(), self.base.as_deref())?;
+        let options = PackOptions {
+            folder: &self.folder,
+            build: self.read_flags.build,
+            only_changed: self.only_changed,
+        };
         let bar = output::progress(0);
         let advance = |files: usize| {
             bar.set_length(files as u64);
@@ -70,7 +73,8 @@ impl Pack {
         if is_zero_filled {
             output::warning("without --base, the bytes that no field covers are zero");
         }
-        let (size, time) = (ByteSize(output.write(&bodies)?), started.elapsed().as_secs_f32());
+        let size = ByteSize(output.write(&bodies)?);
+        let time = started.elapsed().as_secs_f32();
         output::note(format_args!(
             "Wrote {} ({size}) to {} in {time:.2} s: {edited} edited, {added} new, {unchanged} as in the base.",
             count(bodies.len(), "entry", "entries"),

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use clap::Args;
 
-use super::args::One;
+use super::args::AssetArgs;
 use super::output::{self, Outcome};
 use crate::assets::{Assets, Selection};
 use crate::base::text::printable;
@@ -37,48 +37,52 @@ pub struct Refs {
     #[arg(long)]
     dot: bool,
     #[command(flatten)]
-    one: One,
+    asset_args: AssetArgs,
 }
 
 impl Refs {
     pub fn run(self) -> anyhow::Result<Outcome> {
-        let assets = self.one.open()?;
+        let assets = self.asset_args.open()?;
         let mut found = self.find(&assets)?;
-        found.references.retain(|held| !self.missing || held.reference.target().is_none());
-        output::print(
-            |out| if self.dot { dot(out, &found.references) } else { table(out, &found.references) },
-        )?;
+        if self.missing {
+            found.references.retain(|held| held.reference.target().is_none());
+        }
+        output::print(|out| {
+            if self.dot { write_dot(out, &found.references) } else { write_table(out, &found.references) }
+        })?;
         let outcome = Outcome::of_errors(assets.flaws().iter().chain(&found.errors));
         Ok(if self.missing && !found.references.is_empty() { Outcome::Findings } else { outcome })
     }
 
     fn find<'a>(&self, assets: &'a Assets) -> anyhow::Result<RefsReport<'a>> {
-        let start = match &self.one.asset {
+        let start = match &self.asset_args.asset {
             Some(name) if self.reverse && assets.get(name).is_err() => {
                 let found = refs::used_by_missing(assets, name, self.recursive);
-                // A name that nothing uses either is most likely misspelt.
-                return if found.references.is_empty() {
-                    self.one.asset(assets).map(|_| found)
-                } else {
-                    Ok(found)
-                };
+                if found.references.is_empty() {
+                    // A name that nothing uses either is most likely misspelt, so the lookup's error is reported.
+                    self.asset_args.asset(assets)?;
+                }
+                return Ok(found);
             }
-            Some(_) => vec![self.one.asset(assets)?],
+            Some(_) => vec![self.asset_args.asset(assets)?],
             None => {
-                let selection = Selection::new(self.one.extension.as_slice(), &[], None)?;
+                let selection = Selection::new(self.asset_args.extension.as_slice(), &[], None)?;
                 selection.check_types(&[assets])?;
-                selection.choose(self.one.own(assets))
+                selection.choose(self.asset_args.source_assets(assets))
             }
         };
-        Ok(match start[..] {
-            _ if self.reverse => refs::used_by(assets, &start, self.recursive),
-            [only] => only.require(ViewId::JSON).map(|()| refs::uses(&start, self.recursive))?,
-            _ => refs::uses(&start, self.recursive),
-        })
+        if self.reverse {
+            return Ok(refs::used_by(assets, &start, self.recursive));
+        }
+        // Among many assets, one without a decoder is passed over. Alone, it is an error.
+        if let [only] = start[..] {
+            only.require(ViewId::JSON)?;
+        }
+        Ok(refs::uses(&start, self.recursive))
     }
 }
 
-fn table(out: &mut dyn Write, rows: &[HeldReference<'_>]) -> io::Result<()> {
+fn write_table(out: &mut dyn Write, rows: &[HeldReference<'_>]) -> io::Result<()> {
     for HeldReference { holder, reference } in rows {
         write!(out, "{}\t{}\t", holder.short_path(), reference.field())?;
         match reference.target() {
@@ -90,21 +94,29 @@ fn table(out: &mut dyn Write, rows: &[HeldReference<'_>]) -> io::Result<()> {
 }
 
 /// Each pair of assets has one arrow, however many fields join them.
-fn dot(out: &mut dyn Write, rows: &[HeldReference<'_>]) -> io::Result<()> {
-    let id = |name: &str| format!("\"{}\"", printable(name).replace('\\', "\\\\").replace('"', "\\\""));
+fn write_dot(out: &mut dyn Write, rows: &[HeldReference<'_>]) -> io::Result<()> {
+    let quoted = |name: &str| format!("\"{}\"", printable(name).replace('\\', "\\\\").replace('"', "\\\""));
     let (mut edges, mut missing) = (BTreeSet::new(), BTreeSet::new());
     for HeldReference { holder: from, reference } in rows {
-        let to = reference.target().map_or_else(|| id(reference.name()), |target| id(&target.short_path()));
-        missing.extend(reference.target().is_none().then(|| to.clone()));
-        edges.insert((id(&from.short_path()), to));
+        let to = match reference.target() {
+            Some(target) => quoted(&target.short_path()),
+            None => {
+                let node = quoted(reference.name());
+                missing.insert(node.clone());
+                node
+            }
+        };
+        edges.insert((quoted(&from.short_path()), to));
     }
     writeln!(
         out,
         "digraph assets {{\n  rankdir=LR;\n  node [shape=box, style=rounded, fontname=\"sans-serif\"];"
     )?;
-    missing
-        .iter()
-        .try_for_each(|node| writeln!(out, "  {node} [color=red, fontcolor=red, style=dashed];"))?;
-    edges.iter().try_for_each(|(from, to)| writeln!(out, "  {from} -> {to};"))?;
+    for node in &missing {
+        writeln!(out, "  {node} [color=red, fontcolor=red, style=dashed];")?;
+    }
+    for (from, to) in &edges {
+        writeln!(out, "  {from} -> {to};")?;
+    }
     writeln!(out, "}}")
 }

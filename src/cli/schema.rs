@@ -45,25 +45,28 @@ impl Schema {
             ReadFlags { catalog: self.catalog, ..ReadFlags::default() }.options().open(&self.base)?;
         assets.warnings().for_each(output::warning);
         let catalog = assets.catalog();
-        let named = self.name.map(|name| catalog.named(&name)).transpose().map_err(anyhow::Error::msg)?;
+        let named = match &self.name {
+            Some(name) => Some(catalog.named(name).map_err(anyhow::Error::msg)?),
+            None => None,
+        };
         let text = match (self.form, named) {
             (Form::Md, Some(named)) => catalog.markdown(named),
             (Form::Md, None) => catalog.markdown_index(),
             (Form::Toml, Some(named)) => catalog.toml([named]),
             (Form::Toml, None) => catalog.toml(catalog.names().map(|(_, named)| named)),
             (Form::JsonSchema, Some(Named::Struct(id))) => {
-                catalog.json_schema(&catalog.admitted(id), &names(&assets))
+                catalog.json_schema(&catalog.admitted(id), &names_and_types(&assets))
             }
             (Form::JsonSchema, Some(Named::Enum(id))) => {
                 bail!("{} is an enum; only a struct has a JSON Schema", catalog[id].name)
             }
-            (Form::JsonSchema, None) => catalog.json_schema(&[], &names(&assets)),
+            (Form::JsonSchema, None) => catalog.json_schema(&[], &names_and_types(&assets)),
         };
         output::print_bytes(text.as_bytes())?;
         Ok(Outcome::of_errors(assets.flaws()))
     }
 }
 
-fn names(assets: &Assets) -> Vec<(&str, &str)> {
+fn names_and_types(assets: &Assets) -> Vec<(&str, &str)> {
     assets.iter().filter(|asset| asset.has_name()).map(|asset| (asset.name(), asset.type_name())).collect()
 }
