@@ -1,5 +1,5 @@
 //! The DBPF container: header, index, compression, name lists and the writer. It yields bytes and knows
-//! no format. `docs/formats.md` describes the layout.
+//! no format. `docs/formats.md` describes the container, and credits the projects whose research it rests on.
 
 mod damage;
 mod header;
@@ -20,8 +20,17 @@ pub use writer::{Body, write};
 use crate::base::input::{Input, ReadError, in_memory};
 use crate::name::Key;
 
-/// zlib cannot make more than this many bytes of one.
-const ZLIB_RATIO: u64 = 1032;
+/// One byte of a zlib stream yields at most this many: a copy of 258 bytes can take as little as two bits.
+const ZLIB_MAX_RATIO: u64 = 1032;
+
+/// The buffer for a zlib stream starts at no more than this multiple of the stored size.
+const ZLIB_EXPECTED_RATIO: usize = 8;
+
+// The compression marks of an index record, from "The container" in `docs/formats.md`.
+const MARK_NONE: u16 = 0x0000;
+const MARK_REFPACK: u16 = 0xFFFF;
+const MARK_ZLIB: u16 = 0x5A42;
+const MARK_DELETED: u16 = 0xFFE0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Compression {
@@ -36,16 +45,21 @@ pub enum Compression {
 
 impl Compression {
     fn from_mark(mark: u16) -> Self {
-        let known = [Self::None, Self::RefPack, Self::Zlib, Self::Deleted];
-        known.into_iter().find(|known| known.mark() == mark).unwrap_or(Self::Unknown(mark))
+        match mark {
+            MARK_NONE => Self::None,
+            MARK_REFPACK => Self::RefPack,
+            MARK_ZLIB => Self::Zlib,
+            MARK_DELETED => Self::Deleted,
+            other => Self::Unknown(other),
+        }
     }
 
     fn mark(self) -> u16 {
         match self {
-            Self::None => 0,
-            Self::RefPack | Self::PrefixedRefPack => 0xFFFF,
-            Self::Zlib => 0x5A42,
-            Self::Deleted => 0xFFE0,
+            Self::None => MARK_NONE,
+            Self::RefPack | Self::PrefixedRefPack => MARK_REFPACK,
+            Self::Zlib => MARK_ZLIB,
+            Self::Deleted => MARK_DELETED,
             Self::Unknown(mark) => mark,
         }
     }
@@ -87,14 +101,14 @@ pub enum OpenError {
          {offset:#x}, and the file has {size} bytes; was it cut short?"
     )]
     NoIndex { count: u32, offset: u64, len: u64, size: u64 },
-    #[error("its records share their bodies past the limit: they claim {claimed} bytes of a file of {size}")]
-    SharedBodies { claimed: u64, size: u64 },
+    #[error("its records share their bodies past the limit: they claim {total} bytes of a file of {size}")]
+    SharedBodies { total: u64, size: u64 },
     #[error(transparent)]
     Read(#[from] ReadError),
 }
 
 impl OpenError {
-    /// Where in the file the trouble lies, if it lies in one place.
+    /// The offset in the file that the error is about, if there is one.
     pub fn offset(&self) -> Option<u64> {
         match self {
             Self::IndexFlags { offset, .. } | Self::NoIndex { offset, .. } => Some(*offset),
@@ -107,8 +121,11 @@ impl OpenError {
 /// Something wrong with the index that leaves the listed entries readable.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Flaw {
+    /// The index holds fewer records than the header counts.
     Missing { missing: u32, count: u32 },
+    /// The index goes on after the records that the header counts.
     Uncounted { bytes: usize },
+    /// The list of compressed entries in a 1.x package cannot be read, for this reason.
     Directory(String),
 }
 
@@ -164,8 +181,10 @@ impl Package {
             // Some writers mark an entry as compressed although there was nothing to compress.
             _ if stored.is_empty() => Vec::new(),
             Compression::RefPack | Compression::PrefixedRefPack => {
-                let skip = if record.compression == Compression::RefPack { 0 } else { index::PREFIX };
-                let stream = refpack::Stream::new(&stored[skip..]).map_err(|error| damaged(error.into()))?;
+                let prefix_size =
+                    if record.compression == Compression::RefPack { 0 } else { index::LENGTH_PREFIX_SIZE };
+                let stream =
+                    refpack::Stream::new(&stored[prefix_size..]).map_err(|error| damaged(error.into()))?;
                 if stream.size() as u64 != size {
                     return Err(wrong_size(stream.size()));
                 }
@@ -173,11 +192,11 @@ impl Package {
                 stream.decode().map_err(|error| damaged(error.into()))?
             }
             Compression::Zlib => {
-                if size > stored.len() as u64 * ZLIB_RATIO {
+                if size > stored.len() as u64 * ZLIB_MAX_RATIO {
                     return Err(damaged(EntryProblem::ImpossibleZlibSize { stored: stored.len(), size }));
                 }
                 // The buffer grows as the stream yields bytes, so that a false size costs nothing.
-                let mut data = Vec::with_capacity(in_memory(size)?.min(stored.len() * 8));
+                let mut data = Vec::with_capacity(in_memory(size)?.min(stored.len() * ZLIB_EXPECTED_RATIO));
                 let mut stream = flate2::bufread::ZlibDecoder::new(&*stored).take(size + 1);
                 stream.read_to_end(&mut data).map_err(|error| damaged(EntryProblem::Zlib(error)))?;
                 if data.len() as u64 > size {

@@ -1,4 +1,6 @@
 //! Name lists: the text of `sporemaster/names`, `reg_file.txt` and `reg_type.txt`.
+//!
+//! The syntax is that of SporeModder-FX. `docs/formats.md` describes it under "Names".
 
 use crate::base::text;
 use crate::name::{Key, hash};
@@ -11,7 +13,8 @@ pub fn is_embedded_list(key: Key) -> bool {
     key.group == GROUP && key.instance == u64::from(INSTANCE)
 }
 
-/// What pads a list, and the byte-order mark of one that was appended to another.
+/// These are trimmed like spaces. Some lists end in NULs, and a list that was appended to another leaves its
+/// byte-order mark in the middle.
 const PADDING: [char; 2] = ['\0', '\u{FEFF}'];
 
 /// Whether `name` is an alias: a made-up name for an id whose real name is unknown. SporeModder-FX ends those
@@ -23,12 +26,17 @@ pub fn is_alias(name: &str) -> bool {
 /// Calls `found` with the id and name of each line, in order. For one id, the last line is meant to win.
 pub fn read(bytes: &[u8], mut found: impl FnMut(u32, &str)) {
     for line in lines(&text::decode_file(bytes).text) {
-        match split(line) {
-            (name, Some(id)) => number(id).into_iter().for_each(|id| found(id, name)),
+        match split_name_and_id(line) {
+            (name, Some(id)) => {
+                if let Some(id) = parse_id(id) {
+                    found(id, name);
+                }
+            }
             // An alias stands for an id whose name is unknown, so its hash means nothing.
             (name, None) if is_alias(name) => {}
             (name, None) => {
                 found(hash::name(name.as_bytes()), name);
+                // The tool that made the id may have hashed the name as Windows-1252.
                 if !name.is_ascii() {
                     found(hash::name(&text::encode(name)), name);
                 }
@@ -42,37 +50,46 @@ pub fn foreign_line(bytes: &[u8]) -> Option<String> {
     let text = text::decode_file(bytes).text;
     let mut first = None;
     for line in lines(&text) {
-        let is_id = |cell: &str| hash::hex_id(cell.trim_matches([' ', '"']).as_bytes()).is_some();
-        match split(line).1.map(number) {
-            Some(Some(_)) => return None,
-            None if !line.contains([',', ';']) || !line.split([',', ';']).any(is_id) => {}
-            _ => first = first.or(Some(line)),
+        let seems_to_give_id = match split_name_and_id(line) {
+            (_, Some(id)) if parse_id(id).is_some() => return None,
+            (_, Some(_)) => true,
+            (_, None) => is_csv_with_id(line),
+        };
+        if seems_to_give_id && first.is_none() {
+            first = Some(line);
         }
     }
     first.map(Into::into)
 }
 
-/// The lines that say something, without their comments.
+fn is_csv_with_id(line: &str) -> bool {
+    const SEPARATORS: [char; 2] = [',', ';'];
+    let is_id = |cell: &str| hash::hex_id(cell.trim_matches([' ', '"']).as_bytes()).is_some();
+    line.contains(SEPARATORS) && line.split(SEPARATORS).any(is_id)
+}
+
+/// The lines that are neither empty nor comments, trimmed and without a comment at their end.
 fn lines(text: &str) -> impl Iterator<Item = &str> {
-    let lines =
-        text.split(['\n', '\r']).map(|line| line.split_once("//").map_or(line, |(line, _comment)| line));
-    lines.map(trim).filter(|line| !line.is_empty() && !line.starts_with('#'))
+    text.split(['\n', '\r'])
+        .map(|line| trim(line.split_once("//").map_or(line, |(line, _comment)| line)))
+        .filter(|line| !line.is_empty() && !line.starts_with('#'))
 }
 
 fn trim(text: &str) -> &str {
     text.trim_matches(|c: char| c.is_whitespace() || PADDING.contains(&c))
 }
 
-/// A tab comes before the id. Names may hold spaces, so a space does only before `0x…`.
-fn split(line: &str) -> (&str, Option<&str>) {
-    let spaced = || line.rsplit_once(' ').filter(|(_, id)| hash::hex_id(id.as_bytes()).is_some());
-    match line.split_once('\t').or_else(spaced) {
+/// A tab separates the name from the id. Names may hold spaces, so a space separates them only before `0x…`.
+fn split_name_and_id(line: &str) -> (&str, Option<&str>) {
+    let split_at_space = || line.rsplit_once(' ').filter(|(_, id)| hash::hex_id(id.as_bytes()).is_some());
+    match line.split_once('\t').or_else(split_at_space) {
         Some((name, id)) => (trim(name), id.trim_start().split('\t').next().map(str::trim_end)),
         None => (line, None),
     }
 }
 
-fn number(text: &str) -> Option<u32> {
+/// Reads `0x1F`, `#1F`, `11111b` or `31` as a number, and `$name` as the hash of the name.
+fn parse_id(text: &str) -> Option<u32> {
     if let Some(id) = hash::hex_id(text.as_bytes()) {
         id.try_into().ok()
     } else if let Some(hex) = text.strip_prefix('#') {

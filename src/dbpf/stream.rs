@@ -1,13 +1,21 @@
-//! The stored bytes of an entry without its record, so that they alone tell whether they are compressed.
+//! Decompresses an entry that has no record, such as a loose asset. Only its bytes tell whether it is compressed.
 
 use flate2::{Decompress, FlushDecompress, Status};
 
 use super::{Compression, index, refpack};
 use crate::base::input::{ReadError, in_memory};
 
-/// The bytes that [`may_be_compressed`] looks at.
+/// How many bytes [`may_be_compressed`] needs. They cover a length prefix and the longest RefPack header.
 pub const HEAD: u64 = 16;
 
+// The two bytes that start a zlib stream (RFC 1950, section 2.2). The first holds the method in its lower half. Its
+// top bit is clear, because the window is 32 KiB at most. Both bytes, as a big-endian number, are a multiple of 31.
+const ZLIB_METHOD_MASK: u8 = 0x0F;
+const ZLIB_METHOD_DEFLATE: u8 = 8;
+const ZLIB_OVERSIZE_WINDOW: u8 = 0x80;
+const ZLIB_CHECK_DIVISOR: u16 = 31;
+
+/// Whether bytes that start with `head` are worth passing to [`decompress`].
 pub fn may_be_compressed(head: &[u8]) -> bool {
     refpack_streams(head).next().is_some() || starts_as_zlib(head)
 }
@@ -29,20 +37,29 @@ pub fn decompress(stored: &[u8]) -> Result<Option<(Compression, Vec<u8>)>, ReadE
     outcome
 }
 
+/// Each way to read `bytes` as RefPack for which the header is valid: without a length prefix, and with one.
 fn refpack_streams(bytes: &[u8]) -> impl Iterator<Item = (Compression, refpack::Stream<'_>)> {
-    [(Compression::RefPack, 0), (Compression::PrefixedRefPack, index::PREFIX)]
-        .into_iter()
-        .filter_map(|(compression, skip)| Some((compression, refpack::Stream::new(bytes.get(skip..)?).ok()?)))
+    let candidates = [(Compression::RefPack, 0), (Compression::PrefixedRefPack, index::LENGTH_PREFIX_SIZE)];
+    candidates.into_iter().filter_map(|(compression, prefix_size)| {
+        let stream = refpack::Stream::new(bytes.get(prefix_size..)?).ok()?;
+        Some((compression, stream))
+    })
 }
 
 fn starts_as_zlib(bytes: &[u8]) -> bool {
-    bytes
-        .first_chunk()
-        .is_some_and(|&header| header[0] & 0x8F == 8 && u16::from_be_bytes(header).is_multiple_of(31))
+    let &[first, second, ..] = bytes else { return false };
+    first & ZLIB_METHOD_MASK == ZLIB_METHOD_DEFLATE
+        && first & ZLIB_OVERSIZE_WINDOW == 0
+        && u16::from_be_bytes([first, second]).is_multiple_of(ZLIB_CHECK_DIVISOR)
 }
 
+/// The decompressed bytes, if `stored` is exactly one zlib stream and they are within the limit for an entry.
 fn inflate(stored: &[u8]) -> Option<Vec<u8>> {
-    let mut stream = starts_as_zlib(stored).then(|| Decompress::new(true))?;
+    if !starts_as_zlib(stored) {
+        return None;
+    }
+    let has_zlib_header = true;
+    let mut stream = Decompress::new(has_zlib_header);
     let mut data = Vec::new();
     loop {
         data.reserve(stored.len());

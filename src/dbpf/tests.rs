@@ -7,6 +7,11 @@ pub mod support;
 
 const OLD: Form = Form::Old { long_keys: false };
 
+// Offsets in a package. They are stated again here, so that a wrong constant in the reader fails a test.
+const MAJOR_VERSION: usize = 4;
+const ENTRY_COUNT: usize = 36;
+const HEADER_END: usize = 96;
+
 fn open(bytes: &[u8]) -> Result<Package, OpenError> {
     Package::open(Box::new(Memory(bytes.to_vec())))
 }
@@ -70,13 +75,13 @@ fn an_index_that_is_cut_short_gives_its_whole_records_and_counts_the_rest() {
 }
 
 #[test]
-fn a_damaged_body_or_place_harms_no_other_entry() {
+fn a_damaged_body_or_record_harms_no_other_entry() {
     for form in Form::all() {
         let bytes = form.package(&entries(form));
         let Record { offset, stored_size, .. } = open(&bytes).unwrap().records[1];
         let offset_word = (offset as u32).to_le_bytes();
-        let place = memchr::memmem::rfind(&bytes, &offset_word).unwrap();
-        for at in (offset as usize..).take(stored_size as usize).chain(place..place + 7) {
+        let offset_field = memchr::memmem::rfind(&bytes, &offset_word).unwrap();
+        for at in (offset as usize..).take(stored_size as usize).chain(offset_field..offset_field + 7) {
             let mut bytes = bytes.clone();
             bytes[at] ^= 0xFF;
             let bodies = bodies(&open(&bytes).unwrap());
@@ -95,7 +100,7 @@ fn a_count_that_is_too_low_loses_nothing_silently() {
     for form in counted_forms() {
         let mut bytes = form.package(&entries(form));
         for count in 0..3 {
-            patch(&mut bytes, &[(36, count)]);
+            patch(&mut bytes, &[(ENTRY_COUNT, count)]);
             let package = open(&bytes).unwrap();
             assert!(matches!(package.flaws[..], [Flaw::Uncounted { .. }]), "{form:?}, {count}");
             let expected: Vec<_> = (0..count as usize).map(|n| Some(body(n))).collect();
@@ -109,13 +114,13 @@ fn a_count_that_is_too_high_invents_no_entry() {
     for form in counted_forms() {
         let many: Vec<_> = entries(form).into_iter().cycle().take(30).collect();
         let mut bytes = form.package(&many);
-        let sound = open(&bytes).unwrap();
+        let intact = open(&bytes).unwrap();
         for missing in 1..20 {
-            let count = sound.header.count + missing;
-            patch(&mut bytes, &[(36, count)]);
+            let count = intact.header.count + missing;
+            patch(&mut bytes, &[(ENTRY_COUNT, count)]);
             let package = open(&bytes).unwrap();
             assert_eq!(package.flaws, [Flaw::Missing { missing, count }], "{form:?}");
-            assert_eq!(format!("{:?}", package.records), format!("{:?}", sound.records), "{form:?}");
+            assert_eq!(format!("{:?}", package.records), format!("{:?}", intact.records), "{form:?}");
         }
     }
 }
@@ -123,9 +128,13 @@ fn a_count_that_is_too_high_invents_no_entry() {
 #[test]
 fn in_an_old_package_the_directory_and_the_bytes_must_agree() {
     let packed = Entry::with_ids(1, 2, 3, body(0)).refpack();
-    let lookalike = [&[0; 4], &packed.stored[..]].concat();
-    let entries = [packed, Entry::with_ids(1, 2, 3, body(1)), Entry::with_ids(1, 2, 4, lookalike.clone())];
-    assert_eq!(bodies(&open(&OLD.package(&entries)).unwrap()), [body(0), body(1), lookalike].map(Some));
+    let plain_with_header = [&[0; 4], &packed.stored[..]].concat();
+    let entries =
+        [packed, Entry::with_ids(1, 2, 3, body(1)), Entry::with_ids(1, 2, 4, plain_with_header.clone())];
+    assert_eq!(
+        bodies(&open(&OLD.package(&entries)).unwrap()),
+        [body(0), body(1), plain_with_header].map(Some)
+    );
 }
 
 #[test]
@@ -151,8 +160,8 @@ fn what_is_unknown_is_named() {
         patch(&mut bytes, &[(at, word)]);
         open(&bytes).err().unwrap().to_string()
     };
-    assert!(refusal(4, 9).starts_with("the header gives version 9.0"));
-    assert_eq!(refusal(96, 8), "the index at offset 0x60 starts with unknown flags 0x8");
+    assert!(refusal(MAJOR_VERSION, 9).starts_with("the header gives version 9.0"));
+    assert_eq!(refusal(HEADER_END, 8), "the index at offset 0x60 starts with unknown flags 0x8");
     let package =
         open(&support::package(&[Entry { mark: 0xFFFE, ..Entry::with_ids(1, 2, 3, "a") }])).unwrap();
     let error = package.data(&package.records[0]).unwrap_err();

@@ -1,21 +1,31 @@
-//! The decoder.
+//! Decompresses a RefPack stream.
+//!
+//! Most literals and copies are a few bytes long, and a move of a fixed size is much faster than one of their exact
+//! length. So the fast loop moves more bytes than a command asks for, and the next command overwrites the excess.
+//! An exact loop takes over near the end of the stream or at a wrong command, and reports all errors.
 
 use std::hint::select_unpredictable;
 
 use super::command::Command;
-use super::{MAX_LITERALS, STOP};
+use super::{
+    BASE_FLAGS, HAS_STORED_SIZE, IGNORED_FLAG, LONG_SIZES, MAGIC, MAX_COMMAND_LEN, MAX_COPY, MAX_LITERALS,
+    STOP,
+};
 
-/// Four bytes of a stream yield at most 1,028.
-const RATIO: usize = 257;
+/// The flags and [`MAGIC`], which precede the sizes in the header.
+const SIGNATURE_LEN: usize = 2;
+
+/// One byte of a stream yields at most this many.
+const MAX_RATIO: usize = MAX_COPY / MAX_COMMAND_LEN;
 
 /// Copies that overlap their output move this many bytes at once, and may write that far past their end.
-const WIDE: usize = 32;
+const LARGE_MOVE: usize = 32;
 
-/// Nine commands in ten have no more literals than this, and no longer a copy.
-const NARROW: usize = 16;
+/// The fast loop moves this many bytes at once. That covers the literals and the copy of nine commands in ten.
+const SMALL_MOVE: usize = 16;
 
 /// How far past the end of the output a command may write.
-const SLACK: usize = MAX_LITERALS;
+const OUTPUT_PADDING: usize = MAX_LITERALS;
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
@@ -27,8 +37,8 @@ pub enum Error {
     Distance { at: usize },
     #[error("the RefPack command at stream offset {at:#x} passes the stated size of {size} bytes")]
     TooLong { at: usize, size: usize },
-    #[error("the RefPack stream ends after {made} of its {size} bytes")]
-    TooShort { made: usize, size: usize },
+    #[error("the RefPack stream ends after {written} of its {size} bytes")]
+    TooShort { written: usize, size: usize },
 }
 
 /// A stream whose header has been read.
@@ -41,11 +51,16 @@ pub struct Stream<'a> {
 impl<'a> Stream<'a> {
     /// Reads the header, for which the first ten bytes of a stream are enough.
     pub fn new(bytes: &'a [u8]) -> Result<Self, Error> {
-        let &[flags, 0xFB, ..] = bytes else { return Err(Error::Header) };
-        let width = if flags & 0x80 == 0 { 3 } else { 4 };
-        let header_len = 2 + width * if flags & 1 == 0 { 1 } else { 2 };
-        let size = bytes.get(header_len - width..header_len).filter(|_| flags & 0x3E == 0x10);
-        let size = size.ok_or(Error::Header)?.iter().fold(0, |size, &byte| size << 8 | usize::from(byte));
+        let &[flags, MAGIC, ..] = bytes else { return Err(Error::Header) };
+        if flags & !(LONG_SIZES | HAS_STORED_SIZE | IGNORED_FLAG) != BASE_FLAGS {
+            return Err(Error::Header);
+        }
+        let size_len = if flags & LONG_SIZES == 0 { 3 } else { 4 };
+        let size_count = if flags & HAS_STORED_SIZE == 0 { 1 } else { 2 };
+        let header_len = SIGNATURE_LEN + size_count * size_len;
+        // The decoded size comes last, and is big-endian.
+        let size_bytes = bytes.get(header_len - size_len..header_len).ok_or(Error::Header)?;
+        let size = size_bytes.iter().fold(0, |size, &byte| size << 8 | usize::from(byte));
         Ok(Self { bytes, header_len, size })
     }
 
@@ -57,92 +72,99 @@ impl<'a> Stream<'a> {
     /// Decodes the stream. It may lack its stop code, or have bytes after it.
     pub fn decode(&self) -> Result<Vec<u8>, Error> {
         let Self { bytes, size, .. } = *self;
-        if size > bytes.len().saturating_mul(RATIO) {
+        if size > bytes.len().saturating_mul(MAX_RATIO) {
             return Err(Error::ImpossibleSize { stored: bytes.len(), size });
         }
-        let mut out = vec![0; size + SLACK];
-        let (mut at, mut made) = sprint(bytes, self.header_len, &mut out);
+        let mut out = vec![0; size + OUTPUT_PADDING];
+        let (mut at, mut written) = decode_fast(bytes, self.header_len, &mut out);
 
-        // The end of the stream, or the command that is wrong.
+        // The fast loop has stopped near the end of the stream, or at a command that is wrong.
         while at < bytes.len() {
             let command = Command::read(std::array::from_fn(|i| bytes.get(at + i).copied().unwrap_or(0)));
             let Some(literals) = bytes.get(at + command.len..at + command.len + command.literals) else {
                 break;
             };
-            let start = made + command.literals;
+            let start = written + command.literals;
             if start + command.copy > size {
                 return Err(Error::TooLong { at, size });
             }
             if command.distance > start {
                 return Err(Error::Distance { at });
             }
-            out[made..start].copy_from_slice(literals);
+            out[written..start].copy_from_slice(literals);
             if command.copy > 0 {
-                copy(&mut out, start, command.distance, command.copy);
+                copy_match(&mut out, start, command.distance, command.copy);
             }
-            made = start + command.copy;
+            written = start + command.copy;
             if bytes[at] >= STOP {
                 break;
             }
             at += command.len + command.literals;
         }
-        if made < size {
-            return Err(Error::TooShort { made, size });
+        if written < size {
+            return Err(Error::TooShort { written, size });
         }
         out.truncate(size);
         Ok(out)
     }
 }
 
-/// Runs the commands from `at` on, as long as they are sound and there is room for wide moves. Returns where it
-/// stopped in `bytes` and in `out`.
-#[inline(never)] // On its own, all its state fits in registers.
-fn sprint(bytes: &[u8], at: usize, out: &mut [u8]) -> (usize, usize) {
-    let (mut rest, mut made) = (&bytes[at..], 0);
-    while let Some(input) = rest.first_chunk::<{ 4 + NARROW }>() {
+/// Runs the commands from `at` on, as long as they are valid and there is room for moves of a fixed size.
+/// Returns where it stopped in `bytes` and in `out`.
+#[inline(never)] // As a function of its own, the loop can keep all its state in registers.
+fn decode_fast(bytes: &[u8], at: usize, out: &mut [u8]) -> (usize, usize) {
+    let (mut rest, mut written) = (&bytes[at..], 0);
+    while let Some(input) = rest.first_chunk::<{ MAX_COMMAND_LEN + SMALL_MOVE }>() {
         let command = Command::read([input[0], input[1], input[2], input[3]]);
-        let start = made + command.literals;
+        let start = written + command.literals;
         let end = start + command.copy;
-        if input[0] >= STOP || command.distance > start || end + SLACK > out.len() {
+        if input[0] >= STOP || command.distance > start || end + OUTPUT_PADDING > out.len() {
             break;
         }
-        let literals = &input[command.len.min(4)..][..NARROW];
-        out[made..made + NARROW].copy_from_slice(literals);
+        // No command is longer than that, but `min` lets the compiler leave out the bounds check.
+        let literals = &input[command.len.min(MAX_COMMAND_LEN)..][..SMALL_MOVE];
+        out[written..written + SMALL_MOVE].copy_from_slice(literals);
         // Nearly every command takes the same two moves, whether it needs both or not, because a branch on its
-        // kind would be a guess.
-        if (command.literals <= NARROW) & (command.copy <= command.distance.min(NARROW)) {
+        // kind would often be mispredicted. For the same reason this is `&` and not `&&`.
+        if (command.literals <= SMALL_MOVE) & (command.copy <= command.distance.min(SMALL_MOVE)) {
+            // A command without a copy moves any bytes, which the next command overwrites.
             let from = select_unpredictable(command.copy == 0, 0, start - command.distance);
-            out.copy_within(from..from + NARROW, start);
+            out.copy_within(from..from + SMALL_MOVE, start);
         } else if command.copy > 0 {
-            copy(out, start, command.distance, command.copy);
+            copy_match(out, start, command.distance, command.copy);
         } else if let Some(literals) = rest.get(1..=MAX_LITERALS) {
-            out[made..made + MAX_LITERALS].copy_from_slice(literals);
+            // This is a long run of literals, whose command takes one byte.
+            out[written..written + MAX_LITERALS].copy_from_slice(literals);
         } else {
             break;
         }
-        (rest, made) = (&rest[command.len + command.literals..], end);
+        (rest, written) = (&rest[command.len + command.literals..], end);
     }
-    (bytes.len() - rest.len(), made)
+    (bytes.len() - rest.len(), written)
 }
 
 /// Appends `len` bytes from `distance` before `to`. The copy may overlap its own output.
 #[inline(always)]
-fn copy(out: &mut [u8], to: usize, distance: usize, len: usize) {
+fn copy_match(out: &mut [u8], to: usize, distance: usize, len: usize) {
     let from = to - distance;
     if len <= distance {
         out.copy_within(from..from + len, to);
-    } else if distance >= WIDE {
-        (0..len).step_by(WIDE).for_each(|done| out.copy_within(from + done..from + done + WIDE, to + done));
+    } else if distance >= LARGE_MOVE {
+        // Each move reads only bytes that are final, because it is no longer than the distance.
+        (0..len)
+            .step_by(LARGE_MOVE)
+            .for_each(|done| out.copy_within(from + done..from + done + LARGE_MOVE, to + done));
     } else {
-        // The output repeats every `distance` bytes, so each move doubles what the next can take.
+        // The output repeats every `distance` bytes, so each move doubles the length of the pattern that the
+        // next can copy. Once the pattern fills a whole move, it is copied as in the case above.
         let mut done = 0;
-        while done < len && done + distance < WIDE {
-            out.copy_within(from..from + WIDE, to + done);
+        while done < len && done + distance < LARGE_MOVE {
+            out.copy_within(from..from + LARGE_MOVE, to + done);
             done = 2 * done + distance;
         }
         let period = done + distance;
-        for to in (to + done..to + len).step_by(WIDE) {
-            out.copy_within(to - period..to - period + WIDE, to);
+        for to in (to + done..to + len).step_by(LARGE_MOVE) {
+            out.copy_within(to - period..to - period + LARGE_MOVE, to);
         }
     }
 }

@@ -36,8 +36,8 @@ fn each_way_to_be_wrong() {
     assert_eq!(decode(b"\x10\xfb\0\0\x04\x01\x01a\xfc"), Err(Error::Distance { at: 5 }));
     assert_eq!(decode(b"\x10\xfb\0\0\x03\xe0abcd\xfc"), Err(Error::TooLong { at: 5, size: 3 }));
     assert_eq!(decode(b"\x10\xfb\0\0\x04\xe0abcd\xe0efgh\xfc"), Err(Error::TooLong { at: 10, size: 4 }));
-    assert_eq!(decode(b"\x10\xfb\0\0\x05\xe0abcd\xfc"), Err(Error::TooShort { made: 4, size: 5 }));
-    assert_eq!(decode(b"\x10\xfb\0\0\x04\xe0ab"), Err(Error::TooShort { made: 0, size: 4 }));
+    assert_eq!(decode(b"\x10\xfb\0\0\x05\xe0abcd\xfc"), Err(Error::TooShort { written: 4, size: 5 }));
+    assert_eq!(decode(b"\x10\xfb\0\0\x04\xe0ab"), Err(Error::TooShort { written: 0, size: 4 }));
 }
 
 #[test]
