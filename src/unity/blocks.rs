@@ -13,8 +13,22 @@ use super::fits;
 use crate::base::cache::{Cache, CacheKey, Weigh};
 use crate::base::input::{Input, ReadError, in_memory};
 
-/// The least that a buffer grows by, on its way to a size that is so far only claimed.
-const GROWTH: usize = 256 << 10;
+/// A buffer grows by at least this much. It is not allocated whole, because the stated size may be false.
+const MIN_GROWTH: usize = 256 << 10;
+
+/// The bits that give the codec, in the flags of a block or of the header. The numbers are those of UnityPy.
+const CODEC_MASK: u32 = 0x3F;
+
+/// One byte of LZ4 yields at most this many, because each further byte of a match's length adds 255.
+const LZ4_MAX_RATIO: u64 = 255;
+/// One byte of LZMA yields less than this many, even in a run of one value.
+const LZMA_MAX_RATIO: u64 = 8192;
+
+/// Unity's LZMA header is one byte of properties and the size of the dictionary. It lacks the decoded size that the
+/// header of an `.lzma` file has.
+const LZMA_HEADER_SIZE: usize = 5;
+/// The decoder's tables double with each literal bit. Unity uses three, and liblzma allows four.
+const LZMA_MAX_LITERAL_BITS: u8 = 4;
 
 /// Unity writes LZMA as one block, with the objects first and the far larger resources behind them. A read that
 /// ends within one of these lengths decodes only that much of it.
@@ -28,14 +42,14 @@ pub enum Codec {
     None,
     Lzma,
     Lz4,
-    /// LZ4 from a more patient compressor.
+    /// LZ4 from the high-compression encoder. It decodes like any other LZ4.
     Lz4Hc,
     Unknown(u8),
 }
 
 impl Codec {
     pub fn from_flags(flags: u32) -> Self {
-        match (flags & 0x3F) as u8 {
+        match (flags & CODEC_MASK) as u8 {
             0 => Self::None,
             1 => Self::Lzma,
             2 => Self::Lz4,
@@ -55,11 +69,11 @@ impl Codec {
     }
 
     /// The most that `stored` bytes can decode to.
-    fn capacity(self, stored: u64) -> u64 {
+    fn max_decoded_size(self, stored: u64) -> u64 {
         match self {
             Self::None | Self::Unknown(_) => stored,
-            Self::Lz4 | Self::Lz4Hc => stored * 255,
-            Self::Lzma => stored * 8192,
+            Self::Lz4 | Self::Lz4Hc => stored * LZ4_MAX_RATIO,
+            Self::Lzma => stored * LZMA_MAX_RATIO,
         }
     }
 
@@ -72,14 +86,14 @@ impl Codec {
     fn decode_start(self, stored: &[u8], size: u64, len: usize) -> Result<Vec<u8>, CodecError> {
         let bytes = match self {
             Self::Unknown(number) => return Err(CodecError::Unknown(number)),
-            _ if size > self.capacity(stored.len() as u64) => {
+            _ if size > self.max_decoded_size(stored.len() as u64) => {
                 return Err(CodecError::ImpossibleSize { stored: stored.len(), size });
             }
             Self::None => stored.to_vec(),
             Self::Lz4 | Self::Lz4Hc => {
                 lz4_flex::block::decompress(stored, len).map_err(|error| CodecError::Lz4(Arc::new(error)))?
             }
-            Self::Lzma => lzma(stored, size, len).map_err(|error| CodecError::Lzma(error.into()))?,
+            Self::Lzma => decode_lzma(stored, size, len).map_err(|error| CodecError::Lzma(error.into()))?,
         };
         if bytes.len() != len {
             return Err(CodecError::WrongSize { found: bytes.len(), size });
@@ -88,11 +102,17 @@ impl Codec {
     }
 }
 
-/// Up to `len` bytes of a raw LZMA stream of `size`, behind its five bytes of properties.
-fn lzma(stored: &[u8], size: u64, len: usize) -> Result<Vec<u8>, Box<dyn std::error::Error + Send + Sync>> {
-    let (&[properties, dictionary @ ..], stream) = stored.split_first_chunk::<5>().ok_or("no properties")?;
-    // The decoder's tables double with each of these bits. Unity uses three; liblzma allows four.
-    if properties % 9 + properties / 9 % 5 > 4 {
+/// Decodes the first `len` bytes of an LZMA block that holds `size`, or as many as there are.
+fn decode_lzma(
+    stored: &[u8],
+    size: u64,
+    len: usize,
+) -> Result<Vec<u8>, Box<dyn std::error::Error + Send + Sync>> {
+    let (&[properties, dictionary @ ..], stream) =
+        stored.split_first_chunk::<LZMA_HEADER_SIZE>().ok_or("no properties")?;
+    // The LZMA specification packs three numbers into this byte, as `(pb * 5 + lp) * 9 + lc`.
+    let (literal_context_bits, literal_position_bits) = (properties % 9, properties / 9 % 5);
+    if literal_context_bits + literal_position_bits > LZMA_MAX_LITERAL_BITS {
         return Err("more than four literal bits".into());
     }
     // The reader's window grows with its output, up to this.
@@ -109,10 +129,10 @@ fn lzma(stored: &[u8], size: u64, len: usize) -> Result<Vec<u8>, Box<dyn std::er
     Ok(bytes)
 }
 
-/// Makes room for `more` bytes. The buffer doubles, so a false claim costs little, and ends at `total`.
+/// Makes room for `more` bytes. The buffer doubles until it reaches `total`, so a false total costs little.
 fn grow(bytes: &mut Vec<u8>, more: usize, total: usize) {
     if bytes.capacity() - bytes.len() < more {
-        bytes.reserve_exact(more.max(bytes.len()).max(GROWTH).min(total - bytes.len()));
+        bytes.reserve_exact(more.max(bytes.len()).max(MIN_GROWTH).min(total - bytes.len()));
     }
 }
 
@@ -122,7 +142,7 @@ pub struct Block {
     pub size: u32,
     /// Where it is stored in the bundle.
     pub offset: u64,
-    pub stored: u32,
+    pub stored_size: u32,
     pub codec: Codec,
 }
 
@@ -141,6 +161,14 @@ impl Weigh for Decoded {
     }
 }
 
+/// The blocks that the file holds whole. They are all of them, unless the bundle was cut short.
+pub struct PresentBlocks {
+    /// Where the last of them ends in the stream.
+    pub end: u64,
+    /// The most that they can decode to. It is less than `end` if their stated sizes are impossible.
+    pub max_size: u64,
+}
+
 pub struct Blocks {
     input: Box<dyn Input>,
     list: Vec<Block>,
@@ -154,33 +182,38 @@ impl Blocks {
         Self { input, list, cache, first_key }
     }
 
-    /// That of the first block that is compressed.
+    /// The codec of the first block that is compressed.
     pub fn codec(&self) -> Codec {
         self.list.iter().map(|block| block.codec).find(|&codec| codec != Codec::None).unwrap_or(Codec::None)
     }
 
-    /// Where the stream ends if the bundle was cut short, and the most that its blocks can truly yield.
-    pub fn present(&self) -> (u64, u64) {
-        let present =
-            self.list.iter().take_while(|block| fits(block.offset, block.stored.into(), self.input.size()));
-        present.fold((0, 0), |(_, capacity), block| {
-            (block.end(), capacity + block.codec.capacity(block.stored.into()).min(block.size.into()))
-        })
+    pub fn present(&self) -> PresentBlocks {
+        let mut present = PresentBlocks { end: 0, max_size: 0 };
+        for block in &self.list {
+            let stored_size = u64::from(block.stored_size);
+            if !fits(block.offset, stored_size, self.input.size()) {
+                break;
+            }
+            present.end = block.end();
+            present.max_size += block.codec.max_decoded_size(stored_size).min(block.size.into());
+        }
+        present
     }
 
     /// Hands `range` of a block's bytes to `sink`.
     fn read_block(&self, index: usize, range: Range<u64>, sink: impl FnOnce(&[u8])) -> Result<(), ReadError> {
-        let Block { size, offset, stored, codec, .. } = self.list[index];
-        if codec == Codec::None && size == stored {
+        let Block { size, offset, stored_size, codec, .. } = self.list[index];
+        if codec == Codec::None && size == stored_size {
             sink(&self.input.read(offset + range.start, range.end - range.start)?);
             return Ok(());
         }
+        // A block has one cache key for each prefix, and a last one for all of its bytes.
         let size = u64::from(size);
-        let serves = |&prefix: &u64| codec == Codec::Lzma && range.end <= prefix && prefix < size;
-        let step = LZMA_PREFIXES.iter().position(serves).unwrap_or(LZMA_PREFIXES.len());
+        let covers_range = |&prefix: &u64| codec == Codec::Lzma && range.end <= prefix && prefix < size;
+        let step = LZMA_PREFIXES.iter().position(covers_range).unwrap_or(LZMA_PREFIXES.len());
         let key = (self.first_key + index as u64) * (LZMA_PREFIXES.len() as u64 + 1) + step as u64;
         let decoded = self.cache.get_or_make(CacheKey("unity block", key), || {
-            let stored = self.input.read(offset, stored.into())?;
+            let stored = self.input.read(offset, stored_size.into())?;
             let len = LZMA_PREFIXES.get(step).copied().unwrap_or(size);
             Ok::<_, ReadError>(Decoded(codec.decode_start(&stored, size, in_memory(len)?)))
         })?;

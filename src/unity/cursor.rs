@@ -6,18 +6,18 @@ pub struct Cursor<'a> {
     /// What the bytes are, for messages.
     part: &'static str,
     bytes: &'a [u8],
-    pub at: usize,
+    pub offset: usize,
 }
 
 impl<'a> Cursor<'a> {
     pub fn new(part: &'static str, bytes: &'a [u8]) -> Self {
-        Self { part, bytes, at: 0 }
+        Self { part, bytes, offset: 0 }
     }
 
     pub fn take(&mut self, len: u64, field: &'static str) -> Result<&'a [u8], OpenError> {
         let taken = usize::try_from(len).ok().and_then(|len| self.rest().get(..len));
-        let taken = taken.ok_or(OpenError::EndsEarly { part: self.part, field, offset: self.at })?;
-        self.at += taken.len();
+        let taken = taken.ok_or(OpenError::EndsEarly { part: self.part, field, offset: self.offset })?;
+        self.offset += taken.len();
         Ok(taken)
     }
 
@@ -44,11 +44,11 @@ impl<'a> Cursor<'a> {
     }
 
     fn rest(&self) -> &'a [u8] {
-        self.bytes.get(self.at..).unwrap_or_default()
+        self.bytes.get(self.offset..).unwrap_or_default()
     }
 }
 
-/// `count`, if there may be that many of `what`.
+/// Returns `count`, or an error that names `what` was counted if it is past `limit`.
 pub fn at_most(limit: u64, what: &'static str, count: u32) -> Result<u32, OpenError> {
     if u64::from(count) <= limit { Ok(count) } else { Err(OpenError::TooMany { what, count, limit }) }
 }

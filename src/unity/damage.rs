@@ -49,7 +49,7 @@ impl Damage for BundleDamage {
     fn offset(&self) -> Option<u64> {
         match self {
             Self::Block { offset, .. } => Some(*offset),
-            // Its offset counts decompressed bytes, and so is no place in the file.
+            // Its offset counts decompressed bytes, and so is no offset in the file.
             Self::FileOutsideBlocks { .. } => None,
         }
     }

@@ -1,9 +1,9 @@
-//! Unity asset bundles and serialized files: a second container, and a second decoder to the value tree.
-//! `docs/unity.md` says what is read and what is refused.
+//! Unity asset bundles and serialized files. `docs/unity.md` says what is read and what is refused. The facts about
+//! these formats are UnityPy's, as `docs/formats.md` records under "Credits".
 //!
-//! A bundle's [blocks] join into one stream, which its [archive] directory cuts into files. A [serialized]
-//! file holds objects, and a type [tree](type_tree) for each of their types. A tree is compiled into a [layout], which
-//! the [decode]r follows.
+//! A bundle's [blocks] join into one stream, which the directory of its [archive] cuts into files. A [serialized]
+//! file holds objects, and a [type tree](type_tree) for each of their types. A type tree is compiled into a
+//! [layout], which [decode] follows to turn an object into a document.
 
 mod archive;
 mod blocks;
@@ -30,11 +30,11 @@ use crate::base::input::{Input, ReadError};
 use crate::base::limits;
 use crate::value::Problem;
 
-/// The bytes that [`recognise`] looks at.
-const HEAD: u64 = 64;
+/// How many bytes [`recognise`] needs.
+const HEAD_SIZE: u64 = 64;
 
 /// How much of an object is read in search of its name. Nearly always the first step is enough.
-const NAME_SEARCH: [u64; 3] = [256, 4 << 10, 64 << 10];
+const NAME_SEARCH_LENGTHS: [u64; 3] = [256, 4 << 10, 64 << 10];
 
 /// Why a bundle, or a serialized file in it, cannot be opened.
 #[derive(Debug, thiserror::Error)]
@@ -55,14 +55,14 @@ pub enum OpenError {
     EndsEarly { part: &'static str, field: &'static str, offset: usize },
     #[error("it counts {count} {what}, past the limit of {limit}")]
     TooMany { what: &'static str, count: u32, limit: u64 },
-    #[error("its {what} share their bytes past the limit: they claim {claimed} bytes of {size}")]
-    SharedBytes { what: &'static str, claimed: u64, size: u64 },
+    #[error("its {what} share their bytes past the limit: they claim {total} bytes of {size}")]
+    SharedBytes { what: &'static str, total: u64, size: u64 },
     #[error(transparent)]
     Read(#[from] ReadError),
 }
 
 impl OpenError {
-    /// Where in the file the trouble lies, if it lies in one place.
+    /// The offset in the file that the error is about, if there is one.
     pub fn offset(&self) -> Option<u64> {
         match self {
             Self::BlockInfo { offset, .. } => Some(*offset),
@@ -84,13 +84,13 @@ pub struct File {
     pub size: u64,
     /// Where it starts in the bundle's stream.
     offset: u64,
-    /// The directory marks it as a serialized file.
-    marked: bool,
+    /// Whether the directory marks it as a serialized file.
+    is_marked_serialized: bool,
 }
 
 /// An object of a serialized file.
 pub struct Object {
-    /// Its place in [`Bundle::files`].
+    /// The index of its file in [`Bundle::files`].
     pub file: usize,
     pub path_id: i64,
     pub size: u64,
@@ -115,10 +115,11 @@ pub struct Bundle {
 impl Bundle {
     /// Reads the directory and the object tables. `file_name` names a loose serialized file.
     pub fn open(input: Box<dyn Input>, file_name: &str, cache: Arc<Cache>) -> Result<Self, OpenError> {
-        let (head, limit) = (input.read_up_to(0, HEAD)?, limits::objects(input.size()));
+        let (head, limit) = (input.read_up_to(0, HEAD_SIZE)?, limits::objects(input.size()));
         if archive::signature(&head).is_none() {
             let description = format!("Unity serialized file {}", Header::read(&head)?.version);
-            let file = File { name: file_name.into(), size: input.size(), offset: 0, marked: true };
+            let file =
+                File { name: file_name.into(), size: input.size(), offset: 0, is_marked_serialized: true };
             let mut bundle = Self::new(input, vec![file], description, Codec::None);
             bundle.add_objects(0, limit)?;
             return Ok(bundle);
@@ -142,15 +143,21 @@ impl Bundle {
         Self { files, objects: Vec::new(), flaws: Vec::new(), stream, types: Vec::new(), description, codec }
     }
 
-    /// Not every writer marks its serialized files. What is plainly a resource is not looked into.
+    /// Not every writer marks its serialized files, so the header of an unmarked file decides. A file that is named
+    /// as a resource is not read, because that would decompress a block for nothing.
     fn is_serialized(&self, file: usize) -> bool {
-        let File { name, size, marked, .. } = &self.files[file];
-        let looks_so = || self.head(file).is_ok_and(|head| serialized::is_plausible(&head, *size));
-        *marked || (!name.ends_with(".resS") && !name.ends_with(".resource") && looks_so())
+        let File { name, size, is_marked_serialized, .. } = &self.files[file];
+        if *is_marked_serialized {
+            return true;
+        }
+        if name.ends_with(".resS") || name.ends_with(".resource") {
+            return false;
+        }
+        self.head(file).is_ok_and(|head| serialized::is_plausible(&head, *size))
     }
 
     fn head(&self, file: usize) -> Result<Cow<'_, [u8]>, ReadError> {
-        self.read(file, 0, HEAD.min(self.files[file].size))
+        self.read(file, 0, HEAD_SIZE.min(self.files[file].size))
     }
 
     /// Adds all objects of a serialized file, or none.
@@ -158,13 +165,15 @@ impl Bundle {
         let File { name, size, .. } = &self.files[file];
         let header = Header::read(&self.head(file)?)?;
         header.check_supported()?;
-        let room = limit.saturating_sub((self.objects.len() + self.types.len()) as u64);
-        let table = header.table(&self.read(file, 0, header.metadata_end)?, file, *size, room)?;
+        let remaining = limit.saturating_sub((self.objects.len() + self.types.len()) as u64);
+        let metadata =
+            header.read_metadata(&self.read(file, 0, header.metadata_end)?, file, *size, remaining)?;
 
-        self.flaws.extend(table.flaws.iter().map(|flaw| format!("{name}: {flaw}")));
+        self.flaws.extend(metadata.flaws.iter().map(|flaw| format!("{name}: {flaw}")));
+        // The types of all files share one list, in which this file's come after those that are there.
         let rebase = |object: Object| Object { type_index: self.types.len() + object.type_index, ..object };
-        self.objects.extend(table.objects.into_iter().map(rebase));
-        self.types.extend(table.types);
+        self.objects.extend(metadata.objects.into_iter().map(rebase));
+        self.types.extend(metadata.types);
         Ok(())
     }
 
@@ -191,12 +200,13 @@ impl Bundle {
     pub fn name(&self, object: &Object) -> Option<String> {
         let tree = self.type_tree(object)?;
         let layout = tree.name_layout()?;
-        for len in NAME_SEARCH {
+        for len in NAME_SEARCH_LENGTHS {
             let start = self.read(object.file, object.offset, len.min(object.size)).ok()?;
             let document = decode::parse(tree, layout, start.into_owned());
             if let Some(name) = document.root().get(type_tree::NAME_FIELD) {
                 return name.text().filter(|name| !name.is_empty()).map(Cow::into_owned);
             }
+            // Reading more helps only if the bytes ran out before the name.
             if len >= object.size || !matches!(document.misfit()?.problem, Problem::EndsEarly { .. }) {
                 break;
             }
@@ -242,12 +252,12 @@ fn fits(offset: u64, len: u64, size: u64) -> bool {
     offset.checked_add(len).is_some_and(|end| end <= size)
 }
 
-/// Refuses ranges that overlap so often that `size` bytes would stand for endless work.
+/// Refuses ranges that overlap so often that `size` bytes would cause endless work.
 fn check_sharing(what: &'static str, lens: impl Iterator<Item = u64>, size: u64) -> Result<(), OpenError> {
-    let claimed = lens.fold(0, u64::saturating_add);
-    if claimed <= limits::claimed(size) {
+    let total = lens.fold(0, u64::saturating_add);
+    if total <= limits::claimed(size) {
         Ok(())
     } else {
-        Err(OpenError::SharedBytes { what, claimed, size })
+        Err(OpenError::SharedBytes { what, total, size })
     }
 }

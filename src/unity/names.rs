@@ -1,4 +1,5 @@
-//! Names that the engine has built in, and that files therefore leave out.
+//! Names that the engine has built in, and that files therefore leave out. The offsets and the class ids are
+//! those that UnityPy uses.
 
 use std::borrow::Cow;
 

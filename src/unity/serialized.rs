@@ -1,37 +1,68 @@
 //! A serialized file: a big-endian header, then metadata that lists the types and the objects.
+//!
+//! The fields, and the versions at which they change, are those that UnityPy reads. `docs/unity.md` says which
+//! versions assetfs supports.
 
 use std::borrow::Cow;
+use std::ops::{Range, RangeInclusive};
 
 use super::cursor::{Cursor, at_most};
-use super::type_tree::TypeTree;
+use super::type_tree::{ROOT, TypeTree};
 use super::{Object, OpenError, check_sharing, fits, names};
 use crate::base::text;
+
+const SUPPORTED_VERSIONS: RangeInclusive<u32> = 17..=22;
+/// The header has held the byte order since version 9. The upper end leaves room for versions to come, so that
+/// they are refused by their number.
+const PLAUSIBLE_VERSIONS: Range<u32> = 9..64;
+/// From this version on, a type lists the types that it depends on.
+const DEPENDENCIES_VERSION: u32 = 21;
+/// From this version on, offsets and the size of the file have 64 bits.
+const LARGE_FILES_VERSION: u32 = 22;
+
+const LITTLE_ENDIAN: u8 = 0;
+const BIG_ENDIAN: u8 = 1;
 
 /// The class whose types also carry the hash of their script.
 const MONO_BEHAVIOUR: i32 = 114;
 
+// The sizes of the fields that are skipped.
+const RESERVED_SIZE: u64 = 8;
+const PLATFORM_SIZE: u64 = 4;
+/// One byte says whether the type is stripped, and two give the index of its script.
+const SCRIPT_FIELDS_SIZE: u64 = 3;
+const HASH_SIZE: u64 = 16;
+const DEPENDENCY_SIZE: u64 = 4;
+
+/// Each row of the object table starts at a multiple of this.
+const OBJECT_ALIGNMENT: usize = 4;
+
 /// Whether a file of `size` bytes starts as a serialized file does. It has no signature, so the header must
 /// agree with itself, and either give the true size or be followed by an engine version.
 pub fn is_plausible(head: &[u8], size: u64) -> bool {
-    Header::read(head).is_ok_and(|header| {
-        let year = head[header.len..].iter().take_while(|byte| byte.is_ascii_digit()).count();
-        let has_engine = matches!(year, 1 | 4) && head.get(header.len + year) == Some(&b'.');
-        (9..64).contains(&header.version)
-            && matches!(header.byte_order, [0 | 1, 0, 0, 0])
-            && (header.len as u64) < header.metadata_end
-            && (header.metadata_end..=header.size).contains(&header.data_offset)
-            && (header.size == size || has_engine)
-    })
+    let Ok(header) = Header::read(head) else { return false };
+    PLAUSIBLE_VERSIONS.contains(&header.version)
+        && matches!(header.byte_order, [LITTLE_ENDIAN | BIG_ENDIAN, 0, 0, 0])
+        && (header.len as u64) < header.metadata_end
+        && (header.metadata_end..=header.size).contains(&header.data_offset)
+        && (header.size == size || starts_as_engine_version(&head[header.len..]))
+}
+
+/// An engine version starts with one digit or four, and a dot: `5.6.7f1`, `2020.3.34f1`.
+fn starts_as_engine_version(bytes: &[u8]) -> bool {
+    let digits = bytes.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    matches!(digits, 1 | 4) && bytes.get(digits) == Some(&b'.')
 }
 
 pub struct Header {
     pub version: u32,
     pub metadata_end: u64,
+    /// The length of the header itself.
     len: usize,
-    /// Of the whole file.
+    /// The size of the whole file.
     size: u64,
     data_offset: u64,
-    /// Zero for little-endian, and three reserved bytes.
+    /// The byte order of all that follows the header, and then three reserved bytes.
     byte_order: [u8; 4],
 }
 
@@ -41,7 +72,7 @@ pub struct Type {
 }
 
 /// What a file's metadata lists.
-pub struct Table {
+pub struct Metadata {
     pub types: Vec<Type>,
     pub objects: Vec<Object>,
     pub flaws: Vec<String>,
@@ -50,41 +81,51 @@ pub struct Table {
 impl Header {
     pub fn read(head: &[u8]) -> Result<Self, OpenError> {
         let mut header = Cursor::new("header", head);
-        let mut metadata = header.be32("the metadata's size")?;
+        let mut metadata_size = header.be32("the metadata's size")?;
         let mut size = header.be32("the file's size")?.into();
         let version = header.be32("the version")?;
         let mut data_offset = header.be32("the data's offset")?.into();
         let byte_order = header.array("the byte order")?;
-        if version >= 22 {
-            metadata = header.be32("the metadata's size")?;
+        if version >= LARGE_FILES_VERSION {
+            // The sizes and the offset above are unused in these versions, and follow again.
+            metadata_size = header.be32("the metadata's size")?;
             size = header.be64("the file's size")?;
             data_offset = header.be64("the data's offset")?;
-            header.take(8, "the reserved bytes")?;
+            header.take(RESERVED_SIZE, "the reserved bytes")?;
         }
-        let metadata_end = header.at as u64 + u64::from(metadata);
-        Ok(Self { version, metadata_end, len: header.at, size, data_offset, byte_order })
+        let metadata_end = header.offset as u64 + u64::from(metadata_size);
+        Ok(Self { version, metadata_end, len: header.offset, size, data_offset, byte_order })
     }
 
     pub fn check_supported(&self) -> Result<(), OpenError> {
-        match (self.version, self.byte_order) {
-            (17..=22, [0, ..]) => Ok(()),
-            (17..=22, _) => Err(OpenError::BigEndian),
-            (other, _) => Err(OpenError::SerializedVersion(other)),
+        if !SUPPORTED_VERSIONS.contains(&self.version) {
+            return Err(OpenError::SerializedVersion(self.version));
         }
+        if self.byte_order[0] != LITTLE_ENDIAN {
+            return Err(OpenError::BigEndian);
+        }
+        Ok(())
     }
 
-    /// Reads at most `room` types and objects of file number `file`, which has `size` bytes and begins with `start`.
-    pub fn table(&self, start: &[u8], file: usize, size: u64, room: u64) -> Result<Table, OpenError> {
+    /// Reads the metadata of file number `file`, which has `size` bytes and begins with `start`. It may list at most
+    /// `limit` types and objects together.
+    pub fn read_metadata(
+        &self,
+        start: &[u8],
+        file: usize,
+        size: u64,
+        limit: u64,
+    ) -> Result<Metadata, OpenError> {
         let mut metadata = Cursor::new("metadata", start);
-        metadata.at = self.len;
+        metadata.offset = self.len;
         metadata.string("the engine version")?;
-        metadata.take(4, "the platform")?;
+        metadata.take(PLATFORM_SIZE, "the platform")?;
         let has_trees = metadata.array("the type tree flag")? != [0];
 
-        let count = at_most(room, "types", metadata.le32("the type count")?)?;
+        let count = at_most(limit, "types", metadata.le32("the type count")?)?;
         let mut types: Vec<_> =
             (0..count).map(|_| self.read_type(&mut metadata, has_trees)).collect::<Result<_, _>>()?;
-        let count = at_most(room - types.len() as u64, "objects", metadata.le32("the object count")?)?;
+        let count = at_most(limit - types.len() as u64, "objects", metadata.le32("the object count")?)?;
         let mut objects: Vec<_> =
             (0..count).map(|_| self.read_object(&mut metadata, file)).collect::<Result<_, _>>()?;
         let readable = objects.iter().filter(|object| fits(object.offset, object.size, size));
@@ -97,35 +138,44 @@ impl Header {
                 self.size
             ));
         }
-        let listed = types.len();
-        let untyped = objects.iter_mut().filter(|object| object.type_index >= listed);
-        let untyped = untyped.map(|object| object.type_index = listed).count();
+        // An object whose type is not listed gets one without a type tree, so that its bytes can still be read.
+        let unknown_type = types.len();
+        let mut untyped = 0_usize;
+        for object in &mut objects {
+            if object.type_index >= unknown_type {
+                object.type_index = unknown_type;
+                untyped += 1;
+            }
+        }
         if untyped > 0 {
             types.push(Type { class: "Unknown".into(), tree: None });
             flaws.push(format!("the type of {} is not listed", text::count(untyped, "object", "objects")));
         }
-        Ok(Table { types, objects, flaws })
+        Ok(Metadata { types, objects, flaws })
     }
 
     fn read_type(&self, metadata: &mut Cursor<'_>, has_trees: bool) -> Result<Type, OpenError> {
         let class_id = i32::from_le_bytes(metadata.array("a type's class")?);
-        metadata.take(3, "a type's script")?;
-        metadata.take(if class_id == MONO_BEHAVIOUR { 32 } else { 16 }, "a type's hash")?;
+        metadata.take(SCRIPT_FIELDS_SIZE, "a type's script")?;
+        let hash_count = if class_id == MONO_BEHAVIOUR { 2 } else { 1 };
+        metadata.take(hash_count * HASH_SIZE, "a type's hash")?;
         let tree = if has_trees { TypeTree::read(metadata, self.version)? } else { None };
-        if has_trees && self.version >= 21 {
+        if has_trees && self.version >= DEPENDENCIES_VERSION {
             let count = metadata.le32("a type's dependency count")?;
-            metadata.take(4 * u64::from(count), "a type's dependencies")?;
+            metadata.take(DEPENDENCY_SIZE * u64::from(count), "a type's dependencies")?;
         }
-        let stated = tree.as_ref().map(|tree| tree.type_name(0)).filter(|name| !name.is_empty());
-        let class = stated.map_or_else(|| names::class(class_id), |name| name.into_owned().into());
+        let class = match tree.as_ref().map(|tree| tree.type_name(ROOT)) {
+            Some(name) if !name.is_empty() => name.into_owned().into(),
+            _ => names::class(class_id),
+        };
         Ok(Type { class, tree })
     }
 
     fn read_object(&self, metadata: &mut Cursor<'_>, file: usize) -> Result<Object, OpenError> {
-        metadata.at = metadata.at.next_multiple_of(4);
+        metadata.offset = metadata.offset.next_multiple_of(OBJECT_ALIGNMENT);
         let path_id = i64::from_le_bytes(metadata.array("an object's path id")?);
         let offset = match self.version {
-            22.. => u64::from_le_bytes(metadata.array("an object's offset")?),
+            LARGE_FILES_VERSION.. => u64::from_le_bytes(metadata.array("an object's offset")?),
             _ => metadata.le32("an object's offset")?.into(),
         };
         let size = metadata.le32("an object's size")?.into();

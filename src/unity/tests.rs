@@ -88,9 +88,9 @@ fn other_bytes_are_not_recognised() {
 
 #[test]
 fn each_refusal_has_its_reason() {
-    let bent = |version, bend: fn(&mut support::Bundle)| {
+    let edited = |version, edit: fn(&mut support::Bundle)| {
         let mut bundle = support::Bundle::sample(version, STORED, 22);
-        bend(&mut bundle);
+        edit(&mut bundle);
         bundle.bytes()
     };
     let mut big_endian = support::serialized(17, true, &support::objects());
@@ -98,11 +98,11 @@ fn each_refusal_has_its_reason() {
     for (bytes, reason) in [
         (b"UnityWeb\0".to_vec(), "it is a UnityWeb bundle; only UnityFS is read"),
         (b"UnityFS\0\0\0".to_vec(), "its header ends inside the version, at offset 0x8"),
-        (bent(9, |_| ()), "it is UnityFS 9; known are 6 to 8"),
-        (bent(7, |bundle| bundle.flags |= 0x200), "the bundle is encrypted"),
-        (bent(8, |bundle| bundle.flags |= 0x400), "the bundle is encrypted"),
+        (edited(9, |_| ()), "it is UnityFS 9; known are 6 to 8"),
+        (edited(7, |bundle| bundle.flags |= 0x200), "the bundle is encrypted"),
+        (edited(8, |bundle| bundle.flags |= 0x400), "the bundle is encrypted"),
         (
-            bent(8, |bundle| bundle.flags |= 4),
+            edited(8, |bundle| bundle.flags |= 4),
             "its block info at offset 0x40 cannot be read: compression 4 is not known",
         ),
         (support::serialized(16, true, &[]), "it is a serialized file of version 16; known are 17 to 22"),
@@ -194,17 +194,17 @@ fn a_misfit_keeps_what_was_read() {
 }
 
 #[test]
-fn odd_but_sound_objects_have_no_misfit() {
-    let sound = |values: &str| (values.to_owned(), None);
-    assert_eq!(read([leaf("int", "n")], &[]), sound("Null"));
-    assert_eq!(read([string("s")], &counted(b"caf\xe9")), sound(r#"{"s": "café"}"#));
+fn odd_but_valid_objects_have_no_misfit() {
+    let without_misfit = |values: &str| (values.to_owned(), None);
+    assert_eq!(read([leaf("int", "n")], &[]), without_misfit("Null"));
+    assert_eq!(read([string("s")], &counted(b"caf\xe9")), without_misfit(r#"{"s": "café"}"#));
     assert_eq!(
         read([leaf("char", "c"), leaf("SInt8", "c")], &[200; 2]),
-        sound(r#"{"c": Int(200), "c": Int(-56)}"#)
+        without_misfit(r#"{"c": Int(200), "c": Int(-56)}"#)
     );
-    assert_eq!(read([array("vector", "v", leaf("half", "data"))], &[0; 4]), sound(r#"{"v": []}"#));
+    assert_eq!(read([array("vector", "v", leaf("half", "data"))], &[0; 4]), without_misfit(r#"{"v": []}"#));
     let flags = array("vector", "v", leaf("bool", "data").aligned());
-    assert_eq!(read([flags], &counted(&[1, 0])), sound(r#"{"v": [Bool(true), Bool(false)]}"#));
+    assert_eq!(read([flags], &counted(&[1, 0])), without_misfit(r#"{"v": [Bool(true), Bool(false)]}"#));
 }
 
 #[test]
@@ -216,7 +216,7 @@ fn a_name_is_found_behind_a_long_field() {
 }
 
 #[test]
-fn bombs_are_refused() {
+fn input_past_the_limits_is_refused() {
     let reasons = [
         "stored bytes cannot hold the stated 1073741824",
         "stored bytes cannot hold the stated 1073741824",

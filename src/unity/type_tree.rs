@@ -1,4 +1,6 @@
 //! A type tree as it is stored: nodes in depth-first order, each with its level, and then their strings.
+//!
+//! The fields of a node and their flags are those that UnityPy reads.
 
 use std::borrow::Cow;
 use std::sync::OnceLock;
@@ -13,20 +15,28 @@ use crate::value::Document;
 /// The field of the root that names an object.
 pub const NAME_FIELD: &str = "m_Name";
 
-// Where a node keeps what.
+/// The number of the first node, which stands for the whole object.
+pub const ROOT: usize = 0;
+
+const NODE_SIZE: usize = 24;
+const LONG_NODE_SIZE: usize = 32;
+/// From this version of the serialized file on, nodes have [`LONG_NODE_SIZE`].
+const LONG_NODES_VERSION: u32 = 19;
+
+// The offsets of the fields in a node.
 const LEVEL: usize = 2;
 const TYPE_NAME: usize = 4;
 const FIELD_NAME: usize = 8;
 const BYTE_SIZE: usize = 12;
 const FLAGS: usize = 20;
 
-/// In a node's flags: the value is padded to a multiple of four bytes.
+/// This flag of a node says that its value is padded to a multiple of four bytes.
 const ALIGNED: u32 = 0x4000;
-/// In a string's offset: it is one of those that the engine has built in.
-const COMMON: u32 = 1 << 31;
+/// This bit of a string's offset says that the string is one of [`names::COMMON`].
+const IS_COMMON: u32 = 1 << 31;
 
 pub struct TypeTree {
-    /// One at least.
+    /// The stored nodes, of which there is at least one.
     nodes: Box<[u8]>,
     node_size: usize,
     strings: Box<[u8]>,
@@ -35,9 +45,9 @@ pub struct TypeTree {
 }
 
 impl TypeTree {
-    /// A tree of no nodes is none.
+    /// Returns `None` for a type tree that has no nodes.
     pub fn read(metadata: &mut Cursor<'_>, version: u32) -> Result<Option<Self>, OpenError> {
-        let node_size = if version >= 19 { 32 } else { 24 };
+        let node_size = if version >= LONG_NODES_VERSION { LONG_NODE_SIZE } else { NODE_SIZE };
         let count = metadata.le32("a type tree's node count")?;
         let strings = metadata.le32("the size of a type tree's strings")?;
         let nodes = metadata.take(u64::from(count) * node_size as u64, "a type tree's nodes")?.into();
@@ -51,11 +61,13 @@ impl TypeTree {
         decode::parse(self, self.layout.get_or_init(|| Layout::compile(self, self.count())), data)
     }
 
-    /// The layout of the root's fields up to its name, if it has one. Listing objects compiles no more.
+    /// The layout of the root's fields up to its name, if it has one. Listing the objects needs only their
+    /// names, so it does not compile the whole type tree.
     pub fn name_layout(&self) -> Option<&Layout> {
         let compile = || {
             let mut fields = (1..self.count()).filter(|&node| self.level(node) == 1);
             fields.find(|&node| self.field_name(node).is_some_and(|name| name == NAME_FIELD))?;
+            // The nodes of the name end where the next field starts.
             Some(Layout::compile(self, fields.next().unwrap_or(self.count())))
         };
         self.name_layout.get_or_init(compile).as_ref()
@@ -69,7 +81,7 @@ impl TypeTree {
         self.nodes[node * self.node_size + LEVEL].into()
     }
 
-    /// Empty if it cannot be read: a struct is known by its fields, whatever it is called.
+    /// The name is empty if it cannot be read. That is no error, because a struct can be read by its fields alone.
     pub fn type_name(&self, node: usize) -> Cow<'_, str> {
         self.string(self.word(node, TYPE_NAME)).unwrap_or_default()
     }
@@ -87,15 +99,15 @@ impl TypeTree {
         self.word(node, FLAGS) & ALIGNED != 0
     }
 
-    fn word(&self, node: usize, at: usize) -> u32 {
-        u32_at(&self.nodes, node * self.node_size + at)
+    fn word(&self, node: usize, field_offset: usize) -> u32 {
+        u32_at(&self.nodes, node * self.node_size + field_offset)
     }
 
-    /// `None` if it lies outside the strings or is too long.
+    /// The string at `offset`, or `None` if it lies outside the strings or is too long.
     fn string(&self, offset: u32) -> Option<Cow<'_, str>> {
-        if offset & COMMON != 0 {
-            // Later engines have more of these. Their number serves as a name.
-            let offset = offset & !COMMON;
+        if offset & IS_COMMON != 0 {
+            // Later engines have more common strings than are known here. The offset then serves as the name.
+            let offset = offset & !IS_COMMON;
             return Some(
                 name_at(names::COMMON.as_bytes(), offset).unwrap_or_else(|| offset.to_string().into()),
             );
