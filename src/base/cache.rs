@@ -9,13 +9,13 @@ use foldhash::HashSet;
 use lru::LruCache;
 use parking_lot::{Condvar, Mutex};
 
-/// Items larger than the whole cache are held beside it, a few and briefly, so that reading one from
-/// start to end makes it once.
-const OVERSIZE_ITEMS: usize = 4;
+/// Items larger than the whole cache are held beside it, so that reading one from start to end makes it
+/// only once. This many are held at most, each until it has not been used for [`OVERSIZE_IDLE`].
+const MAX_OVERSIZE_ITEMS: usize = 4;
 const OVERSIZE_IDLE: Duration = Duration::from_secs(30);
 
 /// What an item costs beyond its own bytes: its `Arc`, its node in the list and its slot in the table.
-const OVERHEAD: usize = 192;
+const ITEM_OVERHEAD: usize = 192;
 
 /// Names an item: a constant that says what sort it is, then which of that sort.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -46,14 +46,15 @@ pub struct Counters {
 
 pub struct Cache {
     state: Mutex<State>,
+    /// Signalled whenever a key leaves [`State::making`].
     made: Condvar,
 }
 
 struct State {
     items: LruCache<CacheKey, Arc<dyn Weigh>>,
-    /// Least recently used first.
+    /// The items that are larger than the cache, each with the time of its last use. The oldest is first.
     oversize: VecDeque<(CacheKey, Arc<dyn Weigh>, Instant)>,
-    /// What some thread is making now.
+    /// The keys of the items that some thread is making now.
     making: HashSet<CacheKey>,
     counters: Counters,
 }
@@ -89,10 +90,11 @@ impl Cache {
         state.counters.misses += 1;
         drop(state);
 
-        let _claim = Claim { cache: self, key };
+        let _guard = MakingGuard { cache: self, key };
         let item = Arc::new(make()?);
         let evicted = self.state.lock().put(key, item.clone());
-        drop(evicted); // Freed here, after the lock is released.
+        // Freeing large items takes time, so it happens here, after the lock is released.
+        drop(evicted);
         Ok(item)
     }
 
@@ -101,7 +103,7 @@ impl Cache {
         let mut state = self.state.lock();
         state.oversize.retain(|(held, ..)| *held != key);
         if let Some(item) = state.items.pop(&key) {
-            state.counters.bytes -= item.weight() + OVERHEAD;
+            state.counters.bytes -= item.weight() + ITEM_OVERHEAD;
         }
     }
 
@@ -130,9 +132,9 @@ impl State {
     /// Adds an item and returns those that made room for it.
     fn put(&mut self, key: CacheKey, item: Arc<dyn Weigh>) -> Vec<Arc<dyn Weigh>> {
         let mut evicted = Vec::new();
-        let weight = item.weight() + OVERHEAD;
+        let weight = item.weight() + ITEM_OVERHEAD;
         if weight > self.counters.capacity {
-            if self.oversize.len() == OVERSIZE_ITEMS {
+            if self.oversize.len() == MAX_OVERSIZE_ITEMS {
                 evicted.extend(self.oversize.pop_front().map(|(_, old, _)| old));
             }
             self.oversize.push_back((key, item, Instant::now()));
@@ -142,7 +144,7 @@ impl State {
             while self.counters.bytes > self.counters.capacity
                 && let Some((_, old)) = self.items.pop_lru()
             {
-                self.counters.bytes -= old.weight() + OVERHEAD;
+                self.counters.bytes -= old.weight() + ITEM_OVERHEAD;
                 evicted.push(old);
             }
         }
@@ -151,13 +153,14 @@ impl State {
     }
 }
 
-/// The right to make one item. Dropping it wakes the waiters, also when making failed or panicked.
-struct Claim<'a> {
+/// Exists while a thread makes one item. Dropping it wakes the threads that wait for the item, also when making it
+/// failed or panicked.
+struct MakingGuard<'a> {
     cache: &'a Cache,
     key: CacheKey,
 }
 
-impl Drop for Claim<'_> {
+impl Drop for MakingGuard<'_> {
     fn drop(&mut self) {
         self.cache.state.lock().making.remove(&self.key);
         self.cache.made.notify_all();
@@ -177,7 +180,7 @@ mod tests {
 
     #[test]
     fn the_least_recently_used_item_goes_first() {
-        let cache = Cache::new(2 * (100 + OVERHEAD));
+        let cache = Cache::new(2 * (100 + ITEM_OVERHEAD));
         for id in [1, 2, 1, 3, 1] {
             assert_eq!(fetch(&cache, id, 100)[0], id as u8);
         }

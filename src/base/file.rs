@@ -27,7 +27,7 @@ pub fn open_mapped(path: &Path) -> io::Result<Box<dyn Input>> {
 }
 
 /// Opens the file at `path` so that every read fails once the file has changed. A map would then give a mix of
-/// old and new bytes, or SIGBUS. What is no regular file, such as a pipe, is read whole.
+/// old and new bytes, or SIGBUS. What is not a regular file, such as a pipe, is read whole.
 pub fn open_checked(path: &Path) -> io::Result<Box<dyn Input>> {
     let file = File::open(path)?;
     let metadata = file.metadata()?;

@@ -10,13 +10,13 @@ pub use super::read_error::{Damage, ReadError, Variant};
 pub trait Input: Send + Sync {
     fn size(&self) -> u64;
 
-    /// The bytes of a range that lies inside the input. Callers use `read`, which sees to that.
+    /// The bytes of a range that lies inside the input. Callers use `read`, which checks the range.
     fn fetch(&self, offset: u64, len: usize) -> Result<Cow<'_, [u8]>, ReadError>;
 }
 
 impl dyn Input + '_ {
     /// Fails unless the range lies inside the input.
-    pub fn holds(&self, offset: u64, len: u64) -> Result<(), ReadError> {
+    pub fn check_range(&self, offset: u64, len: u64) -> Result<(), ReadError> {
         let size = self.size();
         let inside = len == 0 || offset.checked_add(len).is_some_and(|end| end <= size);
         if inside { Ok(()) } else { Err(ReadError::Outside { offset, len, size }) }
@@ -24,7 +24,7 @@ impl dyn Input + '_ {
 
     /// Exactly `len` bytes at `offset`.
     pub fn read(&self, offset: u64, len: u64) -> Result<Cow<'_, [u8]>, ReadError> {
-        self.holds(offset, len)?;
+        self.check_range(offset, len)?;
         if len == 0 { Ok(Cow::default()) } else { self.fetch(offset, in_memory(len)?) }
     }
 
@@ -34,7 +34,7 @@ impl dyn Input + '_ {
     }
 }
 
-/// `len` as the size of a buffer, if one may be that large.
+/// Returns `len` as the size of a buffer, or an error if it is past the limit for one entry.
 pub fn in_memory(len: u64) -> Result<usize, ReadError> {
     if len <= limits::ENTRY_SIZE { Ok(len as usize) } else { Err(ReadError::TooLarge(len)) }
 }
@@ -81,14 +81,14 @@ impl Reader<'_> {
     }
 }
 
-/// The `N` bytes at `at`, which the caller has checked to be there.
+/// The `N` bytes at `offset`, which the caller has checked to be there.
 #[inline]
-pub fn bytes_at<const N: usize>(data: &[u8], at: usize) -> [u8; N] {
-    *data[at..].first_chunk().expect("the caller checked the range")
+pub fn bytes_at<const N: usize>(data: &[u8], offset: usize) -> [u8; N] {
+    *data[offset..].first_chunk().expect("the caller checked the range")
 }
 
-/// The little-endian word at `at`, which the caller has checked to be there.
+/// The little-endian word at `offset`, which the caller has checked to be there.
 #[inline]
-pub fn u32_at(data: &[u8], at: usize) -> u32 {
-    u32::from_le_bytes(bytes_at(data, at))
+pub fn u32_at(data: &[u8], offset: usize) -> u32 {
+    u32::from_le_bytes(bytes_at(data, offset))
 }

@@ -19,7 +19,7 @@ pub const DEPTH: usize = 64;
 /// Bytes in the name of a field, a type or an enum value.
 pub const NAME: usize = 128;
 
-/// Values in the tree of an entry of `size` bytes.
+/// Values in the document of an entry of `size` bytes.
 pub fn values(size: usize) -> usize {
     size.saturating_mul(4).saturating_add(4096)
 }
@@ -29,13 +29,13 @@ pub fn output(size: usize) -> usize {
     size.saturating_mul(256).saturating_add(1 << 20).min(i32::MAX as usize)
 }
 
-/// Stored bytes that all records of a container of `size` bytes claim together. Records may share a
-/// body, but not so often that a small file stands for endless work.
-pub fn claimed(size: u64) -> u64 {
+/// The sum of the stored sizes of all records in a container of `size` bytes. Records may share a body, but not so
+/// often that a small file causes endless work.
+pub fn total_stored(size: u64) -> u64 {
     size.saturating_mul(16).saturating_add(1 << 20)
 }
 
-/// Decompressed bytes of the name name_tables and name lists of a package of `size` bytes, which are all in
+/// Decompressed bytes of the name tables and name lists of a package of `size` bytes, which are all in
 /// memory while it is opened.
 pub fn tables(size: u64) -> u64 {
     size.saturating_mul(64).saturating_add(1 << 20)

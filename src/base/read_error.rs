@@ -57,7 +57,7 @@ impl ReadError {
         }
     }
 
-    /// Where in the file the trouble lies, if that is known.
+    /// The offset in the file that the error is about, if it is known.
     pub fn offset(&self) -> Option<u64> {
         match self {
             Self::Outside { offset, .. } => Some(*offset),

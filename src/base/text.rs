@@ -1,9 +1,19 @@
-//! Bytes to text, and text for people.
+//! Decodes and encodes text, and formats it for messages and reports.
 
 use std::borrow::Cow;
 use std::fmt::Display;
 
 use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
+
+// The rules of `did_you_mean`. The similarity of two names runs from 0 to 1.
+const MAX_SUGGESTIONS: usize = 3;
+const MIN_SIMILARITY: f64 = 0.5;
+/// A name is suggested only if it is less than this behind the best one.
+const SIMILARITY_MARGIN: f64 = 0.15;
+/// A name that contains what the user typed has at least this similarity, however much longer it is.
+const SUBSTRING_SIMILARITY: f64 = 0.6;
+/// Anything shorter is contained in too many names by chance.
+const MIN_SUBSTRING_LEN: usize = 3;
 
 /// Reads a stored string as UTF-8, or else as Windows-1252.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
@@ -15,10 +25,10 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
 
 /// The shortest bytes that [`decode`] reads as `text`: Windows-1252 where that will do, else UTF-8.
 pub fn encode(text: &str) -> Cow<'_, [u8]> {
-    match WINDOWS_1252.encode(text) {
-        (bytes, _, false) if text.is_ascii() || str::from_utf8(&bytes).is_err() => bytes,
-        _ => text.as_bytes().into(),
-    }
+    let (bytes, _, has_unmappable) = WINDOWS_1252.encode(text);
+    // Bytes that happen to be valid UTF-8 would be read back as other text, unless they are ASCII.
+    let reads_back = !has_unmappable && (text.is_ascii() || str::from_utf8(&bytes).is_err());
+    if reads_back { bytes } else { text.as_bytes().into() }
 }
 
 /// The text of a file that an editor saved.
@@ -82,6 +92,7 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 /// A report as indented JSON that ends in a newline, with every control character escaped.
 pub fn json(report: &impl serde::Serialize) -> String {
     let json = serde_json::to_string_pretty(report).expect("the keys of reports are strings") + "\n";
+    // `serde_json` escapes only the control characters below U+0020, and leaves U+007F to U+009F as they are.
     let unescaped = |c: char| c != '\n' && c.is_control();
     if !json.contains(unescaped) {
         return json;
@@ -107,18 +118,23 @@ pub fn did_you_mean<S: AsRef<str>>(wanted: &str, candidates: impl IntoIterator<I
     let mut near: Vec<(f64, String)> = Vec::new();
     for candidate in candidates {
         let lower = candidate.as_ref().to_lowercase();
-        let mut likeness = strsim::normalized_damerau_levenshtein(&wanted, &lower);
-        if wanted.len() >= 3 && lower.contains(&wanted) {
-            likeness = 0.6 + 0.4 * likeness;
+        let mut similarity = strsim::normalized_damerau_levenshtein(&wanted, &lower);
+        if wanted.len() >= MIN_SUBSTRING_LEN && lower.contains(&wanted) {
+            similarity = SUBSTRING_SIMILARITY + (1.0 - SUBSTRING_SIMILARITY) * similarity;
         }
-        if likeness >= 0.5 {
-            near.push((likeness, candidate.as_ref().to_owned()));
+        if similarity >= MIN_SIMILARITY {
+            near.push((similarity, candidate.as_ref().to_owned()));
         }
     }
     near.sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.1.cmp(&b.1)));
     near.dedup();
     let best = near.first().map_or(0.0, |first| first.0);
-    let names: Vec<_> = near.iter().take(3).filter(|n| n.0 > best - 0.15).map(|n| n.1.as_str()).collect();
+    let mut names = Vec::new();
+    for (similarity, name) in near.iter().take(MAX_SUGGESTIONS) {
+        if *similarity > best - SIMILARITY_MARGIN {
+            names.push(name.as_str());
+        }
+    }
     match names.as_slice() {
         [] => String::new(),
         [only] => format!("; did you mean {only}?"),

@@ -15,13 +15,17 @@ pub struct Obstacle {
 /// Each file below `folder` in path order, through symlinks. Names that start with a dot are left out, because
 /// editors and version control keep their own files under them.
 pub fn files(folder: &Path) -> impl Iterator<Item = Result<PathBuf, Obstacle>> {
-    let shown =
+    let is_visible =
         |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
-    let obstacle = move |error: walkdir::Error| Obstacle {
-        path: error.path().unwrap_or(folder).to_owned(),
-        cause: error.into_io_error().unwrap_or_else(|| io::Error::other("it is a symlink loop")),
-    };
-    (WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(shown))
-        .filter(|entry| entry.as_ref().map_or(true, |entry| entry.file_type().is_file()))
-        .map(move |entry| entry.map(DirEntry::into_path).map_err(obstacle))
+    let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
+    entries.filter_entry(is_visible).filter_map(move |entry| match entry {
+        Ok(entry) if entry.file_type().is_file() => Some(Ok(entry.into_path())),
+        Ok(_) => None,
+        Err(error) => {
+            let path = error.path().unwrap_or(folder).to_owned();
+            // A symlink loop is the only error of `walkdir` that is not an I/O error.
+            let cause = error.into_io_error().unwrap_or_else(|| io::Error::other("it is a symlink loop"));
+            Some(Err(Obstacle { path, cause }))
+        }
+    })
 }

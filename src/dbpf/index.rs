@@ -89,12 +89,12 @@ fn check_shared_bodies(input: &dyn Input, records: &[Record]) -> Result<(), Open
     let mut total = 0;
     for record in records {
         let stored_size = u64::from(record.stored_size);
-        if input.holds(record.offset, stored_size).is_ok() {
+        if input.check_range(record.offset, stored_size).is_ok() {
             total += stored_size;
         }
     }
     let size = input.size();
-    if total > limits::claimed(size) {
+    if total > limits::total_stored(size) {
         return Err(OpenError::SharedBodies { total, size });
     }
     Ok(())

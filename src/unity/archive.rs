@@ -152,7 +152,7 @@ impl Header {
         let stored = u64::from(self.info_stored_size);
         let offset = if self.flags & INFO_AT_END == 0 { self.end } else { self.size.saturating_sub(stored) };
         let refuse = |reason| OpenError::BlockInfo { offset, reason };
-        let limit = limits::claimed(input.size()).min(limits::ENTRY_SIZE);
+        let limit = limits::total_stored(input.size()).min(limits::ENTRY_SIZE);
         if u64::from(self.info_size) > limit {
             return Err(refuse(format!("its {} bytes pass the limit of {limit}", self.info_size)));
         }

@@ -255,7 +255,7 @@ fn fits(offset: u64, len: u64, size: u64) -> bool {
 /// Refuses ranges that overlap so often that `size` bytes would cause endless work.
 fn check_sharing(what: &'static str, lens: impl Iterator<Item = u64>, size: u64) -> Result<(), OpenError> {
     let total = lens.fold(0, u64::saturating_add);
-    if total <= limits::claimed(size) {
+    if total <= limits::total_stored(size) {
         Ok(())
     } else {
         Err(OpenError::SharedBytes { what, total, size })
