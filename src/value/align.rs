@@ -10,8 +10,8 @@ use similar::{Algorithm, DiffOp};
 use super::{Node, Value};
 use crate::base::text;
 
-/// Above this many candidate pairs, changed elements are paired by position and not by likeness.
-const LIKENESS_BUDGET: usize = 1 << 20;
+/// Above this many candidate pairs, changed elements are paired by position and not by similarity.
+const MAX_CANDIDATE_PAIRS: usize = 1 << 20;
 
 /// Whether two values without children render alike. All NaNs do; `0.0` and `-0.0` do not.
 pub fn same_leaf(a: Node<'_>, b: Node<'_>) -> bool {
@@ -39,6 +39,7 @@ pub fn digest(node: Node<'_>) -> u64 {
             Value::Text(bytes) => text::decode(bytes).hash(hasher),
             Value::List | Value::Struct => {
                 node.children().for_each(|child| feed(child, hasher));
+                // This marks the end, so that values that are nested differently hash differently.
                 hasher.write_u8(u8::MAX);
             }
             _ => node.bytes().hash(hasher),
@@ -54,7 +55,7 @@ pub fn digest(node: Node<'_>) -> u64 {
 pub enum Origin {
     /// It is that element, perhaps edited, in the same order among its neighbours.
     Kept(usize),
-    /// It is that element, unchanged, in another place.
+    /// It is that element, unchanged, at another position.
     Moved(usize),
     New,
 }
@@ -77,6 +78,7 @@ pub struct Pairing {
     pub removed: Vec<usize>,
 }
 
+/// Finds for each element of `new` the element of `old` that it most likely comes from.
 pub fn pair(old: &[Node<'_>], new: &[Node<'_>]) -> Pairing {
     let by_position = || Pairing { origins: (0..new.len()).map(Origin::Kept).collect(), removed: Vec::new() };
     if old.len() == new.len() && old.len() <= 1 {
@@ -85,18 +87,21 @@ pub fn pair(old: &[Node<'_>], new: &[Node<'_>]) -> Pairing {
     let digests = |list: &[Node<'_>]| list.iter().copied().map(digest).collect::<Vec<_>>();
     let (old_digests, new_digests) = (digests(old), digests(new));
 
-    // First the unchanged elements that kept their order. What lies between them are the gaps.
+    // First pair the unchanged elements that kept their order. The ranges between them are the gaps.
     let mut origins = vec![Origin::New; new.len()];
     let mut gaps = Vec::new();
     for op in similar::capture_diff_slices(Algorithm::Myers, &old_digests, &new_digests) {
         match op {
             DiffOp::Equal { .. } => {
-                op.old_range().zip(op.new_range()).for_each(|(o, n)| origins[n] = Origin::Kept(o))
+                for (old_index, new_index) in op.old_range().zip(op.new_range()) {
+                    origins[new_index] = Origin::Kept(old_index);
+                }
             }
             _ => gaps.push((op.old_range(), op.new_range())),
         }
     }
-    // Among equal elements an edit can pass for a shift. Edits in place win where they are no more.
+    // Among equal elements, an edit can look like a removal and an insertion. So the lists are paired by position
+    // if that needs no more edits than the gaps do.
     let edits: usize = gaps.iter().map(|(old, new)| old.len().max(new.len())).sum();
     let in_place = old_digests.iter().zip(&new_digests).filter(|(old, new)| old != new).count();
     if old.len() == new.len()
@@ -106,54 +111,59 @@ pub fn pair(old: &[Node<'_>], new: &[Node<'_>]) -> Pairing {
         return by_position();
     }
 
-    // Then the unchanged elements that moved.
-    let mut taken = vec![false; old.len()];
-    origins.iter().filter_map(|origin| origin.index()).for_each(|o| taken[o] = true);
+    // Then pair the unchanged elements that moved.
+    let mut is_paired = vec![false; old.len()];
+    for old_index in origins.iter().filter_map(|origin| origin.index()) {
+        is_paired[old_index] = true;
+    }
     let mut unpaired: HashMap<u64, VecDeque<usize>> = HashMap::default();
-    for o in gaps.iter().flat_map(|(old, _)| old.clone()) {
-        unpaired.entry(old_digests[o]).or_default().push_back(o);
+    for old_index in gaps.iter().flat_map(|(old, _)| old.clone()) {
+        unpaired.entry(old_digests[old_index]).or_default().push_back(old_index);
     }
-    for n in gaps.iter().flat_map(|(_, new)| new.clone()) {
-        if let Some(o) = unpaired.get_mut(&new_digests[n]).and_then(VecDeque::pop_front) {
-            (origins[n], taken[o]) = (Origin::Moved(o), true);
+    for new_index in gaps.iter().flat_map(|(_, new)| new.clone()) {
+        if let Some(old_index) = unpaired.get_mut(&new_digests[new_index]).and_then(VecDeque::pop_front) {
+            (origins[new_index], is_paired[old_index]) = (Origin::Moved(old_index), true);
         }
     }
 
-    // Then the edited ones, within each gap.
+    // Then pair the edited ones, within each gap.
     for (old_gap, new_gap) in gaps {
-        let olds: Vec<_> = old_gap.filter(|&o| !taken[o]).collect();
-        let news: Vec<_> = new_gap.filter(|&n| origins[n] == Origin::New).collect();
-        let pick = |list: &[Node<'_>], indexes: &[usize]| {
-            indexes.iter().map(|&i| fields(list[i])).collect::<Vec<_>>()
+        let old_indexes: Vec<_> = old_gap.filter(|&old_index| !is_paired[old_index]).collect();
+        let new_indexes: Vec<_> = new_gap.filter(|&new_index| origins[new_index] == Origin::New).collect();
+        let digests_at = |list: &[Node<'_>], indexes: &[usize]| {
+            indexes.iter().map(|&i| field_digests(list[i])).collect::<Vec<_>>()
         };
-        for (o, n) in most_alike(&pick(old, &olds), &pick(new, &news)) {
-            (origins[news[n]], taken[olds[o]]) = (Origin::Kept(olds[o]), true);
+        for (i, j) in most_alike(&digests_at(old, &old_indexes), &digests_at(new, &new_indexes)) {
+            let (old_index, new_index) = (old_indexes[i], new_indexes[j]);
+            (origins[new_index], is_paired[old_index]) = (Origin::Kept(old_index), true);
         }
     }
 
-    // Last those that were edited in place while others moved around them.
+    // Finally pair those that were edited in place while others moved around them.
     if old.len() == new.len() {
         for (index, origin) in origins.iter_mut().enumerate() {
-            if *origin == Origin::New && !taken[index] {
-                (*origin, taken[index]) = (Origin::Kept(index), true);
+            if *origin == Origin::New && !is_paired[index] {
+                (*origin, is_paired[index]) = (Origin::Kept(index), true);
             }
         }
     }
-    Pairing { origins, removed: (0..old.len()).filter(|&o| !taken[o]).collect() }
+    Pairing { origins, removed: (0..old.len()).filter(|&old_index| !is_paired[old_index]).collect() }
 }
 
-/// Whether, between two lists of one length, some element must have changed its place.
+/// Whether, between two lists of one length, some element must have changed its position.
 fn any_moved(old: &[u64], new: &[u64]) -> bool {
     let (stayed, changed): (Vec<_>, Vec<_>) = old.iter().zip(new).partition(|(old, new)| old == new);
     let stayed: HashSet<u64> = stayed.into_iter().map(|(&old, _)| old).collect();
-    let (mut left, mut came): (Vec<u64>, Vec<u64>) = changed.into_iter().unzip();
-    left.sort_unstable();
-    came.sort_unstable();
-    // A value that also stayed somewhere is common, and one edit may lead to it as another leads away.
-    left == came || came.iter().any(|digest| !stayed.contains(digest) && left.binary_search(digest).is_ok())
+    let (mut departed, mut arrived): (Vec<u64>, Vec<u64>) = changed.into_iter().unzip();
+    departed.sort_unstable();
+    arrived.sort_unstable();
+    // A value that departed from one position and arrived at another has moved. That does not follow if it also
+    // stayed somewhere: it is then a common value, which one edit may remove while another edit adds it.
+    departed == arrived
+        || arrived.iter().any(|digest| !stayed.contains(digest) && departed.binary_search(digest).is_ok())
 }
 
-fn fields(node: Node<'_>) -> Vec<u64> {
+fn field_digests(node: Node<'_>) -> Vec<u64> {
     node.children().map(digest).collect()
 }
 
@@ -163,27 +173,30 @@ fn most_alike(a: &[Vec<u64>], b: &[Vec<u64>]) -> Vec<(usize, usize)> {
         return most_alike(b, a).into_iter().map(|(b, a)| (a, b)).collect();
     }
     let skips = b.len() - a.len() + 1;
-    if skips == 1 || a.len().saturating_mul(skips) > LIKENESS_BUDGET {
+    if skips == 1 || a.len().saturating_mul(skips) > MAX_CANDIDATE_PAIRS {
         return (0..a.len()).map(|i| (i, i)).collect();
     }
-    // best[i][s]: the most fields that agree from a[i] on, once s elements of b have been skipped.
+    // `best[i][skipped]` is the most fields that can agree from `a[i]` on, once `skipped` elements of `b` have been
+    // left out. At each step, `a[i]` is either paired with the next element of `b`, or that element is skipped.
     let mut best = vec![vec![0; skips]; a.len() + 1];
-    let paired = |best: &[Vec<usize>], i: usize, s: usize| {
-        a[i].iter().zip(&b[i + s]).filter(|(a, b)| a == b).count() + best[i + 1][s]
+    let score_if_paired = |best: &[Vec<usize>], i: usize, skipped: usize| {
+        a[i].iter().zip(&b[i + skipped]).filter(|(a, b)| a == b).count() + best[i + 1][skipped]
     };
     for i in (0..a.len()).rev() {
-        for s in (0..skips).rev() {
-            best[i][s] = paired(&best, i, s).max(best[i].get(s + 1).copied().unwrap_or(0));
+        for skipped in (0..skips).rev() {
+            let score_if_skipped = best[i].get(skipped + 1).copied().unwrap_or(0);
+            best[i][skipped] = score_if_paired(&best, i, skipped).max(score_if_skipped);
         }
     }
-    let mut s = 0;
-    let next = |i| {
-        while paired(&best, i, s) < best[i][s] {
-            s += 1;
+    let mut pairs = Vec::with_capacity(a.len());
+    let mut skipped = 0;
+    for i in 0..a.len() {
+        while score_if_paired(&best, i, skipped) < best[i][skipped] {
+            skipped += 1;
         }
-        (i, i + s)
-    };
-    (0..a.len()).map(next).collect()
+        pairs.push((i, i + skipped));
+    }
+    pairs
 }
 
 #[cfg(test)]

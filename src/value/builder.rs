@@ -4,7 +4,13 @@ use std::sync::Arc;
 
 use super::{Cell, Document, Kind, LabelId, Labels, Misfit};
 
-/// The cells of a document that is being parsed. The parser vouches that every range it gives lies inside
+// A new builder reserves one cell for each word of the entry, because most values take a word, and a few more for
+// the structs and lists. The vector grows if that is too little.
+const BYTES_PER_CELL: usize = 4;
+const EXTRA_CELLS: usize = 8;
+const MAX_RESERVED_CELLS: usize = 1 << 20;
+
+/// The cells of a document that is being parsed. The parser must ensure that every range it gives lies inside
 /// the bytes that it hands to [`Builder::finish`].
 pub struct Builder {
     cells: Vec<Cell>,
@@ -17,23 +23,24 @@ pub struct Open(usize);
 impl Builder {
     /// A builder for an entry of `size` bytes, with room for a usual number of values.
     pub fn new(size: usize) -> Self {
-        Self { cells: Vec::with_capacity((size / 4 + 8).min(1 << 20)) }
+        Self { cells: Vec::with_capacity((size / BYTES_PER_CELL + EXTRA_CELLS).min(MAX_RESERVED_CELLS)) }
     }
 
+    /// The number of values so far.
     pub fn count(&self) -> usize {
         self.cells.len()
     }
 
-    /// Adds a value that takes `len` bytes at `at`.
+    /// Adds a value that takes `len` bytes at `offset`.
     #[inline]
-    pub fn leaf(&mut self, label: LabelId, kind: Kind, at: usize, len: usize) {
-        self.cells.push(Cell { at: at as u32, len: len as u32, label, kind });
+    pub fn leaf(&mut self, label: LabelId, kind: Kind, offset: usize, len: usize) {
+        self.cells.push(Cell { offset: offset as u32, len: len as u32, label, kind });
     }
 
     /// Starts a list or struct: what is added until [`Builder::close`] lies below it.
     #[inline]
-    pub fn open(&mut self, label: LabelId, kind: Kind, at: usize) -> Open {
-        self.leaf(label, kind, at, 0);
+    pub fn open(&mut self, label: LabelId, kind: Kind, offset: usize) -> Open {
+        self.leaf(label, kind, offset, 0);
         Open(self.cells.len() - 1)
     }
 

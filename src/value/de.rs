@@ -109,7 +109,7 @@ impl<'de> Deserializer<'de> for NodeDeserializer<'de> {
         let result = match self.0.value() {
             Value::Enum(_, Some(name)) => visitor.visit_enum(name.into_deserializer()),
             Value::Text(bytes) => visitor.visit_enum(text::decode(bytes).into_deserializer()),
-            // Not as a number, which serde would take for the position of a variant.
+            // The number is passed as text, because serde would take a number for the position of a variant.
             Value::Enum(number, None) => visitor.visit_enum(number.to_string().into_deserializer()),
             _ => self.deserialize_any(visitor),
         };

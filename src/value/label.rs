@@ -9,16 +9,19 @@ pub type EnumNames = Arc<[(u32, Box<str>)]>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct LabelId(u16);
 
+/// A longer [`Snippet`] is copied in the ordinary way.
+const PADDED_LEN: usize = 32;
+
 /// Short text that is also kept padded, so that a renderer can copy it with one fixed-size move.
 #[derive(Clone)]
 pub struct Snippet {
-    padded: [u8; 32],
+    padded: [u8; PADDED_LEN],
     text: Box<str>,
 }
 
 impl Snippet {
     fn new(text: String) -> Self {
-        let mut padded = [0; 32];
+        let mut padded = [0; PADDED_LEN];
         let len = text.len().min(padded.len());
         padded[..len].copy_from_slice(&text.as_bytes()[..len]);
         Self { padded, text: text.into() }
@@ -31,6 +34,7 @@ impl Snippet {
     #[inline]
     pub fn append_to(&self, out: &mut Vec<u8>) {
         if self.text.len() <= self.padded.len() {
+            // A copy of a fixed size needs no call to `memcpy`. The padding is cut off again.
             let end = out.len() + self.text.len();
             out.extend_from_slice(&self.padded);
             out.truncate(end);
@@ -43,9 +47,9 @@ impl Snippet {
 /// What a value is called. The elements of a list carry their list's label.
 #[derive(Clone)]
 pub struct Label {
-    /// Needs no escape in JSON.
+    /// The name, with `_` for each character that JSON would have to escape.
     pub name: Snippet,
-    /// A legal XML name.
+    /// The name as a legal XML tag.
     pub tag: Snippet,
     /// XML leaves this list's own element out, and keeps its entries.
     pub flatten: bool,
@@ -73,7 +77,8 @@ impl Label {
     }
 }
 
-/// `%` becomes `Pct` and not nothing, because `attDmg` and `attDmg%` are different fields.
+/// Makes a legal XML tag of `name`. `%` becomes `Pct` and is not dropped, because `attDmg` and `attDmg%` are
+/// different fields.
 fn xml_name(name: &str) -> String {
     let mut tag = String::with_capacity(name.len());
     if !name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_') {

@@ -1,4 +1,4 @@
-//! The immutable value tree. It knows no game.
+//! The document: an immutable tree of the values of one entry. It knows no game.
 //!
 //! A [`Document`] owns an entry's bytes and one flat vector of twelve-byte cells, in depth-first order.
 //! A cell holds no value: it says where in the bytes its value lies and how to read it. So building a tree
@@ -63,8 +63,9 @@ impl Kind {
 #[derive(Clone, Copy)]
 struct Cell {
     /// Where the value starts in the document's bytes.
-    at: u32,
-    /// Of a list or struct, the cells below it. Of any other value, its bytes.
+    offset: u32,
+    /// For a list or struct, the number of cells below it, so that a walk can skip them in one step. For any other
+    /// value, the number of its bytes.
     len: u32,
     label: LabelId,
     kind: Kind,

@@ -8,7 +8,7 @@ use super::{Cell, Document, FieldPath, Kind, Label, Step, Vector};
 use crate::base::input::bytes_at;
 use crate::base::text;
 
-/// A place in a [`Document`]: one value, and all that lies below it.
+/// One value of a [`Document`], and all that lies below it.
 ///
 /// A `Node` is also a [`serde::Deserializer`], so any part of an asset can fill a struct of yours.
 #[derive(Clone, Copy)]
@@ -66,20 +66,20 @@ impl<'a> Node<'a> {
     pub fn value(self) -> Value<'a> {
         match self.cell.kind {
             Kind::Null => Value::Null,
-            Kind::Bool => Value::Bool(self.word() != [0]),
-            Kind::I8 => Value::Int(i8::from_le_bytes(self.word()).into()),
-            Kind::U8 => Value::Int(u8::from_le_bytes(self.word()).into()),
-            Kind::I16 => Value::Int(i16::from_le_bytes(self.word()).into()),
-            Kind::U16 => Value::Int(u16::from_le_bytes(self.word()).into()),
-            Kind::I32 => Value::Int(i32::from_le_bytes(self.word()).into()),
-            Kind::U32 => Value::Int(u32::from_le_bytes(self.word()).into()),
-            Kind::I64 => Value::I64(i64::from_le_bytes(self.word())),
-            Kind::U64 => Value::U64(u64::from_le_bytes(self.word())),
-            Kind::F32 => Value::F32(f32::from_le_bytes(self.word())),
-            Kind::F64 => Value::F64(f64::from_le_bytes(self.word())),
-            Kind::Id => Value::Id(u32::from_le_bytes(self.word())),
+            Kind::Bool => Value::Bool(self.array() != [0]),
+            Kind::I8 => Value::Int(i8::from_le_bytes(self.array()).into()),
+            Kind::U8 => Value::Int(u8::from_le_bytes(self.array()).into()),
+            Kind::I16 => Value::Int(i16::from_le_bytes(self.array()).into()),
+            Kind::U16 => Value::Int(u16::from_le_bytes(self.array()).into()),
+            Kind::I32 => Value::Int(i32::from_le_bytes(self.array()).into()),
+            Kind::U32 => Value::Int(u32::from_le_bytes(self.array()).into()),
+            Kind::I64 => Value::I64(i64::from_le_bytes(self.array())),
+            Kind::U64 => Value::U64(u64::from_le_bytes(self.array())),
+            Kind::F32 => Value::F32(f32::from_le_bytes(self.array())),
+            Kind::F64 => Value::F64(f64::from_le_bytes(self.array())),
+            Kind::Id => Value::Id(u32::from_le_bytes(self.array())),
             Kind::Enum => {
-                let number = u32::from_le_bytes(self.word());
+                let number = u32::from_le_bytes(self.array());
                 Value::Enum(number, self.label().name_of(number))
             }
             Kind::Vector => Value::Vector(Vector::from_le_bytes(self.bytes())),
@@ -104,6 +104,7 @@ impl<'a> Node<'a> {
     /// The field `name` of a struct.
     #[inline]
     pub fn get(self, name: &str) -> Option<Self> {
+        // The elements of a list carry the list's name, but they are not fields.
         self.children().find(|field| field.name() == name).filter(|_| self.kind() != Kind::List)
     }
 
@@ -118,7 +119,7 @@ impl<'a> Node<'a> {
     /// bytes of its own, gives the offset of the field that would point to it.
     #[inline]
     pub fn offset(self) -> usize {
-        self.cell.at as usize
+        self.cell.offset as usize
     }
 
     #[inline]
@@ -137,12 +138,14 @@ impl<'a> Node<'a> {
 
     /// Its position among all values of its document, which are in depth-first order.
     pub(crate) fn index(self) -> usize {
+        // Computing this from the address of the cell keeps a node small, and nodes are copied all the time.
         (std::ptr::from_ref(self.cell).addr() - self.document.cells.as_ptr().addr()) / size_of::<Cell>()
     }
 
-    /// The way from this value down to the one with the given [index](Self::index).
+    /// The path from this value down to the one with the given [index](Self::index).
     pub(crate) fn path_to(self, index: usize) -> FieldPath<'a> {
         let (mut path, mut parent) = (FieldPath::default(), self);
+        // In depth-first order, the value lies in the last child that does not start after it.
         while let Some((position, child)) =
             parent.children().enumerate().take_while(|(_, child)| child.index() <= index).last()
         {
@@ -173,8 +176,9 @@ impl<'a> Node<'a> {
         self.below.is_empty()
     }
 
+    /// The bytes of a value whose kind has the fixed size `N`.
     #[inline]
-    fn word<const N: usize>(self) -> [u8; N] {
+    fn array<const N: usize>(self) -> [u8; N] {
         bytes_at(&self.document.data, self.offset())
     }
 }

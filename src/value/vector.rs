@@ -6,7 +6,7 @@ use std::ops::Deref;
 /// The two to four components of a vector or quaternion, in stored order. It derefs to a slice of them.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Vector {
-    /// Zero from `len` on.
+    /// The parts from `len` on are zero, so that the derived comparison is right.
     parts: [f32; 4],
     len: usize,
 }
