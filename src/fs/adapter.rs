@@ -22,8 +22,11 @@ use super::snapshots::{Snapshot, Snapshots};
 use crate::base::input::clamp;
 use crate::tree::{NodeKind, ReportFile, Tree, TreeNode};
 
-const FOREVER: Duration = Duration::from_secs(365 * 24 * 60 * 60);
-const BLOCK: u32 = 4096;
+/// How long the kernel may keep an answer that never changes.
+const LONG_TTL: Duration = Duration::from_secs(365 * 24 * 60 * 60);
+const BLOCK_SIZE: u32 = 4096;
+/// `stat(2)` counts `st_blocks` in this unit, whatever the block size is.
+const STAT_BLOCK_SIZE: u64 = 512;
 const NAME_MAX: u32 = 255;
 const STATUS: TreeNode = TreeNode::Report(ReportFile::Status);
 
@@ -31,14 +34,14 @@ pub struct Adapter {
     tree: Tree,
     access: Access,
     snapshots: Snapshots,
-    /// Files whose size could not be found for a panic. The kernel was told a wrong one, so they stay failed.
-    unsized_files: RwLock<HashSet<INodeNo>>,
+    /// The files for which finding the size panicked. The kernel was told a wrong size, so every read of them fails.
+    files_without_size: RwLock<HashSet<INodeNo>>,
     /// Whether the kernel can open files without asking.
-    opens_alone: bool,
+    kernel_skips_open: bool,
 }
 
 /// Turns a panic into EIO, so that it fails one request and not the mount. The panic hook has logged it.
-fn shielded<T>(serve: impl FnOnce() -> Result<T, Errno>) -> Result<T, Errno> {
+fn catch_panic<T>(serve: impl FnOnce() -> Result<T, Errno>) -> Result<T, Errno> {
     catch_unwind(AssertUnwindSafe(serve)).unwrap_or(Err(Errno::EIO))
 }
 
@@ -52,8 +55,8 @@ fn file_type(node: TreeNode) -> FileType {
 
 impl Adapter {
     pub fn new(tree: Tree, access: Access) -> Self {
-        let (snapshots, unsized_files) = Default::default();
-        Self { tree, access, snapshots, unsized_files, opens_alone: false }
+        let (snapshots, files_without_size) = Default::default();
+        Self { tree, access, snapshots, files_without_size, kernel_skips_open: false }
     }
 
     fn node(&self, inode: INodeNo) -> Result<TreeNode, Errno> {
@@ -65,8 +68,8 @@ impl Adapter {
     }
 
     fn size(&self, node: TreeNode) -> u64 {
-        shielded(|| Ok(self.tree.size(node))).unwrap_or_else(|_| {
-            self.unsized_files.write().insert(self.inode(node));
+        catch_panic(|| Ok(self.tree.size(node))).unwrap_or_else(|_| {
+            self.files_without_size.write().insert(self.inode(node));
             1 // With 0, the kernel would serve an empty file without asking.
         })
     }
@@ -76,7 +79,7 @@ impl Adapter {
         FileAttr {
             ino: self.inode(node),
             size,
-            blocks: size.div_ceil(512),
+            blocks: size.div_ceil(STAT_BLOCK_SIZE),
             atime: time,
             mtime: time,
             ctime: time,
@@ -93,7 +96,7 @@ impl Adapter {
             uid: self.access.uid,
             gid: self.access.gid,
             rdev: 0,
-            blksize: BLOCK,
+            blksize: BLOCK_SIZE,
             flags: 0,
         }
     }
@@ -102,18 +105,18 @@ impl Adapter {
         FileAttr { mtime: status.taken, ..self.attr(STATUS, status.bytes.len() as u64) }
     }
 
-    /// What `name` is, and how long that holds.
+    /// How long the kernel may keep the answer, and the attributes of `name` in `parent`.
     fn entry(&self, parent: INodeNo, name: &OsStr) -> Result<(Duration, FileAttr), Errno> {
         let parent = self.node(parent)?;
         Ok(match name.to_str().and_then(|name| self.tree.lookup(parent, name)) {
             // Inode 0 says that there is no such name, in a way that the kernel remembers.
-            None => (FOREVER, FileAttr { ino: INodeNo(0), ..self.attr(parent, 0) }),
+            None => (LONG_TTL, FileAttr { ino: INodeNo(0), ..self.attr(parent, 0) }),
             Some(STATUS) => {
                 let status = Snapshot { bytes: self.tree.status_json(), taken: SystemTime::now() };
                 let attr = self.status_attr(&status);
                 (Duration::ZERO, FileAttr { ino: self.snapshots.keep(status), ..attr })
             }
-            Some(node) => (FOREVER, self.attr(node, self.size(node))),
+            Some(node) => (LONG_TTL, self.attr(node, self.size(node))),
         })
     }
 
@@ -121,42 +124,44 @@ impl Adapter {
         match self.snapshots.get(inode) {
             // `stat` always ends up here, and so shows one inode number for all snapshots, as `cp` demands.
             Some(status) => Ok((Duration::ZERO, self.status_attr(&status))),
-            None => self.node(inode).map(|node| (FOREVER, self.attr(node, self.size(node)))),
+            None => self.node(inode).map(|node| (LONG_TTL, self.attr(node, self.size(node)))),
         }
     }
 
     /// The offset of an entry is where the listing goes on after it. `.` and `..` take the first two.
     fn list(&self, inode: INodeNo, offset: usize, reply: &mut ReplyDirectory) -> Result<(), Errno> {
         let directory = self.node(inode)?;
-        let mut add = |at: usize, node, name: &str| {
-            let full = reply.add(self.inode(node), at as u64 + 1, file_type(node), name);
-            if full { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        let mut add = |position: usize, node, name: &str| {
+            let is_full = reply.add(self.inode(node), position as u64 + 1, file_type(node), name);
+            if is_full { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
         let dots = [(directory, "."), (self.tree.parent(directory), "..")];
-        let mut unlisted = dots.into_iter().enumerate().skip(offset);
-        if unlisted.try_for_each(|(at, (node, name))| add(at, node, name)).is_continue() {
-            let mut joined = String::with_capacity(NAME_MAX as usize);
-            self.tree.list(directory, offset.saturating_sub(dots.len()), |at, child| {
-                joined.clear();
-                joined.extend([child.name, child.suffix]);
-                add(dots.len() + at, child.node, &joined)
-            });
+        for (position, (node, name)) in dots.into_iter().enumerate().skip(offset) {
+            if add(position, node, name).is_break() {
+                return Ok(());
+            }
         }
+        let mut file_name = String::with_capacity(NAME_MAX as usize);
+        self.tree.list(directory, offset.saturating_sub(dots.len()), |position, child| {
+            file_name.clear();
+            file_name.extend([child.name, child.suffix]);
+            add(dots.len() + position, child.node, &file_name)
+        });
         Ok(())
     }
 }
 
 impl Filesystem for Adapter {
     fn init(&mut self, _: &Request, config: &mut KernelConfig) -> io::Result<()> {
-        for wish in [InitFlags::FUSE_PARALLEL_DIROPS, InitFlags::FUSE_CACHE_SYMLINKS] {
-            let _ = config.add_capabilities(wish); // A kernel without it is only slower.
+        for capability in [InitFlags::FUSE_PARALLEL_DIROPS, InitFlags::FUSE_CACHE_SYMLINKS] {
+            let _ = config.add_capabilities(capability); // A kernel without it is only slower.
         }
-        self.opens_alone = config.capabilities().contains(InitFlags::FUSE_NO_OPEN_SUPPORT);
+        self.kernel_skips_open = config.capabilities().contains(InitFlags::FUSE_NO_OPEN_SUPPORT);
         Ok(())
     }
 
     fn lookup(&self, _: &Request, parent: INodeNo, name: &OsStr, reply: ReplyEntry) {
-        match shielded(|| self.entry(parent, name)) {
+        match catch_panic(|| self.entry(parent, name)) {
             Ok((ttl, attr)) => reply.entry(&ttl, &attr, Generation(0)),
             Err(errno) => reply.error(errno),
         }
@@ -167,21 +172,22 @@ impl Filesystem for Adapter {
     }
 
     fn getattr(&self, _: &Request, inode: INodeNo, _: Option<FileHandle>, reply: ReplyAttr) {
-        match shielded(|| self.attributes(inode)) {
+        match catch_panic(|| self.attributes(inode)) {
             Ok((ttl, attr)) => reply.attr(&ttl, &attr),
             Err(errno) => reply.error(errno),
         }
     }
 
     fn readlink(&self, _: &Request, inode: INodeNo, reply: ReplyData) {
-        match shielded(|| self.tree.link_target(self.node(inode)?).ok_or(Errno::EINVAL)) {
+        match catch_panic(|| self.tree.link_target(self.node(inode)?).ok_or(Errno::EINVAL)) {
             Ok(target) => reply.data(target.as_bytes()),
             Err(errno) => reply.error(errno),
         }
     }
 
     fn open(&self, _: &Request, _: INodeNo, _: OpenFlags, _: bool, reply: ReplyOpen) {
-        if self.opens_alone {
+        if self.kernel_skips_open {
+            // The kernel takes this as success, and sends no further `open`.
             reply.error(Errno::ENOSYS);
         } else {
             reply.opened(FileHandle(0), FopenFlags::FOPEN_KEEP_CACHE);
@@ -203,10 +209,10 @@ impl Filesystem for Adapter {
             let range = clamp(offset, len.into(), status.bytes.len() as u64);
             return reply.data(&status.bytes[range.start as usize..range.end as usize]);
         }
-        if self.unsized_files.read().contains(&inode) {
+        if self.files_without_size.read().contains(&inode) {
             return reply.error(Errno::EIO);
         }
-        match shielded(|| self.tree.read(self.node(inode)?, offset, len.into()).or(Err(Errno::EIO))) {
+        match catch_panic(|| self.tree.read(self.node(inode)?, offset, len.into()).or(Err(Errno::EIO))) {
             Ok(bytes) => reply.data(&bytes),
             Err(errno) => reply.error(errno),
         }
@@ -217,17 +223,18 @@ impl Filesystem for Adapter {
     }
 
     fn readdir(&self, _: &Request, inode: INodeNo, _: FileHandle, offset: u64, mut reply: ReplyDirectory) {
-        match shielded(|| self.list(inode, offset as usize, &mut reply)) {
+        match catch_panic(|| self.list(inode, offset as usize, &mut reply)) {
             Ok(()) => reply.ok(),
             Err(errno) => reply.error(errno),
         }
     }
 
-    /// The entries and their decompressed bytes: the size of the renderings is not known without making them.
+    /// Counts the entries and their decompressed bytes, because the size of a rendering is not known until it is made.
     fn statfs(&self, _: &Request, _: INodeNo, reply: ReplyStatfs) {
         let assets = self.tree.assets().iter();
         let files = assets.len() as u64;
-        let blocks = assets.map(|asset| asset.size().div_ceil(BLOCK.into())).fold(0, u64::saturating_add);
-        reply.statfs(blocks, 0, 0, files, 0, BLOCK, NAME_MAX, BLOCK);
+        let blocks =
+            assets.map(|asset| asset.size().div_ceil(BLOCK_SIZE.into())).fold(0, u64::saturating_add);
+        reply.statfs(blocks, 0, 0, files, 0, BLOCK_SIZE, NAME_MAX, BLOCK_SIZE);
     }
 }

@@ -1,4 +1,4 @@
-//! The process that serves a mount: how it leaves its caller, and its limits.
+//! The process that serves a mount: how it detaches from the command that started it, and its limits.
 
 use std::fs::File;
 use std::io::{self, PipeWriter, Read, Write};
@@ -8,18 +8,21 @@ use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use nix::sys::wait::{WaitStatus, waitpid};
 use nix::unistd::{self, ForkResult};
 
-/// The side of a fork on which the caller finds itself.
+/// Which of the two processes [`fork`] has returned in.
 pub enum Side {
     /// The command, once the daemon is ready.
     Ready,
     /// The command, once the daemon has said why it cannot start, and has ended.
     Failed,
+    /// The daemon, at once.
     Daemon(Starting),
 }
 
 /// A daemon that the command is waiting for. So far it shares the command's stderr, directory and Ctrl-C.
 pub struct Starting(PipeWriter);
 
+/// Starts the daemon as a child process. The parent waits for one byte on a pipe, which [`Starting::detach`] sends.
+///
 /// Call this before any thread is started.
 pub fn fork() -> anyhow::Result<Side> {
     let (mut reader, writer) = io::pipe().context("cannot start the daemon")?;
@@ -38,7 +41,7 @@ pub fn fork() -> anyhow::Result<Side> {
 }
 
 impl Starting {
-    /// Lets go of the terminal and the working directory, and lets the command return.
+    /// Detaches from the terminal and the working directory, and lets the command return.
     pub fn detach(mut self) -> io::Result<()> {
         let null = File::options().read(true).write(true).open("/dev/null")?;
         unistd::setsid()?;

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::os::unix::fs::FileTypeExt;
 use std::os::unix::net::UnixDatagram;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use foldhash::HashSet;
 use parking_lot::Mutex;
@@ -27,7 +28,7 @@ impl Log {
         Self::Syslog(SYSLOG.into())
     }
 
-    /// Appends to the file at `path`, or speaks syslog if that is a socket.
+    /// Appends to the file at `path`, or sends syslog messages to it if that is a socket.
     pub fn at(path: &Path) -> io::Result<Self> {
         if path.metadata().is_ok_and(|metadata| metadata.file_type().is_socket()) {
             return std::path::absolute(path).map(Self::Syslog);
@@ -43,7 +44,7 @@ impl Log {
             Self::File(file) => format.with_writer(file).try_init(),
             Self::Syslog(path) => {
                 let socket = UnixDatagram::unbound()?;
-                socket.set_write_timeout(Some(Syslog::PATIENCE))?;
+                socket.set_write_timeout(Some(Syslog::WRITE_TIMEOUT))?;
                 format.without_time().with_level(false).with_writer(Syslog { socket, path }).try_init()
             }
         };
@@ -51,7 +52,7 @@ impl Log {
     }
 }
 
-/// From now on a panic goes to the log, once.
+/// From now on panics go to the log. A message that repeats is logged only once.
 pub fn capture_panics() {
     let logged = Mutex::new(HashSet::default());
     std::panic::set_hook(Box::new(move |panic| {
@@ -69,16 +70,21 @@ struct Syslog {
 
 impl Syslog {
     /// How long a message waits for a listener that is behind.
-    const PATIENCE: std::time::Duration = std::time::Duration::from_millis(100);
+    const WRITE_TIMEOUT: Duration = Duration::from_millis(100);
+
+    // The priority of a message is its facility times eight, plus its severity (RFC 3164, section 4.1.1).
     const DAEMON_FACILITY: u8 = 3 << 3;
+    const SEVERITY_ERROR: u8 = 3;
+    const SEVERITY_WARNING: u8 = 4;
+    const SEVERITY_INFO: u8 = 6;
 
     fn message(&self, level: Level) -> Message<'_> {
         let severity = match level {
-            Level::ERROR => 3,
-            Level::WARN => 4,
-            _ => 6,
+            Level::ERROR => Self::SEVERITY_ERROR,
+            Level::WARN => Self::SEVERITY_WARNING,
+            _ => Self::SEVERITY_INFO,
         };
-        Message { to: self, priority: Self::DAEMON_FACILITY | severity }
+        Message { syslog: self, priority: Self::DAEMON_FACILITY | severity }
     }
 }
 
@@ -96,14 +102,14 @@ impl<'a> MakeWriter<'a> for Syslog {
 
 /// Each write is one event, and becomes one datagram.
 struct Message<'a> {
-    to: &'a Syslog,
+    syslog: &'a Syslog,
     priority: u8,
 }
 
 impl Write for Message<'_> {
     fn write(&mut self, line: &[u8]) -> io::Result<usize> {
         let header = format!("<{}>assetfs[{}]: ", self.priority, std::process::id());
-        self.to.socket.send_to(&[header.as_bytes(), line.trim_ascii()].concat(), &self.to.path)?;
+        self.syslog.socket.send_to(&[header.as_bytes(), line.trim_ascii()].concat(), &self.syslog.path)?;
         Ok(line.len())
     }
 

@@ -5,10 +5,10 @@ pub mod daemon;
 pub mod heap;
 pub mod log;
 mod mount_point;
+mod mount_table;
 pub mod options;
 mod session;
 mod snapshots;
-mod table;
 #[cfg(test)]
 mod tests;
 

@@ -1,6 +1,6 @@
 //! Keeps `status.json` fresh and whole, although the kernel caches sizes and pages.
 //!
-//! Each lookup gets a new node, which holds the file as it was at that moment and never changes. A reader
+//! Each lookup gets a new inode, which holds the file as it was at that moment and never changes. A reader
 //! therefore sees one size and one content, by `read`, `mmap` or `sendfile`, whatever other readers do.
 
 use std::sync::Arc;
@@ -11,8 +11,8 @@ use foldhash::HashMap;
 use fuser::INodeNo;
 use parking_lot::Mutex;
 
-/// The tree's own inodes lie below this.
-const FIRST: u64 = 1 << 40;
+/// The inode of the first snapshot. The tree's own inodes lie below it.
+const FIRST_INODE: u64 = 1 << 40;
 
 pub struct Snapshot {
     pub bytes: Vec<u8>,
@@ -26,21 +26,21 @@ pub struct Snapshots {
 }
 
 impl Snapshots {
-    /// Holds `snapshot` until the kernel forgets its node.
+    /// Holds `snapshot` until the kernel forgets its inode.
     pub fn keep(&self, snapshot: Snapshot) -> INodeNo {
-        let node = INodeNo(FIRST + self.count.fetch_add(1, Relaxed));
-        self.held.lock().insert(node, snapshot.into());
-        node
+        let inode = INodeNo(FIRST_INODE + self.count.fetch_add(1, Relaxed));
+        self.held.lock().insert(inode, snapshot.into());
+        inode
     }
 
-    pub fn get(&self, node: INodeNo) -> Option<Arc<Snapshot>> {
-        if node.0 >= FIRST { self.held.lock().get(&node).cloned() } else { None }
+    pub fn get(&self, inode: INodeNo) -> Option<Arc<Snapshot>> {
+        if inode.0 >= FIRST_INODE { self.held.lock().get(&inode).cloned() } else { None }
     }
 
-    /// A node is given out once, so the first `forget` is the last.
-    pub fn forget(&self, node: INodeNo) {
-        if node.0 >= FIRST {
-            self.held.lock().remove(&node);
+    /// An inode is given out once, so the first `forget` is the last.
+    pub fn forget(&self, inode: INodeNo) {
+        if inode.0 >= FIRST_INODE {
+            self.held.lock().remove(&inode);
         }
     }
 }

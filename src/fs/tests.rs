@@ -13,9 +13,12 @@ use crate::ops::demo;
 use crate::tree::{Tree, TreeOptions};
 use crate::view::Grouping;
 
-static ARMED: AtomicBool = AtomicBool::new(false);
+/// The first entry of a package follows its header.
+const FIRST_ENTRY_OFFSET: u64 = 96;
 
-/// A package whose first entry panics while [`ARMED`].
+static SHOULD_PANIC: AtomicBool = AtomicBool::new(false);
+
+/// A package whose first entry panics while [`SHOULD_PANIC`] is set.
 struct PanickingInput(Vec<u8>);
 
 impl Input for PanickingInput {
@@ -24,7 +27,7 @@ impl Input for PanickingInput {
     }
 
     fn fetch(&self, offset: u64, len: usize) -> Result<Cow<'_, [u8]>, ReadError> {
-        assert!(offset != 96 || !ARMED.load(Relaxed), "on purpose");
+        assert!(offset != FIRST_ENTRY_OFFSET || !SHOULD_PANIC.load(Relaxed), "on purpose");
         Ok(self.0[offset as usize..][..len].into())
     }
 }
@@ -43,10 +46,10 @@ fn a_panic_fails_one_file_and_not_the_mount() {
 
     let read = |path| fs::read(root.join(path)).map_err(|error| error.raw_os_error());
     let (json, data) = ("json/condition/BadlyHurt.Condition.json", "data/condition/BadlyHurt.Condition");
-    ARMED.store(true, Relaxed);
+    SHOULD_PANIC.store(true, Relaxed);
     let size = fs::metadata(root.join(json)).map(|metadata| metadata.len());
     let (while_reading, other) = (read(data), read("json/noun/Warden.Noun.json"));
-    ARMED.store(false, Relaxed);
+    SHOULD_PANIC.store(false, Relaxed);
     let after_a_wrong_size = read(json);
     MountPoint::new(&root).unmount(true).unwrap();
     server.join().unwrap().unwrap();
