@@ -13,19 +13,19 @@ use crate::value::Misfit;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ErrorKind {
-    /// A file could not be read.
+    /// A file could not be read or written.
     Io,
     /// A source is not what it should be, or part of its index is missing.
     Source,
     /// The catalog of formats has a mistake.
     Catalog,
-    /// No asset, or more than one, has the name that was asked for.
+    /// No asset, or more than one, has the name that was asked for. Or no asset has the type that was asked for.
     NotFound,
-    /// An entry lies outside its file, or does not decompress.
+    /// An entry lies outside its file, does not decompress, or passes a limit.
     Damaged,
     /// An entry's bytes do not fit its format.
     Misfit,
-    /// The entry has no such view, because its type has no format.
+    /// The entry has no such view, or its references cannot be listed, because nothing describes it well enough.
     NoFormat,
     /// A source was changed after it was opened.
     Changed,
@@ -33,7 +33,7 @@ pub enum ErrorKind {
     Deserialize,
 }
 
-/// Why something could not be read.
+/// Why something could not be done.
 ///
 /// Its message names the file, the entry, the field and the offset, as far as they apply, and a method gives
 /// each of them. The message is complete: it includes that of the [`source`](std::error::Error::source), which
@@ -60,7 +60,7 @@ impl Error {
         self.0.kind
     }
 
-    /// The file that could not be read, or that holds the entry. An error in the catalog has none, because it
+    /// The file that the error is about, or that holds the entry. An error in the catalog has none, because it
     /// may list mistakes in several files.
     pub fn file(&self) -> Option<&Path> {
         self.0.file.as_deref()
@@ -178,7 +178,7 @@ impl Error {
         self.file().map_or_else(String::new, |path| printable(&path.to_string_lossy()).into_owned())
     }
 
-    /// A value that is equal for two errors of reading if they differ only in their place and their numbers.
+    /// `check` groups errors by this. It is equal for two that differ only in their place and their numbers.
     pub(crate) fn variant(&self) -> Variant {
         self.0.variant
     }

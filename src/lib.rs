@@ -23,10 +23,13 @@
 //! # Ok::<(), assetfs::Error>(())
 //! ```
 //!
+//! An asset also gives its [key](Asset::key) and its [references](Asset::references), and each value its
+//! [offset](Node::offset). An [`Error`] gives the file, entry, field and offset that it is about.
+//!
 //! # Features
 //!
-//! Both are on by default. `fuse` gives the program its `mount` command, and needs Linux. `unity` reads Unity
-//! bundles and serialized files.
+//! Two are on by default. `fuse` gives the program its `mount` command, and needs Linux. `unity` reads Unity
+//! bundles and serialized files. The feature `internals` serves the project's own tests, and is no part of the API.
 
 // Without a feature, the parts of the core that only this feature uses are still built, so that they stay portable.
 #![cfg_attr(not(all(feature = "fuse", feature = "unity")), allow(dead_code, unused_imports))]

@@ -131,7 +131,7 @@ fn every_entry_counts_once_and_damage_is_grouped() {
 }
 
 #[test]
-fn doubts_warn_without_failing() {
+fn anomalies_warn_without_failing() {
     for (at, byte, field, problem) in [
         (0x0c, 2, "startNode", "a bool is neither 0 nor 1"),
         (0x28, 0, "ability", "a key's hashes disagree with its string"),

@@ -81,7 +81,7 @@ fn a_bad_asset_is_shown_whole_and_explained_as_far_as_it_was_read() {
 }
 
 #[test]
-fn a_doubt_is_marked() {
+fn an_anomaly_is_marked() {
     let mut odd = phase("Zap");
     odd[12] = 9;
     assert!(explain(&odd).ok().contains("startNode = true  ! a bool is neither 0 nor 1\n"));

@@ -82,7 +82,7 @@ fn build_with_all_recipes() -> PathBuf {
     for recipe in &recipes {
         follow(recipe, &copy);
     }
-    // Only seven views have their inode numbers in the first bank, so these reach into the second.
+    // Only seven views have their inode numbers in the first block, so these reach into the second.
     for name in ["seventh", "eighth", "ninth"] {
         add_row(&copy, "src/view/mod.rs", "VIEWS", &format!("ViewSpec {{ name: {name:?}, ..hex::VIEW }}"));
     }
@@ -94,7 +94,7 @@ fn build_with_all_recipes() -> PathBuf {
 }
 
 #[test]
-fn a_decoder_a_view_and_an_archive_format_each_take_one_file_and_one_row() {
+fn a_decoder_a_view_and_a_kind_of_archive_each_take_one_file_and_one_row() {
     let (program, scratch) = (build_with_all_recipes(), Scratch::new());
     let run = |arguments: &str| Run::of(scratch.command(&program).args(arguments.split(' ')));
     let point = |name: &str, bytes: &[u8]| Entry::with_ids(hash("point"), 0, hash(name).into(), bytes);

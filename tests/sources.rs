@@ -289,6 +289,51 @@ fn a_list_does_not_keep_a_loose_asset_from_its_namesake() {
 }
 
 #[test]
+fn the_last_line_for_a_name_wins_even_if_it_gives_the_hash() {
+    let scratch = Scratch::new();
+    scratch.write("A.Phase", "");
+    for (list, id) in [("A\nA\t0x5", 5), ("A\t0x5\nA", hash("A"))] {
+        scratch.write("reg_file.txt", list);
+        assert_eq!(
+            scratch.run("ls A.Phase --json --registry .").json()[0]["instance_id"],
+            format!("0x{id:08X}")
+        );
+    }
+}
+
+#[test]
+fn a_loose_asset_is_in_the_group_of_its_whole_prefix() {
+    let scratch = Scratch::new();
+    scratch.write("a!b!c.Phase", "");
+    let listed = scratch.run("ls a!b!c.Phase --json").json();
+    assert_eq!(
+        [&listed[0]["path"], &listed[0]["group_id"]],
+        ["Phase/a!b/a!b!c.Phase", &format!("0x{:08X}", hash("a!b"))]
+    );
+}
+
+#[test]
+fn a_copy_does_not_lift_its_original_above_a_later_file() {
+    let scratch = Scratch::new();
+    // In path order, the folder lies between the original and its copy.
+    for (path, ability) in [("A.Phase", "First"), ("A1/A.Phase", "Later"), ("A@2.Phase", "Copy")] {
+        scratch.write(format!("mod/{path}"), phase(ability));
+    }
+    assert_eq!(ability(&scratch, "mod A.Phase"), "Later");
+}
+
+#[test]
+fn two_types_of_one_listed_name_are_both_found_by_hash() {
+    let scratch = Scratch::new();
+    let entry = |type_id, name| Entry::with_ids(type_id, 0, hash(name).into(), name);
+    scratch.write("a.package", package(&[entry(1, "first"), entry(2, "second")]));
+    scratch.write("reg_type.txt", "thing\t0x1\nthing\t0x2");
+    for name in ["first", "second"] {
+        assert_eq!(scratch.run(&format!("cat a.package {name}.thing --as data --registry .")).ok(), name);
+    }
+}
+
+#[test]
 fn choosing_nothing_gives_one_warning() {
     let scratch = Scratch::new();
     scratch.write("a", named(&[("A.Phase", phase("Zap"))]));
@@ -328,6 +373,11 @@ fn a_file_that_is_no_package_is_told_what_it_seems_to_be() {
     for (bytes, what) in files {
         scratch.write("game.package", bytes);
         scratch.run("ls game.package").exits(2).says("game.package: not a package: it ").says(what);
+    }
+    #[cfg(feature = "unity")]
+    {
+        scratch.write("notes", "Unity is an engine");
+        scratch.run("ls notes").exits(2).says("it seems to be text");
     }
     scratch.run("ls absent").exits(2).says("absent: No such file");
 }

@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use super::{Assets, Child, NamedEntry, Reference};
 use crate::error::{Error, ErrorKind};
 use crate::name::{Address, AssetName, Key, Stem};
-use crate::source::{Compression, Container, Entry, Origin};
+use crate::source::{Compression, Container, Entry, EntryLocation};
 use crate::value::{self, Document};
 use crate::view::{Grouping, Storage, TreePath, View, ViewId, ViewSet};
 
@@ -28,7 +28,7 @@ impl<'a> Asset<'a> {
 
     /// Its name in the tree: `ZelemBoss.Noun`.
     pub fn name(self) -> &'a str {
-        self.assets.directory.name(self.as_child())
+        self.assets.paths.name(self.as_child())
     }
 
     /// The name of its type: `Noun`.
@@ -45,7 +45,7 @@ impl<'a> Asset<'a> {
     ///
     /// A Unity object has no such key of its own. It gives the hashes of its class and of its file, and its path id.
     pub fn key(self) -> Key {
-        self.address().listed_ids()
+        self.address().display_key()
     }
 
     /// How many bytes it has when decompressed.
@@ -53,7 +53,7 @@ impl<'a> Asset<'a> {
         self.entry().size
     }
 
-    /// Whether it can be read in this form. Without a format, an entry has only its bytes.
+    /// Whether it can be read in this form. An entry that nothing describes has only its bytes.
     pub fn has(self, view: View) -> bool {
         self.is_in(ViewId::of(view))
     }
@@ -71,7 +71,7 @@ impl<'a> Asset<'a> {
         value::deserialize(document.root()).map_err(|cause| {
             let (index, offset) = cause.at.unwrap_or_default();
             let field = document.root().path_to(index).to_string();
-            self.locate(Error::caused_by(ErrorKind::Deserialize, cause).at_field(field, offset))
+            self.with_place(Error::caused_by(ErrorKind::Deserialize, cause).at_field(field, offset))
         })
     }
 
@@ -88,7 +88,7 @@ impl<'a> Asset<'a> {
     pub fn references(self) -> Result<Vec<Reference<'a>>, Error> {
         if !self.has_references() {
             let why = "its references cannot be listed, because no format says which of its fields are any";
-            return Err(self.locate(Error::new(ErrorKind::NoFormat, why)));
+            return Err(self.with_place(Error::new(ErrorKind::NoFormat, why)));
         }
         Ok(self.references_in(&*self.document()?, |_| true))
     }
@@ -105,7 +105,7 @@ impl<'a> Asset<'a> {
         self.assets
     }
 
-    /// Its file in any [`Directory`](super::Directory) of its assets.
+    /// Its file in any [`PathTable`](super::PathTable) of its assets.
     pub(crate) fn as_child(self) -> Child {
         Child::File(self.index)
     }
@@ -124,20 +124,25 @@ impl<'a> Asset<'a> {
     pub(crate) fn short_path(self) -> String {
         match self.address().key() {
             Some(Key { group: 0, .. }) => self.name().into(),
-            Some(_) => TreePath { type_folder: None, ..self.tree_path() }.to_string(),
+            Some(_) => self.path_from_group().to_string(),
             // Only the name of an entry with a key ends in its type, so any other needs its whole path.
             None => self.path(),
         }
     }
 
+    /// `group/Name.Type`.
+    pub(super) fn path_from_group(self) -> TreePath<'a> {
+        TreePath { type_folder: None, ..self.tree_path() }
+    }
+
     /// The path of its file in `view`, from the root of the mount.
     pub(crate) fn path_in(self, view: ViewId, grouping: Grouping) -> TreePath<'a> {
-        let path = self.assets.directory(grouping).path(self.as_child());
+        let path = self.assets.paths(grouping).path(self.as_child());
         TreePath { view: Some(view), suffix: self.suffix(view), ..path }
     }
 
     pub(crate) fn suffix(self, view: ViewId) -> &'static str {
-        if self.entry().storage() == Storage::ContainerFile { "" } else { view.suffix() }
+        if self.entry().storage() == Storage::InnerFile { "" } else { view.suffix() }
     }
 
     /// Whether `view` has a file for it.
@@ -165,8 +170,8 @@ impl<'a> Asset<'a> {
     }
 
     /// Its position in [`NameTables::rows`](super::name_table::NameTables::rows), if a name table has it.
-    pub(crate) fn row(self) -> Option<usize> {
-        self.named.row.map(|row| row as usize)
+    pub(crate) fn row_position(self) -> Option<usize> {
+        self.named.row_position.map(|row| row as usize)
     }
 
     pub(crate) fn stored_size(self) -> u64 {
@@ -182,13 +187,13 @@ impl<'a> Asset<'a> {
         self.entry().modified
     }
 
-    pub(crate) fn origin(self) -> Origin {
-        self.entry().origin
+    pub(crate) fn location(self) -> EntryLocation {
+        self.entry().location
     }
 
     /// The number by which its container knows it.
     pub(crate) fn slot(self) -> usize {
-        self.origin().slot as usize
+        self.location().slot as usize
     }
 
     /// The file on disk that holds it alone, if it is a loose asset.
@@ -198,7 +203,7 @@ impl<'a> Asset<'a> {
 
     /// The file on disk that holds it.
     pub(crate) fn file(self) -> &'a Path {
-        self.own_file().unwrap_or(&self.assets.source_of(self.origin()).path)
+        self.own_file().unwrap_or(&self.assets.source_of(self.location()).path)
     }
 
     pub(super) fn address(self) -> &'a Address {
@@ -206,11 +211,11 @@ impl<'a> Asset<'a> {
     }
 
     pub(super) fn container(self) -> &'a dyn Container {
-        &*self.assets.source_of(self.origin()).container
+        &*self.assets.source_of(self.location()).container
     }
 
     /// Adds its file and its path to `error`.
-    pub(super) fn locate(self, error: Error) -> Error {
+    pub(super) fn with_place(self, error: Error) -> Error {
         error.in_file(self.file()).in_entry(self.path())
     }
 
@@ -219,19 +224,20 @@ impl<'a> Asset<'a> {
         let why =
             if view.holds_bytes() || self.has_decoder() { "" } else { ", because no format describes it" };
         let description = format!("it has no {} view{why}; it has {}", view.name(), others.join(", "));
-        self.locate(Error::new(ErrorKind::NoFormat, description))
+        self.with_place(Error::new(ErrorKind::NoFormat, description))
     }
 
     fn entry(self) -> &'a Entry {
         &self.named.entry
     }
 
-    fn tree_path(self) -> TreePath<'a> {
-        self.assets.directory.path(self.as_child())
+    /// Its path within a view, in the tree with groups.
+    pub(crate) fn tree_path(self) -> TreePath<'a> {
+        self.assets.paths.path(self.as_child())
     }
 
     fn views(self) -> ViewSet {
-        self.assets.directory.views(self.as_child())
+        self.assets.paths.views(self.as_child())
     }
 }
 

@@ -9,6 +9,9 @@ const MIN_CAPACITY: usize = 128 << 10;
 /// The most bytes that the pool holds.
 const MAX_TOTAL: usize = 5 << 20;
 
+/// A buffer whose capacity is more than this many times its length is not worth keeping in the cache.
+const MAX_WASTE: usize = 4;
+
 static POOL: Mutex<Vec<Vec<u8>>> = Mutex::new(Vec::new());
 
 pub fn take() -> Vec<u8> {
@@ -27,7 +30,7 @@ pub fn put_back(buffer: Vec<u8>) {
 
 /// The bytes of `buffer`, for keeping. If they fill little of it, they are copied, and it returns to the pool.
 pub fn shrink(buffer: Vec<u8>) -> Vec<u8> {
-    if buffer.len() >= MIN_CAPACITY.max(buffer.capacity() / 4) {
+    if buffer.len() >= MIN_CAPACITY.max(buffer.capacity() / MAX_WASTE) {
         return buffer;
     }
     let copy = buffer.clone();

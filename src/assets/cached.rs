@@ -7,13 +7,17 @@ use std::ops::{Deref, Range};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::read::AssetInput;
+use super::read::{AssetInput, Caching};
 use super::{Asset, buffer_pool};
 use crate::base::cache::{CacheKey, Weigh};
 use crate::base::input::clamp;
 use crate::error::Error;
 use crate::value::Document;
 use crate::view::{Content, ViewId};
+
+/// The cache keeps the files of a view under the name of that view. Its other items have names that start with a
+/// slash, which no view's can.
+const DOCUMENTS: &str = "/documents";
 
 /// The whole file of an asset in one view.
 pub struct CachedFile {
@@ -65,8 +69,7 @@ impl Deref for FilePart<'_> {
 impl<'a> Asset<'a> {
     /// Its document, which all views share.
     pub(super) fn cached_document(self) -> Result<Arc<Document>, Error> {
-        // No view can have this name, because it holds a slash.
-        self.assets.cache.get_or_make(CacheKey("/document", self.index() as u64), || self.parse())
+        self.assets.cache.get_or_make(CacheKey(DOCUMENTS, self.index() as u64), || self.decode())
     }
 
     pub(crate) fn cached_file(self, view: ViewId) -> Result<Arc<CachedFile>, Error> {
@@ -74,8 +77,8 @@ impl<'a> Asset<'a> {
             let Content::Written(write) = view.content() else {
                 return Ok(CachedFile::new(self.read_whole(view)?, None));
             };
-            let (input, mut buffer) = (AssetInput::new(self, Asset::cached_document), buffer_pool::take());
-            input.run(write, &mut buffer)?;
+            let (input, mut buffer) = (AssetInput::new(self, Caching::Cached), buffer_pool::take());
+            input.write_view(write, &mut buffer)?;
             Ok(CachedFile::new(buffer_pool::shrink(buffer), input.misfit()))
         })
     }

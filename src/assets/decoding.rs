@@ -24,13 +24,13 @@ pub fn classify(
     types: &TypeTable,
     is_name_table: bool,
 ) -> (Option<DecodedBy>, ViewSet) {
-    let type_id = entry.address.listed_ids().type_id;
+    let type_id = entry.address.display_key().type_id;
     // The catalog's format for the type `bin` describes only the name tables.
     let has_format =
         || is_name_table || types.catalog().format(type_id).is_some_and(|format| format.name != BIN);
 
     let (decoded_by, finds_references) =
-        if let Some(decoder) = source.container.decoder(entry.origin.slot as usize) {
+        if let Some(decoder) = source.container.decoder(entry.location.slot as usize) {
             (Some(DecodedBy::Container), decoder.finds_references())
         } else if entry.address.key().is_none() {
             // The type id of such an entry is only for listings, and says nothing about its bytes.
@@ -58,10 +58,10 @@ impl<'a> Asset<'a> {
 
     /// The root struct that it is read with, if the catalog describes it.
     pub(crate) fn layout_choice(self) -> Option<LayoutChoice> {
-        Some(self.assets.choose_layout(self.origin().source, self.format()?))
+        Some(self.assets.choose_layout(self.location().source, self.format()?))
     }
 
-    /// Fails if the asset has only its bytes.
+    /// Fails if the asset has only its bytes. A user knows that as the lack of the view `json`, so the error says so.
     pub(crate) fn decoder(self) -> Result<Box<dyn Decoder + 'a>, Error> {
         self.find_decoder().ok_or_else(|| self.missing_view(ViewId::JSON))
     }
@@ -77,7 +77,7 @@ impl<'a> Asset<'a> {
 
     /// Reads and decodes it, without the cache. Bytes that do not fit their format are no error here:
     /// [`Self::check_fit`] makes one of them.
-    pub(crate) fn parse(self) -> Result<Document, Error> {
+    pub(crate) fn decode(self) -> Result<Document, Error> {
         let (decoder, data) = (self.decoder()?, self.data()?);
         self.assets.work.parses.increment();
         Ok(decoder.decode(data))
@@ -90,6 +90,6 @@ impl<'a> Asset<'a> {
         if let Some(hint) = self.container().misfit_hint(self.slot()) {
             error = error.reworded(ErrorKind::Misfit, format_args!("{misfit}; {hint}"));
         }
-        Err(self.locate(error))
+        Err(self.with_place(error))
     }
 }

@@ -13,11 +13,11 @@ pub enum Direction {
     UsedBy,
 }
 
-/// Two assets that a reference joins, by their indexes. In the direction `UsedBy`, it is `to` that refers.
+/// An asset and one that it uses or is used by, depending on the direction. Both are given by their indexes.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Edge {
-    pub from: u32,
-    pub to: u32,
+    pub asset: u32,
+    pub neighbour: u32,
 }
 
 pub struct Graph {
@@ -34,7 +34,8 @@ impl Graph {
         let referring: Vec<_> = assets.iter().filter(|asset| asset.has_references()).collect();
         let (uses, errors): (Vec<_>, Vec<_>) = referring.into_par_iter().map(edges_from).unzip();
         let uses = uses.concat();
-        let mut used_by: Vec<_> = uses.iter().map(|edge| Edge { from: edge.to, to: edge.from }).collect();
+        let mut used_by: Vec<_> =
+            uses.iter().map(|edge| Edge { asset: edge.neighbour, neighbour: edge.asset }).collect();
         used_by.par_sort_unstable();
         Self { uses, used_by, errors: errors.into_iter().flatten().collect() }
     }
@@ -50,20 +51,20 @@ impl Graph {
     /// The positions in [`Graph::edges`] of the edges that start at `asset`.
     pub fn positions_from(&self, direction: Direction, asset: u32) -> Range<usize> {
         let edges = self.edges(direction);
-        edges.partition_point(|edge| edge.from < asset)..edges.partition_point(|edge| edge.from <= asset)
+        edges.partition_point(|edge| edge.asset < asset)..edges.partition_point(|edge| edge.asset <= asset)
     }
 }
 
 /// The edges from `asset` to what it uses, and the error that may have kept some from being found.
 fn edges_from(asset: Asset<'_>) -> (Vec<Edge>, Option<Error>) {
-    let document = match asset.parse() {
+    let document = match asset.decode() {
         Ok(document) => document,
         Err(error) => return (Vec::new(), Some(error)),
     };
     let mut edges = Vec::new();
     asset.follow_references(&document, |_, target| {
         if let Some(target) = target {
-            edges.push(Edge { from: asset.index() as u32, to: target.index() as u32 });
+            edges.push(Edge { asset: asset.index() as u32, neighbour: target.index() as u32 });
         }
     });
     edges.sort_unstable();

@@ -18,34 +18,34 @@ pub struct LayoutChoice {
     pub reason: Reason,
 }
 
-/// The choice for one type in one source.
+/// The vote on the layout of one type in one source. Its scores and its choice are set when it is held.
 #[derive(Default)]
-struct PendingChoice {
+struct Vote {
     /// The indexes of the assets that it applies to.
     assets: Vec<usize>,
     scores: OnceLock<LayoutScores>,
     choice: OnceLock<LayoutChoice>,
 }
 
-pub struct LayoutChoices {
+pub struct Votes {
     /// The build that the user named, which settles every choice.
     given_build: Option<Build>,
     /// By source and type id, for the types that have more than one layout.
-    pending: BTreeMap<(u32, u32), PendingChoice>,
+    by_type: BTreeMap<(u32, u32), Vote>,
 }
 
-impl LayoutChoices {
+impl Votes {
     pub(super) fn new(catalog: &Catalog, entries: &[NamedEntry], given_build: Option<Build>) -> Self {
-        let mut pending: BTreeMap<_, PendingChoice> = BTreeMap::new();
+        let mut by_type: BTreeMap<_, Vote> = BTreeMap::new();
         for (index, NamedEntry { entry, decoded_by, .. }) in entries.iter().enumerate() {
             if *decoded_by == Some(DecodedBy::Catalog)
-                && let Some(format) = catalog.format(entry.address.listed_ids().type_id)
+                && let Some(format) = catalog.format(entry.address.display_key().type_id)
                 && format.layouts.len() > 1
             {
-                pending.entry((entry.origin.source, format.type_id)).or_default().assets.push(index);
+                by_type.entry((entry.location.source, format.type_id)).or_default().assets.push(index);
             }
         }
-        Self { given_build, pending }
+        Self { given_build, by_type }
     }
 }
 
@@ -54,37 +54,37 @@ impl Assets {
     pub(super) fn choose_layout(&self, source: u32, format: &Format) -> LayoutChoice {
         let catalog = self.catalog();
         let choice = |layout, reason| LayoutChoice { layout, build: catalog[layout].build, reason };
-        let Some(pending) = self.layouts.pending.get(&(source, format.type_id)) else {
+        let Some(vote) = self.votes.by_type.get(&(source, format.type_id)) else {
             return choice(format.layouts[0], Reason::Only);
         };
-        *pending.choice.get_or_init(|| {
-            if let Some(build) = self.layouts.given_build {
+        *vote.choice.get_or_init(|| {
+            if let Some(build) = self.votes.given_build {
                 return choice(catalog.layout(format, build), Reason::Given);
             }
-            let (layout, reason) = self.scores(pending, format).best(|| self.scores_of_all_types(source));
+            let (layout, reason) = self.scores(vote, format).best(|| self.scores_of_all_types(source));
             choice(layout, reason)
         })
     }
 
-    fn scores<'a>(&self, pending: &'a PendingChoice, format: &Format) -> &'a LayoutScores {
-        // An entry that cannot be read does not count here. It is reported when someone asks for it.
-        let readable = pending.assets.iter().filter_map(|&index| self.at(index).data().ok());
-        pending.scores.get_or_init(|| LayoutScores::new(self.catalog(), format, readable))
+    fn scores<'a>(&self, vote: &'a Vote, format: &Format) -> &'a LayoutScores {
+        vote.scores.get_or_init(|| {
+            // An entry that cannot be read does not count here. It is reported when someone asks for it.
+            let readable = vote.assets.iter().filter_map(|&index| self.at(index).data().ok());
+            LayoutScores::new(self.catalog(), format, readable)
+        })
     }
 
     fn scores_of_all_types(&self, source: u32) -> Vec<&LayoutScores> {
-        let of_source = self.layouts.pending.range((source, 0)..=(source, u32::MAX));
+        let of_source = self.votes.by_type.range((source, 0)..=(source, u32::MAX));
         of_source
-            .filter_map(|(&(_, type_id), pending)| {
-                Some(self.scores(pending, self.catalog().format(type_id)?))
-            })
+            .filter_map(|(&(_, type_id), vote)| Some(self.scores(vote, self.catalog().format(type_id)?)))
             .collect()
     }
 
     /// Each source and format that has a choice of layouts, and the choice if it has been made yet.
     pub(crate) fn layout_choices(&self) -> impl Iterator<Item = (usize, &Format, Option<LayoutChoice>)> {
-        self.layouts.pending.iter().filter_map(|(&(source, type_id), pending)| {
-            Some((source as usize, self.catalog().format(type_id)?, pending.choice.get().copied()))
+        self.votes.by_type.iter().filter_map(|(&(source, type_id), vote)| {
+            Some((source as usize, self.catalog().format(type_id)?, vote.choice.get().copied()))
         })
     }
 }

@@ -1,22 +1,22 @@
 //! One load of the user's sources: stacked, named, and ready to be read. It never changes once it is open.
 //!
 //! [`options`] opens it: it [stacks](stack) the sources and gives each entry its [name](naming) and its place
-//! in the [`directory`]. After that, [`find`] and [`lookup`] lead from names to assets, [`read`] and [`cached`]
+//! in the [table of paths](path_table). After that, [`find`] and [`lookup`] lead from names to assets, [`read`] and [`cached`]
 //! read them, and [`references`] leads from one asset to another.
 
 mod asset;
 mod buffer_pool;
 mod cached;
 mod decoding;
-mod directory;
 mod find;
 mod graph;
-mod indexes;
+mod id_maps;
 mod layout;
 mod lookup;
 pub(crate) mod name_table;
 mod naming;
 mod options;
+mod path_table;
 mod read;
 mod references;
 mod select;
@@ -30,11 +30,11 @@ use foldhash::HashMap;
 
 pub use asset::Asset;
 pub(crate) use cached::FilePart;
-pub(crate) use directory::{Child, Directory, FolderId};
 pub(crate) use graph::{Direction, Edge, Graph};
 pub(crate) use layout::LayoutChoice;
 pub(crate) use naming::ListedIds;
 pub use options::Options;
+pub(crate) use path_table::{Child, FolderId, PathTable};
 pub(crate) use read::AssetReader;
 pub use references::Reference;
 pub(crate) use select::{Sample, Selection};
@@ -45,7 +45,7 @@ use crate::decode::TypeTable;
 use crate::error::Error;
 use crate::name::{Address, EntryId};
 use crate::schema::Catalog;
-use crate::source::{Entry, Origin, Source};
+use crate::source::{Entry, EntryLocation, Source};
 use crate::view::Grouping;
 
 /// The assets of one or more sources, stacked so that a later source wins.
@@ -55,18 +55,18 @@ use crate::view::Grouping;
 pub struct Assets {
     types: TypeTable,
     sources: Vec<Source>,
-    /// The entries that no later source hides, in the order of the sources and their indexes.
+    /// The entries that no later source overrides, in the order of the sources and their indexes.
     entries: Vec<NamedEntry>,
     /// The path of each entry.
-    directory: Directory,
-    flat_directory: OnceLock<Directory>,
-    /// Where the name tables of all sources are, hidden or not.
-    name_tables: Vec<Origin>,
-    /// Where the `sporemaster/names` of all sources are, hidden or not.
-    embedded_lists: Vec<Origin>,
+    paths: PathTable,
+    flat_paths: OnceLock<PathTable>,
+    /// Where the name tables of all sources are, overridden or not.
+    name_tables: Vec<EntryLocation>,
+    /// Where the `sporemaster/names` of all sources are, overridden or not.
+    embedded_lists: Vec<EntryLocation>,
     user_lists: naming::UserLists,
-    indexes: indexes::Indexes,
-    layouts: layout::LayoutChoices,
+    id_maps: id_maps::IdMaps,
+    votes: layout::Votes,
     flaws: Vec<Error>,
     cache: Arc<Cache>,
     work: Work,
@@ -77,7 +77,7 @@ struct NamedEntry {
     entry: Entry,
     decoded_by: Option<decoding::DecodedBy>,
     /// The position of its row among the rows of all name tables.
-    row: Option<u32>,
+    row_position: Option<u32>,
     /// Whether its path shows a name, and not an id.
     has_name: bool,
 }
@@ -129,9 +129,9 @@ impl Assets {
         let mut seen: HashMap<&Address, u32> = HashMap::default();
         let mut ids = Vec::with_capacity(self.entries.len());
         for NamedEntry { entry, .. } in &self.entries {
-            let copies = seen.entry(&entry.address).or_default();
-            ids.push(EntryId { address: entry.address.clone(), copy: *copies });
-            *copies += 1;
+            let earlier = seen.entry(&entry.address).or_default();
+            ids.push(EntryId { address: entry.address.clone(), occurrence: *earlier });
+            *earlier += 1;
         }
         ids
     }
@@ -155,10 +155,10 @@ impl Assets {
     }
 
     /// The paths of the assets. The flat ones are worked out when they are first needed.
-    pub(crate) fn directory(&self, grouping: Grouping) -> &Directory {
+    pub(crate) fn paths(&self, grouping: Grouping) -> &PathTable {
         match grouping {
-            Grouping::Grouped => &self.directory,
-            Grouping::Flat => self.flat_directory.get_or_init(|| self.directory.flat()),
+            Grouping::Grouped => &self.paths,
+            Grouping::Flat => self.flat_paths.get_or_init(|| self.paths.flat()),
         }
     }
 
@@ -170,13 +170,13 @@ impl Assets {
         &self.work
     }
 
-    fn source_of(&self, origin: Origin) -> &Source {
-        &self.sources[origin.source as usize]
+    fn source_of(&self, location: EntryLocation) -> &Source {
+        &self.sources[location.source as usize]
     }
 
-    /// The decompressed bytes of any entry of the sources, even of one that a later source hides.
-    fn data_at(&self, origin: Origin) -> Result<Vec<u8>, ReadError> {
-        self.source_of(origin).container.data(origin.slot as usize)
+    /// The decompressed bytes of any entry of the sources, even of one that a later source overrides.
+    fn data_at(&self, location: EntryLocation) -> Result<Vec<u8>, ReadError> {
+        self.source_of(location).container.data(location.slot as usize)
     }
 }
 

@@ -9,15 +9,15 @@ use super::Assets;
 use crate::error::Error;
 use crate::name::{BIN, Key, Stem, hashed_type_id};
 use crate::parser;
-use crate::schema::Catalog;
+use crate::schema::{Catalog, StructId};
 use crate::value::{Document, Node, Value};
 
 pub const TYPE_ID: u32 = hashed_type_id(BIN);
 
 /// The name of the table in the game's own package, without its type.
-const GAME_STEM: &str = "catalog_131";
+pub const GAME_STEM: &str = "catalog_131";
 
-/// The years 2000 to 2099 in Unix seconds. The compile time is only believed to be in that unit, so a value
+/// The years 2000 to 2099 in Unix seconds. The community's research only guesses that unit for the compile time, so a value
 /// outside this range is not taken for a date.
 const PLAUSIBLE_TIMES: Range<i64> = 946_684_800..4_102_444_800;
 
@@ -26,9 +26,14 @@ pub fn game_key() -> Key {
     Key { type_id: TYPE_ID, group: 0, instance: Stem(GAME_STEM).instance() }
 }
 
-/// Parses a name table, unless the user's catalog has taken its format away.
+/// The root struct of a name table, which is the same in every build. A user's catalog may have taken it away.
+pub fn layout(catalog: &Catalog) -> Option<StructId> {
+    catalog.format_named(BIN)?.layouts.first().copied()
+}
+
+/// Parses a name table, unless it has no [`layout`].
 pub fn parse(catalog: &Catalog, data: Vec<u8>) -> Option<Document> {
-    Some(parser::decode(catalog, catalog.format_named(BIN)?.layouts[0], data))
+    Some(parser::decode(catalog, layout(catalog)?, data))
 }
 
 pub fn rows(table: &Document) -> impl Iterator<Item = Row<'_>> {
@@ -90,7 +95,7 @@ impl<'a> Row<'a> {
 pub struct NameTables(Vec<Document>);
 
 impl NameTables {
-    /// The rows of all tables. [`Asset::row`](super::Asset::row) is a position in this list.
+    /// The rows of all tables. [`Asset::row_position`](super::Asset::row_position) is a position in this list.
     pub fn rows(&self) -> Vec<Row<'_>> {
         self.0.iter().flat_map(rows).collect()
     }
@@ -100,9 +105,9 @@ impl Assets {
     /// Reads and parses the name tables again.
     pub(crate) fn name_tables(&self) -> Result<NameTables, Error> {
         let mut tables = Vec::new();
-        for &origin in &self.name_tables {
-            let path = &self.source_of(origin).path;
-            let data = self.data_at(origin).map_err(|error| Error::from_read_error(error).in_file(path))?;
+        for &location in &self.name_tables {
+            let path = &self.source_of(location).path;
+            let data = self.data_at(location).map_err(|error| Error::from_read_error(error).in_file(path))?;
             tables.extend(parse(self.catalog(), data));
         }
         Ok(NameTables(tables))

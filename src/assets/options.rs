@@ -3,7 +3,7 @@
 use std::path::{self, Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use super::layout::LayoutChoices;
+use super::layout::Votes;
 use super::naming::{self, EmbeddedNames, UserLists};
 use super::{Assets, stack};
 use crate::base::cache::Cache;
@@ -12,6 +12,8 @@ use crate::decode::TypeTable;
 use crate::error::Error;
 use crate::schema::{Build, Catalog, LazyCatalog};
 use crate::source::{Discovered, Discovery};
+
+const DEFAULT_CACHE_SIZE: usize = 64 << 20;
 
 /// How to open sources.
 ///
@@ -44,7 +46,7 @@ impl Options {
             catalog: None,
             name_lists: Vec::new(),
             build: None,
-            cache_size: 64 << 20,
+            cache_size: DEFAULT_CACHE_SIZE,
             loose_type: None,
             opener: file::open_mapped,
         }
@@ -126,25 +128,24 @@ impl Options {
             add_sources(&mut discovery)?;
             let Discovered { sources, mut entries, mut flaws } = discovery.finish();
 
-            // The names are read before stacking hides any entry, so that a mod never takes names away.
+            // The names are read before stacking removes any entry, so that a mod never takes names away.
             let embedded = EmbeddedNames::read(catalog.for_name_table(), &sources, &entries, &mut flaws);
             naming::apply_listed_ids(&user_lists, &embedded, &mut entries);
             stack::keep_visible(&mut entries);
-            let (entries, directory) =
-                naming::name_entries(&types, &sources, &user_lists, &embedded, entries);
-            naming::add_type_folders(&mut types, &entries, &directory);
+            let (entries, paths) =
+                naming::name_entries(&mut types, &sources, &user_lists, &embedded, entries);
 
             Ok(Assets {
-                layouts: LayoutChoices::new(types.catalog(), &entries, self.build),
-                name_tables: embedded.tables.iter().map(|(origin, _)| *origin).collect(),
-                embedded_lists: embedded.lists.iter().map(|(origin, _)| *origin).collect(),
+                votes: Votes::new(types.catalog(), &entries, self.build),
+                name_tables: embedded.tables.iter().map(|(location, _)| *location).collect(),
+                embedded_lists: embedded.lists.iter().map(|(location, _)| *location).collect(),
                 types,
                 user_lists,
                 sources,
                 entries,
-                directory,
-                flat_directory: OnceLock::new(),
-                indexes: Default::default(),
+                paths,
+                flat_paths: OnceLock::new(),
+                id_maps: Default::default(),
                 flaws,
                 cache,
                 work: Default::default(),
@@ -162,5 +163,19 @@ fn source_paths<I: Iterator<Item: AsRef<Path>>>(sources: I) -> Vec<PathBuf> {
         vec![sources.collect()]
     } else {
         sources.map(|path| path.as_ref().into()).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::dbpf::tests::support::{Entry, package};
+
+    #[test]
+    fn bytes_do_not_take_their_date_from_a_file_of_their_name() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let bytes = package(&[Entry::new("A.Phase", "")]);
+        let assets = Options::new().open_bytes(file.path().to_str().unwrap(), bytes).unwrap();
+        assert_eq!(assets.at(0).modified(), 0);
     }
 }

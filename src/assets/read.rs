@@ -1,4 +1,4 @@
-//! Reads an asset in a view, without keeping the result. The mount keeps results, through [`super::cached`].
+//! Reads an asset in a view, without keeping the file. The mount keeps files, through [`super::cached`].
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
@@ -19,16 +19,16 @@ impl<'a> Asset<'a> {
     /// Its decompressed bytes.
     pub(crate) fn data(self) -> Result<Vec<u8>, Error> {
         self.assets.work.reads.increment();
-        self.assets.data_at(self.origin()).map_err(|error| self.locate(Error::from_read_error(error)))
+        self.assets.data_at(self.location()).map_err(|error| self.with_place(Error::from_read_error(error)))
     }
 
     /// A range within its stored bytes.
     pub(crate) fn stored(self, range: Range<u64>) -> Result<Cow<'a, [u8]>, Error> {
         let bytes = self.container().stored(self.slot(), range.start, range.end - range.start);
-        bytes.map_err(|error| self.locate(Error::from_read_error(error)))
+        bytes.map_err(|error| self.with_place(Error::from_read_error(error)))
     }
 
-    /// Its stored bytes, in parts of a size that is fit to hold in memory.
+    /// Its stored bytes, in parts that are small enough to hold in memory.
     pub(crate) fn stored_parts(self) -> impl Iterator<Item = Result<Cow<'a, [u8]>, Error>> {
         let size = self.stored_size();
         (0..size).step_by(PART_SIZE as usize).map(move |offset| self.stored(clamp(offset, PART_SIZE, size)))
@@ -54,8 +54,8 @@ impl<'a> Asset<'a> {
             Content::Stored => Ok(self.stored(0..self.stored_size())?.into_owned()),
             Content::Decompressed => self.data(),
             Content::Written(write) => {
-                let (input, mut bytes) = (AssetInput::new(self, Asset::cached_document), Vec::new());
-                let outcome = input.run(write, &mut bytes);
+                let (input, mut bytes) = (AssetInput::new(self, Caching::Cached), Vec::new());
+                let outcome = input.write_view(write, &mut bytes);
                 // A misfit goes first, because it may be why the file could not be written.
                 match input.misfit() {
                     Some(misfit) => Err(misfit),
@@ -67,13 +67,13 @@ impl<'a> Asset<'a> {
 
     /// A reader for one or more of its views. `buffer` is scratch space, which a caller can use for many assets.
     pub(crate) fn reader<'b>(self, buffer: &'b mut Vec<u8>) -> AssetReader<'a, 'b> {
-        AssetReader { input: AssetInput::new(self, |asset| asset.parse().map(Arc::new)), buffer }
+        AssetReader { input: AssetInput::new(self, Caching::Uncached), buffer }
     }
 
     /// Reads it, and decodes it if it has a decoder. It fails with whatever is wrong.
     pub(crate) fn verify(self) -> Result<(), Error> {
         if self.has_decoder() {
-            return self.check_fit(&self.parse()?);
+            return self.check_fit(&self.decode()?);
         }
         if self.is_in(ViewId::DATA) && !self.is_read_in_parts(ViewId::DATA) {
             return self.data().map(drop);
@@ -82,23 +82,28 @@ impl<'a> Asset<'a> {
     }
 }
 
+/// Whether a document goes through the cache. A caller who visits each asset once would only fill that in vain.
+pub(super) enum Caching {
+    Cached,
+    Uncached,
+}
+
 /// An asset as a view sees it. It decodes the asset when a view first asks for that, and then keeps the document.
 pub(super) struct AssetInput<'a> {
     asset: Asset<'a>,
-    /// Gets the document, through the cache or without it.
-    load: fn(Asset<'a>) -> Result<Arc<Document>, Error>,
+    caching: Caching,
     document: OnceCell<Arc<Document>>,
 }
 
 impl<'a> AssetInput<'a> {
-    pub fn new(asset: Asset<'a>, load: fn(Asset<'a>) -> Result<Arc<Document>, Error>) -> Self {
-        Self { asset, load, document: OnceCell::new() }
+    pub fn new(asset: Asset<'a>, caching: Caching) -> Self {
+        Self { asset, caching, document: OnceCell::new() }
     }
 
     /// Replaces the contents of `buffer` by what a view's function `write` gives for this asset.
-    pub fn run(&self, write: WriteFile, buffer: &mut Vec<u8>) -> Result<(), Error> {
+    pub fn write_view(&self, write: WriteFile, buffer: &mut Vec<u8>) -> Result<(), Error> {
         buffer.clear();
-        write(self, buffer).map_err(|error| self.asset.locate(error))?;
+        write(self, buffer).map_err(|error| self.asset.with_place(error))?;
         self.asset.assets.work.renders.increment();
         Ok(())
     }
@@ -118,7 +123,10 @@ impl ViewInput for AssetInput<'_> {
         if let Some(document) = self.document.get() {
             return Ok(document);
         }
-        let document = (self.load)(self.asset)?;
+        let document = match self.caching {
+            Caching::Cached => self.asset.cached_document()?,
+            Caching::Uncached => Arc::new(self.asset.decode()?),
+        };
         Ok(self.document.get_or_init(|| document))
     }
 }
@@ -139,7 +147,7 @@ impl AssetReader<'_, '_> {
         let asset = self.input.asset;
         asset.require(view)?;
         if let Content::Written(write) = view.content() {
-            self.input.run(write, self.buffer)?;
+            self.input.write_view(write, self.buffer)?;
             sink(self.buffer)
         } else if asset.is_read_in_parts(view) {
             asset.stored_parts().try_for_each(|part| sink(&part?))

@@ -61,7 +61,7 @@ impl<'a> Asset<'a> {
         let Some(decoder) = self.find_decoder() else { return };
         decoder.visit_references(document, &mut |field| {
             let target = self.assets.resolve(&field.referent);
-            if target.is_some() || field.is_expected {
+            if target.is_some() || field.must_exist {
                 found(&field, target);
             }
         });
@@ -80,7 +80,7 @@ impl Assets {
     /// Nobody knows for sure which group the game gives `prefix!Name`. So this prefers the group of the prefix, or
     /// group 0 if there is no prefix, and otherwise takes any group.
     fn resolve_name(&self, name: AssetName<'_>) -> Option<Asset<'_>> {
-        let type_ids = self.types.candidate_ids(name.extension);
+        let type_ids = self.types.possible_ids(name.extension).all();
         let (group, instance) = (name.stem.prefix_id().unwrap_or(0), name.stem.instance());
         let first = type_ids.into_iter().find_map(|type_id| self.with_instance(type_id, instance).next())?;
         if first.key().group == group {

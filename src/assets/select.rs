@@ -2,7 +2,7 @@
 
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
-use super::{Asset, Assets, Child, Directory};
+use super::{Asset, Assets, Child, PathTable};
 use crate::base::text;
 use crate::error::{Error, ErrorKind};
 use crate::name::Key;
@@ -71,14 +71,14 @@ impl Asset<'_> {
     /// Whether `name` is that of its type's folder, or stands for its type id.
     pub(super) fn is_of_type(self, name: &str) -> bool {
         self.type_name().eq_ignore_ascii_case(name)
-            || self.assets.types.candidate_ids(name).contains(&self.key().type_id)
+            || self.assets.types.possible_ids(name).all().contains(&self.key().type_id)
     }
 }
 
 /// The names of the types that occur in `assets`, and of those that have a format.
 fn type_names(assets: &Assets) -> impl Iterator<Item = &str> {
-    let directory = &assets.directory;
-    let folders = directory.subfolders(Directory::ROOT).map(|folder| directory.name(Child::Folder(folder)));
+    let paths = &assets.paths;
+    let folders = paths.subfolders(PathTable::ROOT).map(|folder| paths.name(Child::Folder(folder)));
     folders.chain(assets.catalog().formats().iter().map(|format| format.name.as_str()))
 }
 

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::args::SelectionArgs;
 use super::output::{self, Outcome};
 use crate::base::text::{self, count, printable};
-use crate::ops::check::{self, CheckReport, Counts, Finding, Reason, SourceFile, TypeRow};
+use crate::ops::check::{self, CheckReport, CheckedFile, Counts, Finding, Reason, TypeRow};
 
 /// The least width of the column of types, which is that of `(files)`.
 const MIN_TYPE_WIDTH: usize = 7;
@@ -32,7 +32,7 @@ pub struct Check {
 #[derive(Serialize)]
 struct JsonReport<'a> {
     assetfs: &'static str,
-    sources: Vec<SourceFile>,
+    sources: Vec<CheckedFile>,
     flaws: Vec<String>,
     #[serde(flatten)]
     report: &'a CheckReport<'a>,
@@ -103,7 +103,7 @@ fn layout_and_reason(row: &TypeRow<'_>) -> String {
 }
 
 fn write_finding(out: &mut dyn Write, finding: &Finding) -> io::Result<()> {
-    let Finding { structure, field, failed, doubtful, advice, example } = finding;
+    let Finding { structure, field, failed, doubtful, remedy, example } = finding;
     let (word, colour) =
         if *failed > 0 { ("failure", AnsiColor::Red) } else { ("warning", AnsiColor::Yellow) };
     let location = match (structure, field) {
@@ -121,8 +121,8 @@ fn write_finding(out: &mut dyn Write, finding: &Finding) -> io::Result<()> {
     let style = colour.on_default().bold();
     writeln!(out, "\n{style}{word}:{style:#} {}: {}", printable(&location), counts.join(", "))?;
     writeln!(out, "  example: {}: {}", example.asset, example.message)?;
-    if let Some(advice) = advice {
-        writeln!(out, "  remedy:  {advice}")?;
+    if let Some(remedy) = remedy {
+        writeln!(out, "  remedy:  {remedy}")?;
     }
     Ok(())
 }

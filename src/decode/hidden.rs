@@ -1,4 +1,4 @@
-//! Hidden bytes: those that belong to a value, but that no rendering shows. Two versions of an asset can differ
+//! Hidden bytes: those of an entry that no rendering shows. Two versions of an asset can differ
 //! in them alone.
 
 use std::borrow::Cow;
@@ -28,7 +28,8 @@ pub enum HiddenRun<'a> {
     Padding(Range<usize>),
     /// A gap between the fields of a struct that starts at `struct_start`.
     Gap { gap: &'a Gap, struct_start: usize },
-    /// The hashes of a string. Where the value holds more than that string, `hashed` is the string.
+    /// The hashes of a string. `hashed` is that string, or `None` if the string is the whole value, which has then
+    /// been found equal before its hidden bytes are compared.
     Hashes { range: Range<usize>, hashed: Option<Cow<'a, str>> },
     /// What follows the text in a buffer of fixed size.
     AfterNul { buffer: Range<usize>, text_len: usize },
@@ -38,7 +39,7 @@ pub enum HiddenRun<'a> {
 
 impl HiddenRun<'_> {
     /// The old and the new bytes to compare, if the two runs are the same part of a value.
-    fn pair(old: &Self, new: &Self) -> Option<(HiddenKind, [Range<usize>; 2])> {
+    fn ranges_to_compare(old: &Self, new: &Self) -> Option<(HiddenKind, [Range<usize>; 2])> {
         let moved = |start: usize, range: &Range<usize>| start + range.start..start + range.end;
         match (old, new) {
             // Padding of another length follows from a change before it, which is reported by itself.
@@ -64,7 +65,8 @@ impl HiddenRun<'_> {
             ) => {
                 // One text can have two lengths in two encodings, and a buffer two sizes in two builds.
                 let size = old.len().min(new.len());
-                let in_both = size.min(*old_len.max(new_len))..size;
+                let after_both_texts = usize::max(*old_len, *new_len);
+                let in_both = after_both_texts.min(size)..size;
                 Some((HiddenKind::AfterNul, [moved(old.start, &in_both), moved(new.start, &in_both)]))
             }
             // A stored pointer is a stale address, so all that counts is whether it is zero. That also changes
@@ -108,11 +110,14 @@ impl<'a> HiddenBytes<'a> {
     }
 
     /// The ranges to compare for two versions of a value. Each array holds the old side and then the new.
-    pub fn pairs(
-        sides: &[Self; 2],
-        values: [Node<'_>; 2],
-    ) -> impl Iterator<Item = (HiddenKind, [Range<usize>; 2])> {
-        let new_runs = sides[1].runs_of(values[1]);
-        new_runs.filter_map(move |new| sides[0].runs_of(values[0]).find_map(|old| HiddenRun::pair(old, new)))
+    pub fn counterparts(sides: &[Self; 2], values: [Node<'_>; 2]) -> Vec<(HiddenKind, [Range<usize>; 2])> {
+        let mut counterparts = Vec::new();
+        for new in sides[1].runs_of(values[1]) {
+            let mut old_runs = sides[0].runs_of(values[0]);
+            if let Some(found) = old_runs.find_map(|old| HiddenRun::ranges_to_compare(old, new)) {
+                counterparts.push(found);
+            }
+        }
+        counterparts
     }
 }

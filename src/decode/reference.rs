@@ -10,7 +10,7 @@ pub struct ReferenceField<'a, 'p> {
     pub referent: Referent<'a>,
     /// Whether the asset belongs in the same package. If it does not, the field counts as a reference only when
     /// a source has the asset, and is never reported as missing.
-    pub is_expected: bool,
+    pub must_exist: bool,
 }
 
 /// The asset that a field refers to.

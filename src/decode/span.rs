@@ -1,5 +1,6 @@
 //! What each byte of an entry is.
 
+use std::mem;
 use std::ops::Range;
 
 use crate::base::text::count;
@@ -16,6 +17,7 @@ pub struct Span {
     pub anomaly: Option<Anomaly>,
 }
 
+#[derive(PartialEq)]
 pub enum Role {
     /// A value, as the text rendering spells it.
     Value(String),
@@ -70,32 +72,42 @@ impl<'a> SpanList<'a> {
     /// Puts the spans in order, and gives a span to every byte that has none.
     pub fn finish(mut self, order: ReadOrder) -> Vec<Span> {
         let len = self.document.data().len();
-        // The decoder has passed every byte before `read_up_to`, so one that has no span is uncovered.
-        let (read_up_to, role_of_rest) = match (self.document.misfit(), order) {
-            (None, _) => (len, Role::Unread),
-            (Some(misfit), _) if matches!(misfit.problem, Problem::LeftOver(_)) => {
-                (misfit.offset, Role::LeftOver)
-            }
-            (Some(misfit), ReadOrder::StartToEnd) => (misfit.offset, Role::Unread),
-            (Some(_), ReadOrder::FollowsPointers) => (0, Role::Unread),
-        };
-        let without_field = |range, role| Span { range, path: String::new(), role, anomaly: None };
-
+        let mut spans = Vec::with_capacity(self.spans.len());
+        let mut end = 0;
         self.spans.sort_by_key(|span| span.range.start);
-        let (mut spans, mut end) = (Vec::with_capacity(self.spans.len()), 0);
-        for mut span in self.spans {
+        for mut span in mem::take(&mut self.spans) {
+            // In an entry that is cut short, a field may reach past the end, or into what the blob was taken for.
             span.range = span.range.start.max(end)..span.range.end.min(len);
-            if !span.range.is_empty() {
-                let role = if end < read_up_to { Role::Uncovered } else { Role::Unread };
-                spans.push(without_field(end..span.range.start, role));
-                end = span.range.end;
-                spans.push(span);
+            if span.range.is_empty() {
+                continue;
             }
+            self.push_without_field(&mut spans, end..span.range.start, order);
+            end = span.range.end;
+            spans.push(span);
         }
-        let rest = read_up_to.clamp(end, len);
-        spans.push(without_field(end..rest, Role::Uncovered));
-        spans.push(without_field(rest..len, role_of_rest));
-        spans.retain(|span| !span.range.is_empty());
+        // The bytes after the last span have one role up to a misfit, and may have another from there on.
+        let misfit_at = self.document.misfit().map_or(len, |misfit| misfit.offset.clamp(end, len));
+        let split_at = if self.role_without_field(end, order) == Role::Uncovered { misfit_at } else { end };
+        self.push_without_field(&mut spans, end..split_at, order);
+        self.push_without_field(&mut spans, split_at..len, order);
         spans
+    }
+
+    fn push_without_field(&self, spans: &mut Vec<Span>, range: Range<usize>, order: ReadOrder) {
+        if !range.is_empty() {
+            let role = self.role_without_field(range.start, order);
+            spans.push(Span { range, path: String::new(), role, anomaly: None });
+        }
+    }
+
+    /// The role of a byte that no field has a span for.
+    fn role_without_field(&self, offset: usize, order: ReadOrder) -> Role {
+        let Some(misfit) = self.document.misfit() else { return Role::Uncovered };
+        let is_before_misfit = offset < misfit.offset;
+        match (&misfit.problem, order) {
+            (Problem::LeftOver(_), _) | (_, ReadOrder::StartToEnd) if is_before_misfit => Role::Uncovered,
+            (Problem::LeftOver(_), _) => Role::LeftOver,
+            _ => Role::Unread,
+        }
     }
 }

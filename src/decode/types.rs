@@ -9,7 +9,8 @@ use foldhash::HashMap;
 
 use super::catalog::Gaps;
 use super::{CatalogDecoder, Decoder, KNOWN_TYPES};
-use crate::name::{hash, hashed_type_id};
+use crate::base::text;
+use crate::name::{AssetName, hash, hashed_type_id};
 use crate::schema::{Catalog, LazyCatalog, StructId};
 
 /// A row of [`KNOWN_TYPES`].
@@ -24,7 +25,7 @@ impl KnownType {
         Self { extension, id, decoder: None }
     }
 
-    /// A type whose id is the hash of its bare extension, which is Spore's rule.
+    /// A type whose id is the hash of its bare extension, as for most of those in SporeModder-FX's list.
     pub const fn hashed(extension: &'static str) -> Self {
         Self::with_id(extension, hash::name(extension.as_bytes()))
     }
@@ -40,6 +41,24 @@ impl KnownType {
 
     fn by_extension(extension: &str) -> Option<&'static Self> {
         KNOWN_TYPES.iter().find(|known| known.extension.eq_ignore_ascii_case(extension))
+    }
+}
+
+/// The ids that the name of a type may stand for. Some of them may be equal.
+#[derive(Clone, Copy)]
+pub struct PossibleIds {
+    /// The id of the type's format, or else `by_darkspore`.
+    pub preferred: u32,
+    /// The hash of `Type.bin`.
+    by_darkspore: u32,
+    /// The id in [`KNOWN_TYPES`], or else the hash of `Type`.
+    by_spore: u32,
+}
+
+impl PossibleIds {
+    /// The likeliest comes first.
+    pub fn all(self) -> [u32; 3] {
+        [self.preferred, self.by_darkspore, self.by_spore]
     }
 }
 
@@ -84,7 +103,7 @@ impl TypeTable {
     }
 
     /// The id of a file that is named `Name.{extension}`, whether or not there is an entry of that type.
-    pub fn id(&self, extension: &str) -> u32 {
+    pub fn id_of_file(&self, extension: &str) -> u32 {
         if let Some(&id) = self.folder_ids(extension).first() {
             return id;
         }
@@ -95,28 +114,29 @@ impl TypeTable {
             .unwrap_or_else(|| hashed_type_id(extension))
     }
 
-    /// Every id that `extension` may stand for in a name that a package or a user gives, the likeliest first.
-    /// An id may be repeated.
+    /// The ids that `extension` may stand for in a reference, or in a name that a user looks up.
     ///
     /// No name list plays a part, so that a reference leads to the same asset with and without `--registry`.
-    pub fn candidate_ids(&self, extension: &str) -> [u32; 3] {
+    pub fn possible_ids(&self, extension: &str) -> PossibleIds {
         if let Some(id) = hex_type_id(extension) {
-            return [id; 3];
+            return PossibleIds { preferred: id, by_darkspore: id, by_spore: id };
         }
-        let darkspore_id = hashed_type_id(extension);
-        let spore_id = KnownType::by_extension(extension)
-            .map_or_else(|| hash::name(extension.as_bytes()), |known| known.id);
-        [self.format_id(extension).unwrap_or(darkspore_id), darkspore_id, spore_id]
+        let by_darkspore = hashed_type_id(extension);
+        let by_spore = match KnownType::by_extension(extension) {
+            Some(known) => known.id,
+            None => hash::name(extension.as_bytes()),
+        };
+        PossibleIds { preferred: self.format_id(extension).unwrap_or(by_darkspore), by_darkspore, by_spore }
     }
 
     /// The ids of the entries that a row `Name.{extension}` of a name table gives its name to. There is
     /// at least one, and the likeliest comes first.
-    pub fn recorded_ids(&self, extension: &str) -> Vec<u32> {
-        let [format_id, darkspore_id, spore_id] = self.candidate_ids(extension);
-        let mut ids = vec![format_id, darkspore_id];
+    pub fn ids_of_table_row(&self, extension: &str) -> Vec<u32> {
+        let PossibleIds { preferred, by_darkspore, by_spore } = self.possible_ids(extension);
+        let mut ids = vec![preferred, by_darkspore];
         // A name table is Darkspore's, so Spore's rule counts only for the types that are known to follow it.
-        if KnownType::by_extension(extension).is_some() && spore_id != format_id {
-            ids.push(spore_id);
+        if KnownType::by_extension(extension).is_some() && by_spore != preferred {
+            ids.push(by_spore);
         }
         ids.dedup();
         ids
@@ -158,6 +178,20 @@ impl TypeTable {
     pub fn decodes(&self, extension: &str) -> bool {
         self.format_id(extension).is_some()
             || KnownType::by_extension(extension).is_some_and(|known| known.decoder.is_some())
+    }
+
+    /// Whether a file of this name has a decoder. Its type alone does not tell for `bin`.
+    pub fn decodes_file(&self, name: AssetName<'_>) -> bool {
+        !name.is_bin_without_format() && self.decodes(name.extension)
+    }
+
+    /// The message for a user who has named a type that has no format.
+    pub fn no_format_message(&self, extension: &str) -> String {
+        let formats = self.catalog().formats().iter().map(|format| &format.name);
+        // Most files of the type `bin` have no format. Suggesting `bin` for them would not help.
+        let hint =
+            if self.decodes(extension) { String::new() } else { text::did_you_mean(extension, formats) };
+        format!("no format describes the type {extension}{hint}")
     }
 
     /// The decoder that [`KNOWN_TYPES`] has for the type `id`.

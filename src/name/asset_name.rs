@@ -24,20 +24,25 @@ pub const fn hashed_type_id(extension: &str) -> u32 {
     if extension.as_bytes().eq_ignore_ascii_case(BIN.as_bytes()) { id } else { hash::extend(id, b".bin") }
 }
 
+/// The id of the group that a folder or a prefix names.
+pub fn group_id<T: NameText + ?Sized>(name: &T) -> u32 {
+    hash::id(&name.encoded_bytes())
+}
+
 /// A name is either text from a user or bytes from a package. Both are split at the same ASCII characters.
 pub trait NameText: AsRef<[u8]> + Index<Range<usize>, Output = Self> {
     /// The bytes that a package would store for it. The game hashes these.
-    fn stored_bytes(&self) -> Cow<'_, [u8]>;
+    fn encoded_bytes(&self) -> Cow<'_, [u8]>;
 }
 
 impl NameText for str {
-    fn stored_bytes(&self) -> Cow<'_, [u8]> {
+    fn encoded_bytes(&self) -> Cow<'_, [u8]> {
         text::encode(self)
     }
 }
 
 impl NameText for [u8] {
-    fn stored_bytes(&self) -> Cow<'_, [u8]> {
+    fn encoded_bytes(&self) -> Cow<'_, [u8]> {
         self.into()
     }
 }
@@ -95,7 +100,28 @@ impl<'a> AssetName<'a> {
     /// is how the game names its own files.
     pub fn parse_reference(name: &'a str) -> Self {
         let name = Self::parse(name);
-        if name.is_bin() && name.stem.0.contains('.') { Self::parse(name.stem.0) } else { name }
+        if name.is_bin() { name.without_suffix().unwrap_or(name) } else { name }
+    }
+
+    /// Parses the name of an archive's inner file, which need not have a type. A final dot is part of its stem.
+    pub fn parse_inner_file(name: &'a str) -> Self {
+        match Self::parse_file_name(name) {
+            Some(parsed) if !parsed.extension.is_empty() => parsed,
+            _ => Self::split_at_dot(name, None),
+        }
+    }
+
+    /// The name of the file `file_name`, to which the user has given the type `extension`. Whatever follows the
+    /// file's first dot is dropped, because it is not the type: `dump.tmp.1` is `dump`.
+    pub fn with_given_type(file_name: &'a str, extension: &'a str) -> Option<Self> {
+        let stem = file_name.split('.').find(|part| !part.is_empty())?;
+        Some(Self { stem: Stem(stem), extension })
+    }
+
+    /// The name that is left when this name's type is really the suffix of a view: `a.Noun` of `a.Noun.bin`.
+    /// There is none if that would have no type.
+    pub fn without_suffix(self) -> Option<Self> {
+        self.stem.0.contains('.').then(|| Self::parse(self.stem.0))
     }
 
     fn is_bin(self) -> bool {
@@ -121,12 +147,12 @@ impl<'a, T: NameText + ?Sized> Stem<'a, T> {
 
     /// The group id that the prefix stands for.
     pub fn prefix_id(self) -> Option<u32> {
-        self.prefix().map(|prefix| hash::id(&prefix.stored_bytes()))
+        self.prefix().map(group_id)
     }
 
     /// The instance id that the stem stands for. The prefix plays no part in it.
     pub fn instance(self) -> u64 {
-        let name = self.without_prefix().stored_bytes();
+        let name = self.without_prefix().encoded_bytes();
         hash::hex_id(&name).unwrap_or_else(|| hash::name(&name).into())
     }
 }
@@ -165,8 +191,8 @@ impl Stem<'_> {
 }
 
 impl<'a> AssetName<'a, [u8]> {
-    /// The three words that a `key` field stores beside this string: its instance, type and group. The word of a
-    /// missing part is 0.
+    /// The three hashes that a `key` field stores beside this string, in their stored order: those of the
+    /// instance, the type and the group. That of a missing part is 0.
     pub fn key_words(self) -> [u32; 3] {
         let id_or_zero = |part: &[u8]| if part.is_empty() { 0 } else { hash::id(part) };
         let group = self.stem.prefix().unwrap_or_default();
@@ -176,7 +202,8 @@ impl<'a> AssetName<'a, [u8]> {
 
 impl fmt::Display for AssetName<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}.{}", self.stem.0, self.extension)
+        let dot = if self.extension.is_empty() { "" } else { "." };
+        write!(f, "{}{dot}{}", self.stem.0, self.extension)
     }
 }
 

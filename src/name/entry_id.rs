@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Stem, hash};
+use super::{Stem, group_id, hash};
 
 /// The three ids under which a package lists an entry.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -12,7 +12,7 @@ pub struct Key {
     /// The id of its group. Most of Darkspore's assets are in group 0.
     pub group: u32,
     /// The hash of its name. Darkspore uses only the lower 32 bits. In a DBPF 1.x package, the upper half is the
-    /// record's second id word.
+    /// record's second id word. See "The container" in the docs' page on formats.
     pub instance: u64,
 }
 
@@ -26,9 +26,21 @@ impl Key {
         stem: Stem<'_>,
         listed_id: impl Fn(&str) -> Option<u32>,
     ) -> Self {
-        let id = |name| listed_id(name).map_or_else(|| Stem(name).instance(), u64::from);
-        let group = group.or(stem.prefix()).map_or(0, |group| id(group) as u32);
-        Self { type_id, group, instance: id(stem.without_prefix()) }
+        let group = match group.or(stem.prefix()) {
+            Some(name) => listed_id(name).unwrap_or_else(|| group_id(name)),
+            None => 0,
+        };
+        let instance = listed_id(stem.without_prefix()).map_or_else(|| stem.instance(), u64::from);
+        Self { type_id, group, instance }
+    }
+
+    /// Whether a loose asset with this key, whose path gives no group, may stand for the entry of its type and
+    /// instance in `group`.
+    ///
+    /// A plain `x` has group 0 only for lack of another, so it may stand for an entry of any group. `a!x` has the
+    /// group `a`. It may stand for an entry of group 0, but for none of the group `b`.
+    pub(crate) fn may_stand_for_group(self, group: u32) -> bool {
+        self.group == group || self.group == 0 || group == 0
     }
 }
 
@@ -38,10 +50,10 @@ impl Key {
 pub enum Address {
     /// An entry of a package, or a loose asset.
     Key(Key),
-    /// A whole file that a container is made of.
-    File(Arc<str>),
-    /// A numbered object inside such a file.
-    Object { file: Arc<str>, type_id: u32, number: i64 },
+    /// One of the files that an archive is made of, such as a bundle's serialized file or its `.resS`.
+    InnerFile(Arc<str>),
+    /// An object inside such a file. Unity calls its id the path id.
+    Object { file: Arc<str>, type_id: u32, object_id: i64 },
 }
 
 impl Address {
@@ -49,15 +61,15 @@ impl Address {
     pub fn key(&self) -> Option<Key> {
         match self {
             Self::Key(key) => Some(*key),
-            Self::File(_) | Self::Object { .. } => None,
+            Self::InnerFile(_) | Self::Object { .. } => None,
         }
     }
 
-    /// The number that it answers to besides its name, if it has one.
-    pub fn number(&self) -> Option<i64> {
+    /// Its id within its inner file, if it is an object. A user can give that in place of its name.
+    pub fn object_id(&self) -> Option<i64> {
         match self {
-            Self::Object { number, .. } => Some(*number),
-            Self::Key(_) | Self::File(_) => None,
+            Self::Object { object_id, .. } => Some(*object_id),
+            Self::Key(_) | Self::InnerFile(_) => None,
         }
     }
 
@@ -66,26 +78,28 @@ impl Address {
     /// `index.tsv` has these columns for every entry, so an entry without a key gets ids that follow from its
     /// address. They do not identify it, because the names of two files may have one hash.
     #[inline]
-    pub fn listed_ids(&self) -> Key {
+    pub fn display_key(&self) -> Key {
         match self {
             Self::Key(key) => *key,
-            Self::File(file) => Key { type_id: 0, group: hash::name(file.as_bytes()), instance: 0 },
-            Self::Object { file, type_id, number } => Key {
+            Self::InnerFile(file) => Key { type_id: 0, group: hash::name(file.as_bytes()), instance: 0 },
+            Self::Object { file, type_id, object_id } => Key {
                 type_id: *type_id,
                 group: hash::name(file.as_bytes()),
-                instance: number.cast_unsigned(),
+                instance: object_id.cast_unsigned(),
             },
         }
     }
 
-    /// The address that a later source must hold to replace this entry.
+    /// The address by which it is stacked: it overrides, and is overridden by, the entries that have the same one.
     ///
-    /// Objects refer to each other by number, so two versions of a file must not be mixed: a file is replaced
-    /// with all of its objects.
-    pub fn replaced_by(&self) -> Self {
+    /// Objects refer to each other by id, so two versions of a file must not be mixed: a file is overridden
+    /// with all of its objects. Its name counts in any letter case, as it does in the tree.
+    pub fn stacking_address(&self) -> Self {
         match self {
             Self::Key(key) => Self::Key(*key),
-            Self::File(file) | Self::Object { file, .. } => Self::File(file.to_ascii_lowercase().into()),
+            Self::InnerFile(file) | Self::Object { file, .. } => {
+                Self::InnerFile(file.to_ascii_lowercase().into())
+            }
         }
     }
 }
@@ -95,5 +109,5 @@ impl Address {
 pub struct EntryId {
     pub address: Address,
     /// How many earlier entries have the same address.
-    pub copy: u32,
+    pub occurrence: u32,
 }

@@ -1,6 +1,6 @@
 //! The hash that turns a name into an id.
 //!
-//! It is the 32-bit FNV-1 of the name in ASCII lower case. Some sources call it FNV-1a, but only FNV-1 gives the
+//! It is the 32-bit FNV-1 of the name in ASCII lower case. Some projects call it FNV-1a, but only FNV-1 gives the
 //! published ids. See "Names" in `docs/formats.md`.
 
 const FNV_OFFSET_BASIS: u32 = 0x811C_9DC5;

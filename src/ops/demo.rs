@@ -2,8 +2,9 @@
 
 use serde_json::json;
 
+use crate::assets::name_table;
 use crate::dbpf::{self, Body};
-use crate::name::{AssetName, Key};
+use crate::name::{AssetName, BIN, Key};
 use crate::parser::encode;
 use crate::render::read::{Omitted, Syntax, read};
 use crate::schema::{Build, Catalog};
@@ -28,7 +29,11 @@ pub fn package() -> Vec<u8> {
             "version": 1,
         }));
     }
-    bodies.push(body(&catalog, "catalog_131.bin", &json!({ "entries": rows }).to_string()));
+    bodies.push(body(
+        &catalog,
+        &format!("{}.{BIN}", name_table::GAME_STEM),
+        &json!({ "entries": rows }).to_string(),
+    ));
     let mut package = Vec::new();
     dbpf::write(&mut package, &bodies).expect("the demo is small");
     package

@@ -15,7 +15,7 @@ pub struct Explanation<'a> {
 
 /// Fails if the asset cannot be read or has no decoder. One that does not fit is explained as far as it does.
 pub fn explain(asset: Asset<'_>) -> Result<Explanation<'_>, Error> {
-    let document = asset.parse()?;
+    let document = asset.decode()?;
     let spans = asset.decoder()?.spans(&document);
     let root_name = match asset.layout_choice() {
         Some(choice) => &asset.assets().catalog()[choice.layout].name,

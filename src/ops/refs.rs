@@ -1,6 +1,7 @@
 //! Follows references from one asset or from many, in either direction. No function here parses an asset twice.
 
 use std::collections::VecDeque;
+use std::mem;
 
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
@@ -10,16 +11,9 @@ use crate::error::Error;
 use crate::name::AssetName;
 
 /// A reference, and the asset that holds it.
-#[derive(Clone)]
 pub struct HeldReference<'a> {
     pub holder: Asset<'a>,
     pub reference: Reference<'a>,
-}
-
-impl HeldReference<'_> {
-    fn target_index(&self) -> Option<usize> {
-        self.reference.target().map(Asset::index)
-    }
 }
 
 #[derive(Default)]
@@ -29,101 +23,125 @@ pub struct RefsReport<'a> {
     pub errors: Vec<Error>,
 }
 
+/// An asset with those of its references that a search has kept.
+struct Holder<'a> {
+    asset: Asset<'a>,
+    references: Vec<Reference<'a>>,
+}
+
+impl<'a> RefsReport<'a> {
+    /// Adds the references of `holder` that `is_wanted` accepts.
+    fn add(&mut self, holder: &Holder<'a>, is_wanted: impl Fn(&Reference<'a>) -> bool) {
+        for reference in holder.references.iter().filter(|reference| is_wanted(reference)) {
+            self.references.push(HeldReference { holder: holder.asset, reference: reference.clone() });
+        }
+    }
+
+    /// Parses `assets` on all cores, and keeps the references whose target `is_wanted` accepts. It records why an
+    /// asset could not be read whole.
+    fn scan(
+        &mut self,
+        assets: &[Asset<'a>],
+        is_wanted: impl Fn(Option<Asset<'a>>) -> bool + Sync,
+    ) -> Vec<Holder<'a>> {
+        let scan_one = |&asset: &Asset<'a>| {
+            let (references, error) = match asset.decode() {
+                Ok(document) => {
+                    (asset.references_in(&document, &is_wanted), asset.check_fit(&document).err())
+                }
+                Err(error) => (Vec::new(), Some(error)),
+            };
+            (Holder { asset, references }, error)
+        };
+        let (holders, errors): (Vec<_>, Vec<_>) =
+            assets.par_iter().filter(|asset| asset.has_references()).map(scan_one).unzip();
+        self.errors.extend(errors.into_iter().flatten());
+        holders
+    }
+
+    /// Adds the references of `holders` that lead to `start`. With `recursive`, it also adds those that lead to
+    /// their holders in turn. They are in the order in which a breadth-first search meets their holders.
+    fn add_references_to(&mut self, holders: &[Holder<'a>], start: &[Asset<'a>], recursive: bool) {
+        let mut holders_by_target: HashMap<usize, Vec<&Holder<'a>>> = HashMap::default();
+        for holder in holders {
+            for target in holder.references.iter().filter_map(Reference::target) {
+                holders_by_target.entry(target.index()).or_default().push(holder);
+            }
+        }
+
+        let mut reached = indexes(start);
+        let mut queue: VecDeque<_> = start.iter().map(|asset| asset.index()).collect();
+        let (mut holders_in_order, mut seen_holders) = (Vec::new(), HashSet::default());
+        while let Some(target) = queue.pop_front() {
+            for holder in holders_by_target.remove(&target).unwrap_or_default() {
+                if seen_holders.insert(holder.asset.index()) {
+                    holders_in_order.push(holder);
+                }
+                if recursive && reached.insert(holder.asset.index()) {
+                    queue.push_back(holder.asset.index());
+                }
+            }
+        }
+        // A holder may also refer to an asset that the search reached later, so its references are chosen only now.
+        for holder in holders_in_order {
+            self.add(holder, |reference| {
+                reference.target().is_some_and(|target| reached.contains(&target.index()))
+            });
+        }
+    }
+}
+
 /// What `start` refers to. With `recursive`, also what those refer to in turn, nearest first.
 pub fn uses<'a>(start: &[Asset<'a>], recursive: bool) -> RefsReport<'a> {
     let mut report = RefsReport::default();
-    let mut seen = indexes(start);
-    let mut holders = start.to_vec();
-    while !holders.is_empty() {
-        let mut found = scan(&holders, |_| true);
-        holders.clear();
-        if recursive {
-            let targets = found.references.iter().filter_map(|held| held.reference.target());
-            holders.extend(targets.filter(|target| seen.insert(target.index())));
+    let mut reached = indexes(start);
+    let mut to_scan = start.to_vec();
+    while !to_scan.is_empty() {
+        for Holder { asset, references } in report.scan(&mem::take(&mut to_scan), |_| true) {
+            for reference in references {
+                if recursive
+                    && let Some(target) = reference.target()
+                    && reached.insert(target.index())
+                {
+                    to_scan.push(target);
+                }
+                report.references.push(HeldReference { holder: asset, reference });
+            }
         }
-        report.references.append(&mut found.references);
-        report.errors.append(&mut found.errors);
     }
     report
 }
 
 /// What refers to `start`. With `recursive`, also what refers to those in turn, nearest first.
 pub fn used_by<'a>(assets: &'a Assets, start: &[Asset<'a>], recursive: bool) -> RefsReport<'a> {
+    let mut report = RefsReport::default();
     let in_start = indexes(start);
     let may_be_needed = |target: Asset<'_>| recursive || in_start.contains(&target.index());
-    let all = scan(&Vec::from_iter(assets.iter()), |target| target.is_some_and(may_be_needed));
-    RefsReport { references: follow_backwards(&all.references, start, recursive), errors: all.errors }
+    let holders = report.scan(&Vec::from_iter(assets.iter()), |target| target.is_some_and(may_be_needed));
+    report.add_references_to(&holders, start, recursive);
+    report
 }
 
 /// Like [`used_by`], for an asset that no source has.
 pub fn used_by_missing<'a>(assets: &'a Assets, name: &str, recursive: bool) -> RefsReport<'a> {
-    let all = scan(&Vec::from_iter(assets.iter()), |target| recursive || target.is_none());
-    let wanted = AssetName::parse_reference(name);
-    let names_it = |held: &&HeldReference<'_>| {
-        let written = AssetName::parse_reference(held.reference.name());
-        // A reference may leave its type to its field.
-        let has_its_type =
-            written.extension.is_empty() || written.extension.eq_ignore_ascii_case(wanted.extension);
-        held.reference.target().is_none() && has_its_type && written.stem.instance() == wanted.stem.instance()
-    };
-    let mut references: Vec<_> = all.references.iter().filter(names_it).cloned().collect();
-    if recursive {
-        let holders: Vec<_> = references.iter().map(|held| held.holder).collect();
-        references.extend(follow_backwards(&all.references, &holders, true));
-    }
-    RefsReport { references, errors: all.errors }
-}
-
-/// Parses `holders` on all cores, and keeps the references whose target `is_wanted` accepts. Those of one holder
-/// stay together.
-fn scan<'a>(holders: &[Asset<'a>], is_wanted: impl Fn(Option<Asset<'a>>) -> bool + Sync) -> RefsReport<'a> {
-    let scan_one = |&holder: &Asset<'a>| match holder.parse() {
-        Ok(document) => {
-            (holder, holder.references_in(&document, &is_wanted), holder.check_fit(&document).err())
-        }
-        Err(error) => (holder, Vec::new(), Some(error)),
-    };
-    let scanned: Vec<_> = holders.par_iter().filter(|holder| holder.has_references()).map(scan_one).collect();
     let mut report = RefsReport::default();
-    for (holder, references, error) in scanned {
-        report.references.extend(references.into_iter().map(|reference| HeldReference { holder, reference }));
-        report.errors.extend(error);
+    let holders = report.scan(&Vec::from_iter(assets.iter()), |target| recursive || target.is_none());
+    let wanted = AssetName::parse_reference(name);
+    for holder in &holders {
+        report.add(holder, |reference| reference.target().is_none() && may_name(reference, wanted));
+    }
+    if recursive {
+        let users: Vec<_> = report.references.iter().map(|held| held.holder).collect();
+        report.add_references_to(&holders, &users, true);
     }
     report
 }
 
-/// Those of `all`, which [`scan`] gave, that lead to `start`. With `recursive`, also those that lead to their
-/// holders in turn. They are in the order in which a breadth-first search meets their holders.
-fn follow_backwards<'a>(
-    all: &[HeldReference<'a>],
-    start: &[Asset<'a>],
-    recursive: bool,
-) -> Vec<HeldReference<'a>> {
-    // For each target, the references of every asset that refers to it.
-    let mut holders_of: HashMap<usize, Vec<&[HeldReference<'a>]>> = HashMap::default();
-    for of_one_holder in all.chunk_by(|a, b| a.holder.index() == b.holder.index()) {
-        for target in of_one_holder.iter().filter_map(HeldReference::target_index) {
-            holders_of.entry(target).or_default().push(of_one_holder);
-        }
-    }
-
-    let mut targets = indexes(start);
-    let mut queue: VecDeque<_> = start.iter().map(|asset| asset.index()).collect();
-    let (mut met, mut seen_holders) = (Vec::new(), HashSet::default());
-    while let Some(target) = queue.pop_front() {
-        for of_one_holder in holders_of.remove(&target).unwrap_or_default() {
-            let holder = of_one_holder[0].holder.index();
-            if seen_holders.insert(holder) {
-                met.push(of_one_holder);
-            }
-            if recursive && targets.insert(holder) {
-                queue.push_back(holder);
-            }
-        }
-    }
-    let leads_to_a_target =
-        |held: &&HeldReference<'_>| held.target_index().is_some_and(|it| targets.contains(&it));
-    met.into_iter().flatten().filter(leads_to_a_target).cloned().collect()
+/// Whether `reference` may mean the asset `name`. It may leave the type to its field.
+fn may_name(reference: &Reference<'_>, name: AssetName<'_>) -> bool {
+    let written = AssetName::parse_reference(reference.name());
+    let has_its_type = written.extension.is_empty() || written.extension.eq_ignore_ascii_case(name.extension);
+    has_its_type && written.stem.instance() == name.stem.instance()
 }
 
 fn indexes(assets: &[Asset<'_>]) -> HashSet<usize> {

@@ -7,16 +7,16 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::archive::{ArchiveFile, ArchiveFormat, OpenArchive, split_file_name};
-use super::{Compression, Container, ListedEntry, SourceName};
+use super::archive::{ArchiveFile, ArchiveKind, OpenArchive};
+use super::{Compression, Container, SourceEntry, SourceName};
 use crate::base::input::{ReadError, in_memory};
 use crate::base::text;
 use crate::decode::{Decoder, UnityDecoder};
 use crate::error::{Error, ErrorKind};
-use crate::name::{Address, hash};
+use crate::name::{Address, AssetName, hash};
 use crate::unity::{self, Bundle, Codec};
 
-pub const FORMAT: ArchiveFormat = ArchiveFormat { recognises: unity::recognise, open };
+pub const KIND: ArchiveKind = ArchiveKind { recognises: unity::recognise, open };
 
 fn open(file: ArchiveFile<'_>) -> Result<OpenArchive, Error> {
     let name_on_disk = text::decode(file.path.file_name().unwrap_or_default().as_encoded_bytes());
@@ -24,14 +24,14 @@ fn open(file: ArchiveFile<'_>) -> Result<OpenArchive, Error> {
         let offset = error.offset();
         Error::caused_by(ErrorKind::Source, error).at_offset(offset)
     })?;
-    let file_names: Vec<_> = bundle.files.iter().map(|own| file.file_names.claim(&own.name)).collect();
+    let file_names: Vec<_> = bundle.files.iter().map(|own| file.file_names.take(&own.name)).collect();
     let entries = list(&bundle, &file_names, file.modified);
     let flaws = bundle.flaws.iter().map(|flaw| Error::new(ErrorKind::Source, flaw)).collect();
     Ok(OpenArchive { container: Box::new(bundle), entries, flaws })
 }
 
 /// `file_names` holds the name under which the tree shows each of the bundle's files.
-fn list(bundle: &Bundle, file_names: &[Arc<str>], modified: i64) -> Vec<ListedEntry> {
+fn list(bundle: &Bundle, file_names: &[Arc<str>], modified: i64) -> Vec<SourceEntry> {
     let mut entries = Vec::with_capacity(bundle.objects.len() + bundle.files.len());
     // All objects of a class share one copy of its name.
     let mut classes: HashMap<Cow<'_, str>, Arc<str>> = HashMap::default();
@@ -41,20 +41,23 @@ fn list(bundle: &Bundle, file_names: &[Arc<str>], modified: i64) -> Vec<ListedEn
         let address = Address::Object {
             file: file.clone(),
             type_id: hash::name(class.as_bytes()),
-            number: object.path_id,
+            object_id: object.path_id,
         };
+        // Many objects share a name, or have none. So the path id stands where an asset has its type.
         let (stem, extension) = match bundle.name(object) {
             Some(name) => (name, object.path_id.to_string()),
             None => (object.path_id.to_string(), String::new()),
         };
-        let name = SourceName::Fixed { folders: Some([class.clone(), file.clone()]), stem, extension };
-        entries.push(ListedEntry::new(address, entries.len(), object.size, modified).with_name(name));
+        let name =
+            SourceName::WholePath { type_and_group: Some([class.clone(), file.clone()]), stem, extension };
+        entries.push(SourceEntry::new(address, entries.len(), object.size, modified).with_name(name));
     }
     for (file, file_name) in bundle.files.iter().zip(file_names) {
-        let (stem, extension) = split_file_name(file_name);
-        let name = SourceName::Fixed { folders: None, stem: stem.into(), extension: extension.into() };
-        let address = Address::File(file_name.clone());
-        entries.push(ListedEntry::new(address, entries.len(), file.size, modified).with_name(name));
+        let AssetName { stem, extension } = AssetName::parse_inner_file(file_name);
+        let name =
+            SourceName::WholePath { type_and_group: None, stem: stem.0.into(), extension: extension.into() };
+        let address = Address::InnerFile(file_name.clone());
+        entries.push(SourceEntry::new(address, entries.len(), file.size, modified).with_name(name));
     }
     entries
 }

@@ -9,19 +9,32 @@ use crate::name::{Address, EntryId};
 /// For each of the `old` and the `new` ids, the id by which `diff` pairs that entry, or `None` if it leaves the
 /// entry out.
 pub fn ids_for_comparing(old: Vec<EntryId>, new: Vec<EntryId>) -> [Vec<Option<EntryId>>; 2] {
-    let sides = [old, new].map(|ids| (files_with_objects(&ids), ids));
-    // Unity names a bundle's serialized file, and the resources that go with it, after a hash that may change
-    // with each build. Where each side has only one such file, the two must be the same, whatever their names.
-    let is_one_each = sides.iter().all(|(files, _)| files.len() == 1);
-    sides.map(|(files, ids)| {
-        let ignored_name = if is_one_each { files.iter().next().map_or("", |name| name) } else { "" };
-        let prepare = |id: EntryId| match id.address {
-            // Such a file is compared through its objects.
-            Address::File(file) if files.contains(&file) => None,
-            address => Some(EntryId { address: without_file_prefix(address, ignored_name), copy: id.copy }),
-        };
-        ids.into_iter().map(prepare).collect()
-    })
+    let (old_files, new_files) = (files_with_objects(&old), files_with_objects(&new));
+    // Unity calls a bundle's serialized file `CAB-` and a hash, which may change with each build: see
+    // `docs/comparing.md`. Where each side has only one such file, the two must be the same, whatever their names.
+    let ignores_file_name = old_files.len() == 1 && new_files.len() == 1;
+    [comparable(old, &old_files, ignores_file_name), comparable(new, &new_files, ignores_file_name)]
+}
+
+fn comparable(
+    ids: Vec<EntryId>,
+    files_with_objects: &HashSet<Arc<str>>,
+    ignores_file_name: bool,
+) -> Vec<Option<EntryId>> {
+    let ignored_name = if ignores_file_name { files_with_objects.iter().next() } else { None };
+    let mut comparable = Vec::with_capacity(ids.len());
+    for mut id in ids {
+        // A file that has objects is compared through those.
+        if matches!(&id.address, Address::InnerFile(file) if files_with_objects.contains(file)) {
+            comparable.push(None);
+            continue;
+        }
+        if let Some(name) = ignored_name {
+            remove_from_file_name(&mut id.address, name);
+        }
+        comparable.push(Some(id));
+    }
+    comparable
 }
 
 fn files_with_objects(ids: &[EntryId]) -> HashSet<Arc<str>> {
@@ -34,11 +47,11 @@ fn files_with_objects(ids: &[EntryId]) -> HashSet<Arc<str>> {
     files
 }
 
-fn without_file_prefix(mut address: Address, prefix: &str) -> Address {
-    if let Address::File(file) | Address::Object { file, .. } = &mut address
-        && let Some(rest) = file.strip_prefix(prefix)
+/// The resources of the file `CAB-x` are called `CAB-x.resS`, so `start` is removed from the start of any name.
+fn remove_from_file_name(address: &mut Address, start: &str) {
+    if let Address::InnerFile(file) | Address::Object { file, .. } = address
+        && let Some(rest) = file.strip_prefix(start)
     {
         *file = rest.into();
     }
-    address
 }

@@ -6,22 +6,25 @@ use std::mem;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::archive::{ArchiveFile, ArchiveFormat, HEAD_SIZE, UniqueNames, is_archive};
+use super::archive::{ArchiveFile, ArchiveKind, HEAD_SIZE, UniqueNames, is_archive};
 use super::loose::LooseAssetsBuilder;
-use super::{Container, ListedEntry, LooseName, Source, sniff};
+use super::{Container, LooseName, Source, SourceEntry, sniff};
 use crate::base::cache::Cache;
 use crate::base::file::{self, Opener};
 use crate::base::input::{Input, Memory};
-use crate::base::{text, walk};
+use crate::base::walk;
 use crate::decode::TypeTable;
 use crate::error::Error;
 use crate::name::hash;
+
+/// The time, in Unix seconds, of the entries of an archive that is no file.
+const NO_DATE: i64 = 0;
 
 /// All that the user's paths hold, in the order in which it is stacked.
 #[derive(Default)]
 pub struct Discovered {
     pub sources: Vec<Source>,
-    pub entries: Vec<ListedEntry>,
+    pub entries: Vec<SourceEntry>,
     /// What is wrong with the sources apart from single entries.
     pub flaws: Vec<Error>,
 }
@@ -35,7 +38,7 @@ pub struct Discovery<'a> {
     discovered: Discovered,
     /// The loose assets since the last archive. They become one source when an archive or another path follows.
     pending_loose: LooseAssetsBuilder,
-    /// The names of the container files under the path that is being added.
+    /// The names of the inner files under the path that is being added.
     file_names: UniqueNames,
 }
 
@@ -73,7 +76,7 @@ impl<'a> Discovery<'a> {
     /// Adds an archive that is in memory. Messages call it `name`.
     pub fn add_bytes(&mut self, name: &str, bytes: Vec<u8>) -> Result<(), Error> {
         self.file_names = UniqueNames::default();
-        self.add_archive(Path::new(name), Box::new(Memory(bytes)))
+        self.add_archive(Path::new(name), Box::new(Memory(bytes)), NO_DATE)
     }
 
     pub fn finish(self) -> Discovered {
@@ -85,7 +88,7 @@ impl<'a> Discovery<'a> {
         let input = (self.opener)(path).map_err(|error| Error::io(error, path))?;
         let head = read_head(&*input, path)?;
         if is_archive(&head, input.size()) {
-            return self.add_archive(path, input);
+            return self.add_archive(path, input, file::modified(metadata));
         }
         let absolute = std::path::absolute(path).map_err(|error| Error::io(error, path))?;
         let name = match self.name_by_path(&absolute) {
@@ -111,18 +114,16 @@ impl<'a> Discovery<'a> {
                     Some(name) => self.add_loose_in_folder(&path, name),
                     None => self.add_if_archive(folder, &path),
                 },
-                Err(walk::Obstacle { path, cause }) => {
-                    let is_broken_link = path.is_symlink() && !path.exists();
-                    let is_named_as_source =
-                        sniff::is_named_as_archive(&path) || self.name_by_path(&real_path(&path)).is_some();
-                    if is_broken_link && !is_named_as_source { Ok(()) } else { Err(Error::io(cause, &path)) }
-                }
+                Err(obstacle) if self.is_harmless(&obstacle.path, &real_path(&obstacle.path)) => Ok(()),
+                Err(obstacle) => Err(Error::io(obstacle.cause, &obstacle.path)),
             };
             if let Err(flaw) = outcome {
                 self.discovered.flaws.push(flaw);
             }
         }
-        if self.discovered.sources.len() > earlier_sources || !self.pending_loose.is_empty() {
+        let found_a_source =
+            self.discovered.sources.len() > earlier_sources || !self.pending_loose.is_empty();
+        if found_a_source {
             return Ok(());
         }
         match self.discovered.flaws.get(earlier_flaws) {
@@ -134,15 +135,23 @@ impl<'a> Discovery<'a> {
         }
     }
 
+    /// Whether nothing is lost by skipping `path`, which cannot be read. That holds for a broken symlink whose name
+    /// is no source's, because a file of that name would most likely have been skipped too.
+    fn is_harmless(&self, path: &Path, real_path: &Path) -> bool {
+        let is_broken_link = path.is_symlink() && !path.exists();
+        is_broken_link && !sniff::is_named_as_archive(path) && self.name_by_path(real_path).is_none()
+    }
+
     /// Adds a file of `folder` if its first bytes are those of an archive, and skips it otherwise.
     fn add_if_archive(&mut self, folder: &Path, path: &Path) -> Result<(), Error> {
         let io_error = |error: io::Error| Error::io(error, path);
         let file = File::open(path).map_err(io_error)?;
         let mut head = Vec::new();
         (&file).take(HEAD_SIZE).read_to_end(&mut head).map_err(io_error)?;
-        if is_archive(&head, file.metadata().map_err(io_error)?.len()) {
+        let metadata = file.metadata().map_err(io_error)?;
+        if is_archive(&head, metadata.len()) {
             self.finish_loose_assets(folder);
-            return self.add_archive(path, (self.opener)(path).map_err(io_error)?);
+            return self.add_archive(path, (self.opener)(path).map_err(io_error)?, file::modified(&metadata));
         }
         if sniff::is_named_as_archive(path) {
             return Err(not_an_archive(path, &head));
@@ -154,11 +163,10 @@ impl<'a> Discovery<'a> {
     /// The name of the asset at `path`, if the path alone says that the file is one.
     fn name_by_path(&self, path: &Path) -> Option<LooseName> {
         let name = LooseName::of(path)?;
-        if name.is_extracted || hash::is_hex_id(&name.extension) {
-            return Some(name);
-        }
-        let has_decoder = !name.asset_name().is_bin_without_format() && self.types.decodes(&name.extension);
-        has_decoder.then_some(name)
+        let is_asset = name.is_extracted
+            || hash::is_hex_id(&name.extension)
+            || self.types.decodes_file(name.asset_name());
+        is_asset.then_some(name)
     }
 
     /// The name of the file as an asset of the type that the user gave, if it can be one.
@@ -167,14 +175,8 @@ impl<'a> Discovery<'a> {
         let Some(name) = name.filter(|_| sniff::may_be_asset(path, head)) else {
             return Err(not_an_archive(path, head));
         };
-        let extension = &name.extension;
-        if self.types.decoded_name(self.types.id(extension)).is_none() {
-            let formats = self.types.catalog().formats().iter().map(|format| &format.name);
-            let hint = text::did_you_mean(extension, formats);
-            return Err(Error::bad_source(
-                path,
-                format_args!("no format describes the type {extension}{hint}"),
-            ));
+        if self.types.decoded_name(self.types.id_of_file(&name.extension)).is_none() {
+            return Err(Error::bad_source(path, self.types.no_format_message(&name.extension)));
         }
         Ok(name)
     }
@@ -191,7 +193,7 @@ impl<'a> Discovery<'a> {
         piped: Option<Vec<u8>>,
         name: LooseName,
     ) -> Result<(), Error> {
-        let type_id = self.types.id(&name.extension);
+        let type_id = self.types.id_of_file(&name.extension);
         let added = self.pending_loose.add(path, metadata, piped, name, type_id);
         added.map_err(|error| Error::from_read_error(error).in_file(path))
     }
@@ -204,12 +206,11 @@ impl<'a> Discovery<'a> {
         }
     }
 
-    fn add_archive(&mut self, path: &Path, input: Box<dyn Input>) -> Result<(), Error> {
+    fn add_archive(&mut self, path: &Path, input: Box<dyn Input>, modified: i64) -> Result<(), Error> {
         let head = read_head(&*input, path)?;
-        let Some(format) = ArchiveFormat::recognise(&head, input.size()) else {
+        let Some(kind) = ArchiveKind::recognise(&head, input.size()) else {
             return Err(not_an_archive(path, &head));
         };
-        let modified = fs::metadata(path).map_or(0, |metadata| file::modified(&metadata));
         let file = ArchiveFile {
             path,
             input,
@@ -218,16 +219,16 @@ impl<'a> Discovery<'a> {
             cache: self.cache,
             file_names: &mut self.file_names,
         };
-        let archive = (format.open)(file).map_err(|error| error.in_file(path))?;
+        let archive = (kind.open)(file).map_err(|error| error.in_file(path))?;
         self.discovered.flaws.extend(archive.flaws.into_iter().map(|flaw| flaw.in_file(path)));
         self.add_source(path, archive.container, archive.entries);
         Ok(())
     }
 
-    fn add_source(&mut self, path: &Path, container: Box<dyn Container>, mut entries: Vec<ListedEntry>) {
+    fn add_source(&mut self, path: &Path, container: Box<dyn Container>, mut entries: Vec<SourceEntry>) {
         let discovered = &mut self.discovered;
-        for listed in &mut entries {
-            listed.entry.origin.source = discovered.sources.len() as u32;
+        for source_entry in &mut entries {
+            source_entry.entry.location.source = discovered.sources.len() as u32;
         }
         if discovered.entries.is_empty() {
             // The first source is mostly the game's large package, and this saves copying its entries.

@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
 
-use super::{Compression, Container, ListedEntry, LooseName, SourceName};
+use super::{Compression, Container, LooseName, SourceEntry, SourceName};
 use crate::base::file::{self, FileVersion};
 use crate::base::input::{ReadError, in_memory};
 use crate::dbpf::stream;
-use crate::name::{Address, Key, Stem};
+use crate::name::{Address, Key};
 
 struct LooseFile {
     /// The path as the user gave it, for messages.
@@ -56,23 +56,34 @@ impl LooseBytes {
     }
 }
 
-impl LooseFile {
-    /// Finds out whether the file is one whole compressed stream, and returns its decompressed size.
-    fn detect_compression(&mut self) -> Result<u64, ReadError> {
-        let stored_size = self.bytes.size();
-        if !stream::may_be_compressed(&self.bytes.read(0, stored_size.min(stream::HEAD))?) {
-            return Ok(stored_size);
+/// What the bytes of a file say about their compression.
+struct Detected {
+    compression: Compression,
+    decompressed_size: u64,
+    misfit_hint: Option<String>,
+}
+
+impl Detected {
+    fn plain(bytes: &LooseBytes) -> Self {
+        Self { compression: Compression::None, decompressed_size: bytes.size(), misfit_hint: None }
+    }
+
+    /// A file counts as compressed only if it is one whole stream.
+    fn by_content(bytes: &LooseBytes) -> Result<Self, ReadError> {
+        let plain = Self::plain(bytes);
+        if !stream::may_be_compressed(&bytes.read(0, bytes.size().min(stream::HEAD))?) {
+            return Ok(plain);
         }
-        match stream::decompress(&self.bytes.read_all()?) {
-            Ok(Some((compression, data))) => {
-                self.compression = compression.into();
-                return Ok(data.len() as u64);
-            }
-            Ok(None) => {}
+        Ok(match stream::decompress(&bytes.read_all()?) {
+            Ok(Some((compression, data))) => Self {
+                compression: compression.into(),
+                decompressed_size: data.len() as u64,
+                misfit_hint: None,
+            },
+            Ok(None) => plain,
             // Plain bytes can start like a stream by chance, so this is no error by itself.
-            Err(error) => self.misfit_hint = Some(format!("it starts as RefPack, but {error}")),
-        }
-        Ok(stored_size)
+            Err(error) => Self { misfit_hint: Some(format!("it starts as RefPack, but {error}")), ..plain },
+        })
     }
 }
 
@@ -80,7 +91,7 @@ impl LooseFile {
 #[derive(Default)]
 pub struct LooseAssetsBuilder {
     files: Vec<LooseFile>,
-    entries: Vec<ListedEntry>,
+    entries: Vec<SourceEntry>,
     /// The layer of the last file so far for each folder and key.
     layers: HashMap<(PathBuf, Key), u32>,
 }
@@ -105,19 +116,18 @@ impl LooseAssetsBuilder {
                 LooseBytes::OnDisk { path: std::path::absolute(path)?, version: FileVersion::of(metadata) }
             }
         };
-        let mut file =
-            LooseFile { given_path: path.into(), bytes, compression: Compression::None, misfit_hint: None };
-        let size = if name.may_be_compressed { file.detect_compression()? } else { file.bytes.size() };
+        let Detected { compression, decompressed_size, misfit_hint } =
+            if name.may_be_compressed { Detected::by_content(&bytes)? } else { Detected::plain(&bytes) };
 
         // Name lists may give these names other ids. They are not known yet, because a list may be a loose asset.
         let key_of = |stem| Key::from_names(type_id, name.group.as_deref(), stem, |_| None);
         let folder = path.parent().unwrap_or(path).to_owned();
         let slot = self.files.len();
 
-        // Each file gets a layer of its own, so that it hides earlier files of its key. But `extract` writes two
+        // Each file takes its slot for its layer, so that it overrides earlier files of its key. But `extract` writes two
         // entries of one key as `Name.Type` and `Name@2.Type`, so a copy joins the layer of the original beside it.
         let (mut stem, mut layer) = (name.stem(), slot as u32);
-        if let Some((original, _)) = Stem::split_copy(stem)
+        if let Some((original, _)) = stem.split_copy()
             && let Some(&original_layer) = self.layers.get(&(folder.clone(), key_of(original)))
         {
             (stem, layer) = (original, original_layer);
@@ -125,16 +135,17 @@ impl LooseAssetsBuilder {
         let key = key_of(stem);
         self.layers.insert((folder, key), layer);
 
-        let mut listed = ListedEntry::new(Address::Key(key), slot, size, file::modified(metadata));
-        listed.entry.stored_size = file.bytes.size();
-        listed.layer = layer;
+        let mut source_entry =
+            SourceEntry::new(Address::Key(key), slot, decompressed_size, file::modified(metadata));
+        source_entry.entry.stored_size = bytes.size();
+        source_entry.layer = layer;
         let name = SourceName::Loose { stem: stem.0.into(), group: name.group, extension: name.extension };
-        self.entries.push(listed.with_name(name));
-        self.files.push(file);
+        self.entries.push(source_entry.with_name(name));
+        self.files.push(LooseFile { given_path: path.into(), bytes, compression, misfit_hint });
         Ok(())
     }
 
-    pub fn finish(self) -> (Box<dyn Container>, Vec<ListedEntry>) {
+    pub fn finish(self) -> (Box<dyn Container>, Vec<SourceEntry>) {
         (Box::new(LooseAssets(self.files)), self.entries)
     }
 }

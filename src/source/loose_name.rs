@@ -33,8 +33,12 @@ impl<'a> PathParts<'a> {
         Self(path.iter().map(|part| text::decode(part.as_encoded_bytes())).collect())
     }
 
-    fn as_tree_path(&self, grouping: Grouping) -> TreePath<'_> {
-        TreePath::from_parts(self.0.iter().map(|part| &**part), grouping)
+    fn grouped(&self) -> TreePath<'_> {
+        TreePath::from_parts(self.0.iter().map(|part| &**part), Grouping::Grouped)
+    }
+
+    fn flat(&self) -> TreePath<'_> {
+        TreePath::from_parts(self.0.iter().map(|part| &**part), Grouping::Flat)
     }
 
     fn file_name(&self) -> &str {
@@ -46,82 +50,70 @@ impl LooseName {
     /// The name of the asset whose bytes the file at `path` holds, if the file is named `Name.Type[.bin]`.
     pub fn of(path: &Path) -> Option<Self> {
         let parts = PathParts::new(path);
-        Self::of_bytes(&parts, parts.file_name())
+        Self::with_optional_bin(&parts, parts.file_name())
     }
 
     /// Like [`Self::of`] for a file that may also be a rendering, `Name.Type.json` or `Name.Type.xml`. It returns
     /// the syntax of such a file even if the rest of its name is no asset's.
     pub fn of_file_to_pack(path: &Path) -> (Option<Self>, Option<Syntax>) {
         let parts = PathParts::new(path);
-        let as_bytes = Self::of_bytes(&parts, parts.file_name());
+        let whole_name = Self::with_optional_bin(&parts, parts.file_name());
         // In an extracted tree, `xml/group/Name.xml` holds the bytes of an entry of the type `xml`.
-        let is_entry = as_bytes.as_ref().is_some_and(|name| name.group.is_some() && !name.stem.contains('.'));
+        if let Some(name) = &whole_name
+            && name.group.is_some()
+            && name.asset_name().without_suffix().is_none()
+        {
+            return (whole_name, None);
+        }
         match ViewId::split_suffix(parts.file_name()) {
-            Some((asset, view)) if view.syntax().is_some() && !is_entry => {
-                (Self::of_bytes(&parts, asset), view.syntax())
+            Some((asset, view)) if view.syntax().is_some() => {
+                (Self::with_optional_bin(&parts, asset), view.syntax())
             }
-            _ => (as_bytes, None),
+            _ => (whole_name, None),
         }
     }
 
-    /// The name of a file whose type the user gave. Its stem is its name up to the first dot.
+    /// The name of a file whose type the user gave.
     pub fn with_type(path: &Path, extension: &str) -> Option<Self> {
         let parts = PathParts::new(path);
-        let stem = parts.file_name().split('.').find(|part| !part.is_empty())?;
-        Some(Self {
-            stem: stem.into(),
-            extension: extension.into(),
-            group: None,
-            is_extracted: false,
-            may_be_compressed: true,
-        })
+        let AssetName { stem, extension } = AssetName::with_given_type(parts.file_name(), extension)?;
+        let (stem, extension) = (stem.0.into(), extension.into());
+        Some(Self { stem, extension, group: None, is_extracted: false, may_be_compressed: true })
     }
 
-    /// Decides whether a final `.bin` is the type of the asset, or the suffix of the view `raw`.
-    fn of_bytes(parts: &PathParts<'_>, file_name: &str) -> Option<Self> {
-        let as_type = Self::in_folders(parts, file_name);
-        let without_suffix = text::strip_suffix(file_name, ViewId::RAW.suffix());
-        let Some(as_suffix) = without_suffix.and_then(|name| Self::in_folders(parts, name)) else {
-            return as_type;
+    /// Decides whether a final `.bin` is the type of the asset, or the suffix of the view `raw`:
+    ///
+    /// | path | asset | the final `.bin` is |
+    /// |---|---|---|
+    /// | `mods/a.Noun.bin` | `a.Noun` | the suffix, because the file is in no folder of the type `bin` |
+    /// | `data/bin/0x0/a.b.bin` | `a.b.bin` | the type, because the file is in that folder |
+    /// | `raw/bin/0x0/a.bin.bin` | `a.bin` | the suffix, because without it the name fits that folder too |
+    /// | `data/bin/0x0/a.bin.bin` | `a.bin.bin` | the type all the same, because `data` adds no suffix |
+    fn with_optional_bin(parts: &PathParts<'_>, file_name: &str) -> Option<Self> {
+        let with_bin_as_type = Self::in_folders(parts, file_name);
+        let without_bin = text::strip_suffix(file_name, ViewId::RAW.suffix());
+        let Some(with_bin_as_suffix) = without_bin.and_then(|name| Self::in_folders(parts, name)) else {
+            return with_bin_as_type;
         };
-        // It is the type only in the extracted folder of the type `bin`. Even there, `raw/` adds a second `.bin`.
-        let is_in_data = [Grouping::Grouped, Grouping::Flat]
-            .iter()
-            .any(|&grouping| parts.as_tree_path(grouping).view == Some(ViewId::DATA));
-        match as_type {
-            Some(as_type) if as_type.is_extracted && (is_in_data || !as_suffix.is_extracted) => Some(as_type),
-            _ => Some(Self { may_be_compressed: true, ..as_suffix }),
+        let is_in_bin_folder = with_bin_as_type.as_ref().is_some_and(|name| name.is_extracted);
+        let is_in_data_view =
+            parts.grouped().view == Some(ViewId::DATA) || parts.flat().view == Some(ViewId::DATA);
+        if is_in_bin_folder && (is_in_data_view || !with_bin_as_suffix.is_extracted) {
+            with_bin_as_type
+        } else {
+            Some(Self { may_be_compressed: true, ..with_bin_as_suffix })
         }
     }
 
     /// Reads `file_name` as `Name.Type`, and decides what the folders above it mean.
     fn in_folders(parts: &PathParts<'_>, file_name: &str) -> Option<Self> {
-        let AssetName { stem, extension } = AssetName::parse_file_name(file_name)?;
-        // Only `extract` names files and folders by id.
-        let stem_is_id = hash::is_hex_id(stem.0);
-
-        let flat = parts.as_tree_path(Grouping::Flat);
-        // A game may well have a folder `data/package/` with real packages in it.
-        let is_in_flat_view = flat.is_in_view_of_bytes() && !sniff::is_archive_extension(extension);
-        let mut is_extracted = flat.is_in_folder_of(extension) && (stem_is_id || is_in_flat_view);
-
-        let grouped = parts.as_tree_path(Grouping::Grouped);
-        let mut group = None;
-        if grouped.is_in_folder_of(extension)
-            && let Some(folder) = grouped.group
-        {
-            let is_prefix = stem.prefix().is_some_and(|prefix| prefix.eq_ignore_ascii_case(folder));
-            let is_in_view = grouped.view.is_some_and(|view| view.holds_bytes() || view.syntax().is_some());
-            if hash::is_hex_id(folder) || is_prefix || is_in_view {
-                group = Some(folder.into());
-            }
-            is_extracted |= grouped.is_in_view_of_bytes() || hash::is_hex_id(folder) || stem_is_id;
-        }
+        let name = AssetName::parse_file_name(file_name)?;
         Some(Self {
-            stem: stem.0.into(),
-            extension: extension.into(),
-            group,
-            is_extracted,
+            stem: name.stem.0.into(),
+            extension: name.extension.into(),
+            group: group_folder(parts.grouped(), name).map(Into::into),
+            is_extracted: is_in_flat_extraction(parts.flat(), name)
+                || is_in_grouped_extraction(parts.grouped(), name),
             may_be_compressed: false,
         })
     }
@@ -140,4 +132,31 @@ impl LooseName {
         let key = Key::from_names(any_type, self.group.as_deref(), self.stem().without_copy(), |_| None);
         self.group.is_some() && names::is_embedded_list(key)
     }
+}
+
+// A folder that is named like a type proves little, because modders make such folders too. The three functions below
+// each look for one more sign that `extract` wrote the path: the folder of a view above it, or a name that is an id.
+
+/// Whether `path` is like `data/png/x.png` or `png/0x1F.png`.
+fn is_in_flat_extraction(path: TreePath<'_>, name: AssetName<'_>) -> bool {
+    // A game may well have a folder `data/package/` with real packages in it.
+    let is_in_view = path.is_in_view_of_bytes() && !sniff::is_archive_extension(name.extension);
+    path.is_in_folder_of(name.extension) && (is_in_view || hash::is_hex_id(name.stem.0))
+}
+
+/// Whether `path` is like `data/png/icons/x.png`, `png/0x7/x.png` or `png/icons/0x1F.png`.
+fn is_in_grouped_extraction(path: TreePath<'_>, name: AssetName<'_>) -> bool {
+    let has_id = path.group.is_some_and(hash::is_hex_id) || hash::is_hex_id(name.stem.0);
+    path.is_in_folder_of(name.extension) && (path.is_in_view_of_bytes() || has_id)
+}
+
+/// The file's folder, if `path` is like `json/Noun/caves/x.Noun`, `Noun/0x7/x.Noun` or `Noun/caves/caves!x.Noun`.
+/// That of `Noun/bosses/x.Noun` is no group.
+fn group_folder<'a>(path: TreePath<'a>, name: AssetName<'_>) -> Option<&'a str> {
+    let folder = path.group?;
+    let is_in_view = path.view.is_some_and(|view| view.holds_bytes() || view.syntax().is_some());
+    let is_prefix = name.stem.prefix().is_some_and(|prefix| prefix.eq_ignore_ascii_case(folder));
+    let is_group =
+        path.is_in_folder_of(name.extension) && (is_in_view || hash::is_hex_id(folder) || is_prefix);
+    is_group.then_some(folder)
 }

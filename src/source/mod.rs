@@ -15,17 +15,17 @@ mod loose_name;
 mod package;
 mod sniff;
 
-use archive::ArchiveFormat;
+use archive::ArchiveKind;
 pub use archive::{HEAD_SIZE, is_archive};
 pub use compare::ids_for_comparing;
 pub use container::{Compression, Container, Source};
 pub use discover::{Discovered, Discovery};
-pub use entry::{Entry, ListedEntry, Origin, SourceName};
+pub use entry::{Entry, EntryLocation, SourceEntry, SourceName};
 pub use loose_name::LooseName;
 
 /// Every kind of file that holds many entries. The first row that recognises a file opens it.
-const ARCHIVE_FORMATS: &[ArchiveFormat] = &[
-    package::FORMAT,
+const ARCHIVE_KINDS: &[ArchiveKind] = &[
+    package::KIND,
     #[cfg(feature = "unity")]
-    bundle::FORMAT,
+    bundle::KIND,
 ];

@@ -2,14 +2,14 @@
 
 use std::borrow::Cow;
 
-use super::archive::{ArchiveFile, ArchiveFormat, OpenArchive};
-use super::{Compression, Container, ListedEntry};
+use super::archive::{ArchiveFile, ArchiveKind, OpenArchive};
+use super::{Compression, Container, SourceEntry};
 use crate::base::input::ReadError;
 use crate::dbpf::{self, Package};
 use crate::error::{Error, ErrorKind};
 use crate::name::Address;
 
-pub const FORMAT: ArchiveFormat = ArchiveFormat { recognises: |head, _size| dbpf::is_package(head), open };
+pub const KIND: ArchiveKind = ArchiveKind { recognises: |head, _size| dbpf::is_package(head), open };
 
 fn open(file: ArchiveFile<'_>) -> Result<OpenArchive, Error> {
     let package = Package::open(file.input).map_err(|error| {
@@ -18,10 +18,11 @@ fn open(file: ArchiveFile<'_>) -> Result<OpenArchive, Error> {
     })?;
     let mut entries = Vec::with_capacity(package.records.len());
     for (slot, record) in package.records.iter().enumerate() {
-        let mut listed = ListedEntry::new(Address::Key(record.key), slot, record.size.into(), file.modified);
-        listed.entry.stored_size = record.stored_size.into();
-        listed.is_deleted = record.compression == dbpf::Compression::Deleted;
-        entries.push(listed);
+        let mut source_entry =
+            SourceEntry::new(Address::Key(record.key), slot, record.size.into(), file.modified);
+        source_entry.entry.stored_size = record.stored_size.into();
+        source_entry.is_deleted = record.compression == dbpf::Compression::Deleted;
+        entries.push(source_entry);
     }
     let flaws = package.flaws.iter().map(|flaw| Error::caused_by(ErrorKind::Source, flaw.clone())).collect();
     Ok(OpenArchive { container: Box::new(package), entries, flaws })

@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::base::text;
 use crate::dbpf::refpack;
 
-const SIGNATURES: [(&[u8], &str); 12] = [
+const SIGNATURES: &[(&[u8], &str)] = &[
     (b"PK\x03\x04", "a ZIP archive; unpack it first"),
     (b"7z\xBC\xAF", "a 7-Zip archive; unpack it first"),
     (b"Rar!", "a RAR archive; unpack it first"),
@@ -17,6 +17,7 @@ const SIGNATURES: [(&[u8], &str); 12] = [
     (b"MZ", "a Windows program"),
     (b"\x7FELF", "a program"),
     (b"version https://git-lfs", "a Git LFS pointer; fetch the file with `git lfs pull`"),
+    #[cfg(not(feature = "unity"))]
     (b"Unity", "a Unity bundle, and this assetfs was built without the feature `unity`"),
 ];
 

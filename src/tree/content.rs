@@ -9,6 +9,10 @@ use crate::base::input::clamp;
 use crate::error::Error;
 use crate::view::{Content, ViewId};
 
+// The names under which the cache keeps these files. They start with a slash, so that no view has the same.
+const SCHEMA_PAGES: &str = "/schema";
+const INDEX_TSV: &str = "/index";
+
 /// A file cannot be read. The log says why.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Unreadable;
@@ -74,14 +78,13 @@ impl Tree {
 
     /// The bytes of a file of `schema/` or `.assetfs/`.
     fn page_or_report(&self, node: TreeNode) -> Result<Arc<Vec<u8>>, Error> {
-        // The cache's keys for views are their names. These start with a slash, so that no view can have one.
         let cache = self.assets.cache();
         match node {
-            TreeNode::SchemaPage(page) => cache.get_or_make(CacheKey("/schema", page.into()), || {
+            TreeNode::SchemaPage(page) => cache.get_or_make(CacheKey(SCHEMA_PAGES, page.into()), || {
                 Ok(self.assets.catalog().page(&self.schema_pages()[page as usize]).into_bytes())
             }),
             TreeNode::Report(ReportFile::Index) => {
-                cache.get_or_make(CacheKey("/index", 0), || self.index_tsv())
+                cache.get_or_make(CacheKey(INDEX_TSV, 0), || self.index_tsv())
             }
             // It is kept for good, because making it reads every entry.
             TreeNode::Report(ReportFile::Errors) => {

@@ -53,7 +53,7 @@ impl<'a> IndexRow<'a> {
 
     /// `rows` are those of all name tables.
     pub fn new(asset: Asset<'a>, grouping: Grouping, rows: &[Row<'a>]) -> Self {
-        let row = asset.row().and_then(|row| rows.get(row).copied());
+        let row = asset.row_position().and_then(|row| rows.get(row).copied());
         let name = match row.and_then(Row::name) {
             Some(recorded) => Some(text::decode(recorded)),
             None if asset.has_name() => Some(asset.name().into()),
@@ -62,7 +62,7 @@ impl<'a> IndexRow<'a> {
         let hex = |crc: i64| format!("0x{crc:08X}");
         let key = asset.key();
         Self {
-            path: asset.assets().directory(grouping).path(asset.as_child()).to_string(),
+            path: asset.assets().paths(grouping).path(asset.as_child()).to_string(),
             name,
             type_id: hash::spell_id(key.type_id),
             group_id: hash::spell_id(key.group),

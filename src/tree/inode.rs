@@ -7,9 +7,10 @@
 //! |---|---|---|
 //! | 5 | tag | which variant of [`TreeNode`] it is, and in which view |
 //! | 32 | index | which asset, folder, edge or page |
-//! | 3 | bank | which set of seven views the tag speaks of |
+//! | 3 | view block | which set of seven views the tag speaks of |
 //!
-//! The bank is 0 for the first seven views. Their numbers then fit in 32 bits, which old programs need.
+//! The view block is 0 for the first seven views. With an index below 2^27, their numbers then fit in the 32 bits
+//! that old programs have for an inode.
 
 use super::{ReportFile, Section, Tree, TreeNode};
 use crate::assets::{Direction, FolderId};
@@ -19,10 +20,11 @@ use crate::view::ViewId;
 pub const ROOT_INODE: u64 = 1;
 
 const TAG_BITS: u32 = 5;
-const BANK_SHIFT: u32 = TAG_BITS + u32::BITS;
-const VIEWS_PER_BANK: u64 = 7;
+const VIEW_BLOCK_SHIFT: u32 = TAG_BITS + u32::BITS;
+const VIEWS_PER_BLOCK: u64 = 7;
 
-/// Users can see inode numbers, so these never change. Each of the two for views starts a run of one tag a view.
+/// Users can see inode numbers, so these never change. `VIEW_FOLDER` and `VIEW_FILE` are each the first of
+/// seven tags, one for each view of a block.
 mod tag {
     pub const TOP: u64 = 2;
     pub const SCHEMA_FOLDER: u64 = 3;
@@ -31,9 +33,10 @@ mod tag {
     pub const ERRORS: u64 = 6;
     pub const STATUS: u64 = 7;
     pub const VIEW_FOLDER: u64 = 8;
-    pub const REFS_FOLDER: u64 = VIEW_FOLDER + super::VIEWS_PER_BANK;
+    pub const LAST_VIEW_FOLDER: u64 = VIEW_FOLDER + super::VIEWS_PER_BLOCK - 1;
+    pub const REFS_FOLDER: u64 = 15;
     pub const VIEW_FILE: u64 = 16;
-    pub const LAST_VIEW_FILE: u64 = VIEW_FILE + super::VIEWS_PER_BANK - 1;
+    pub const LAST_VIEW_FILE: u64 = VIEW_FILE + super::VIEWS_PER_BLOCK - 1;
     pub const ASSET_REFS: u64 = 24;
     pub const USES_FOLDER: u64 = 25;
     pub const USED_BY_FOLDER: u64 = 26;
@@ -57,9 +60,9 @@ impl Tree {
 fn number_of(node: TreeNode) -> u64 {
     let number = |tag: u64, index: u32| u64::from(index) << TAG_BITS | tag;
     let in_view = |first_tag: u64, view: ViewId, index: u32| {
-        let (bank, within_bank) =
-            (view.position() as u64 / VIEWS_PER_BANK, view.position() as u64 % VIEWS_PER_BANK);
-        bank << BANK_SHIFT | number(first_tag + within_bank, index)
+        let (view_block, within_block) =
+            (view.position() as u64 / VIEWS_PER_BLOCK, view.position() as u64 % VIEWS_PER_BLOCK);
+        view_block << VIEW_BLOCK_SHIFT | number(first_tag + within_block, index)
     };
     match node {
         TreeNode::Top => tag::TOP,
@@ -81,14 +84,20 @@ fn number_of(node: TreeNode) -> u64 {
 }
 
 fn node_of(number: u64) -> Option<TreeNode> {
-    let (bank, index, tag) = (number >> BANK_SHIFT, (number >> TAG_BITS) as u32, number % (1 << TAG_BITS));
-    let view = |first_tag: u64| ViewId::from_position((bank * VIEWS_PER_BANK + tag - first_tag) as usize);
+    let (view_block, index, tag) =
+        (number >> VIEW_BLOCK_SHIFT, (number >> TAG_BITS) as u32, number % (1 << TAG_BITS));
+    let view =
+        |first_tag: u64| ViewId::from_position((view_block * VIEWS_PER_BLOCK + tag - first_tag) as usize);
+    let is_in_view =
+        matches!(tag, tag::VIEW_FOLDER..=tag::LAST_VIEW_FOLDER | tag::VIEW_FILE..=tag::LAST_VIEW_FILE);
+    if view_block != 0 && !is_in_view {
+        return None;
+    }
     Some(match tag {
-        tag::VIEW_FOLDER..tag::REFS_FOLDER => {
+        tag::VIEW_FOLDER..=tag::LAST_VIEW_FOLDER => {
             TreeNode::Folder(Section::View(view(tag::VIEW_FOLDER)?), FolderId(index))
         }
         tag::VIEW_FILE..=tag::LAST_VIEW_FILE => TreeNode::File(view(tag::VIEW_FILE)?, index),
-        _ if bank != 0 => return None,
         tag::TOP => TreeNode::Top,
         tag::SCHEMA_FOLDER => TreeNode::SchemaFolder,
         tag::REPORT_FOLDER => TreeNode::ReportFolder,

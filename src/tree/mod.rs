@@ -20,7 +20,7 @@ use parking_lot::Mutex;
 pub use node::{NodeKind, ReportFile, Section, TreeNode};
 
 use self::sizes::KnownSizes;
-use crate::assets::{Asset, Assets, Directory, Graph};
+use crate::assets::{Asset, Assets, Graph, PathTable};
 use crate::error::{Error, ErrorKind};
 use crate::schema::Page;
 use crate::view::{Grouping, ViewId};
@@ -52,7 +52,7 @@ pub struct Tree {
 struct Links {
     graph: Graph,
     /// One folder holds links to assets of any type and group, so each asset needs a name that no other has.
-    names: Directory,
+    names: PathTable,
 }
 
 impl Tree {
@@ -61,8 +61,8 @@ impl Tree {
         for flaw in assets.flaws() {
             tracing::warn!("{flaw}");
         }
-        // A flat directory is worked out now, so that the first request does not have to wait for it.
-        assets.directory(options.grouping);
+        // The flat paths are worked out now, so that the first request does not have to wait for it.
+        assets.paths(options.grouping);
         let sizes = KnownSizes::new(assets.iter().len());
         Self {
             options,
@@ -83,7 +83,7 @@ impl Tree {
     /// The folder that is mounted.
     pub fn root(&self) -> TreeNode {
         match self.options.view {
-            Some(view) => TreeNode::Folder(Section::View(view), Directory::ROOT),
+            Some(view) => TreeNode::Folder(Section::View(view), PathTable::ROOT),
             None => TreeNode::Top,
         }
     }
@@ -92,8 +92,8 @@ impl Tree {
         self.assets.at(index as usize)
     }
 
-    fn directory(&self) -> &Directory {
-        self.assets.directory(self.options.grouping)
+    fn paths(&self) -> &PathTable {
+        self.assets.paths(self.options.grouping)
     }
 
     fn links(&self) -> &Links {
@@ -102,7 +102,7 @@ impl Tree {
             for error in &graph.errors {
                 self.log(error);
             }
-            Links { graph, names: self.assets.directory(Grouping::Grouped).without_folders() }
+            Links { graph, names: self.assets.paths(Grouping::Grouped).without_folders() }
         })
     }
 

@@ -3,7 +3,7 @@
 use crate::assets::{Direction, FolderId};
 use crate::view::{ViewId, ViewSet};
 
-/// A top folder that is laid out by type and group.
+/// A view or `refs/`: a folder that is laid out by type and group.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Section {
     View(ViewId),

@@ -4,15 +4,15 @@ use std::fmt;
 use std::ops::ControlFlow;
 
 use super::{Links, ReportFile, Section, Tree, TreeNode};
-use crate::assets::{Asset, Child, Direction, Directory, Edge, FolderId};
+use crate::assets::{Asset, Child, Direction, Edge, FolderId, PathTable};
 use crate::base::text;
 use crate::view::ViewId;
 
 const REPORT_FOLDER: &str = ".assetfs";
 
-/// What the top folder holds after the views.
+/// What [`TreeNode::Top`] holds after the views.
 const AFTER_VIEWS: [(TreeNode, &str); 3] = [
-    (TreeNode::Folder(Section::Refs, Directory::ROOT), "refs"),
+    (TreeNode::Folder(Section::Refs, PathTable::ROOT), "refs"),
     (TreeNode::SchemaFolder, "schema"),
     (TreeNode::ReportFolder, REPORT_FOLDER),
 ];
@@ -53,7 +53,7 @@ fn link_view(asset: Asset<'_>) -> ViewId {
 
 /// Finds the node that is called `full_name` in a folder where some names end in `suffix` and others in none.
 /// `find` looks up a name without its suffix.
-fn find_with_or_without<'a>(
+fn find_with_optional_suffix<'a>(
     full_name: &str,
     suffix: &str,
     find: impl Fn(&str) -> Option<NamedNode<'a>>,
@@ -70,7 +70,7 @@ fn find_with_or_without<'a>(
 impl Tree {
     /// Calls `visit` with each child of `parent` and its position, from the position `start` on.
     ///
-    /// All views share one directory, and a view skips what it does not show. So positions rise, but have gaps.
+    /// All views share one table of paths, and a view skips what it does not show. So positions rise, but have gaps.
     pub fn list(
         &self,
         parent: TreeNode,
@@ -96,21 +96,16 @@ impl Tree {
         match parent {
             TreeNode::Folder(section, folder) => self.lookup_in_section(section, folder, name),
             TreeNode::LinkFolder(direction, asset) => self.lookup_link(direction, asset, name),
-            _ => {
-                let children = || (0..self.position_count(parent)).filter_map(|at| self.child_at(parent, at));
-                // Two pages of `schema/` may differ only in letter case, so the exact name goes first.
-                let exact = children().find(|child| child.name == name);
-                Some(exact.or_else(|| children().find(|child| child.name.eq_ignore_ascii_case(name)))?.node)
-            }
+            _ => self.lookup_by_listing(parent, name),
         }
     }
 
     /// The root is its own parent.
     pub fn parent(&self, node: TreeNode) -> TreeNode {
-        let folder_of = |section, child| TreeNode::Folder(section, self.directory().parent(child));
+        let folder_of = |section, child| TreeNode::Folder(section, self.paths().parent(child));
         match node {
             TreeNode::Top
-            | TreeNode::Folder(_, Directory::ROOT)
+            | TreeNode::Folder(_, PathTable::ROOT)
             | TreeNode::SchemaFolder
             | TreeNode::ReportFolder => self.root(),
             TreeNode::Folder(section, folder) => folder_of(section, Child::Folder(folder)),
@@ -118,7 +113,7 @@ impl Tree {
             TreeNode::AssetRefs(asset) => folder_of(Section::Refs, Child::File(asset)),
             TreeNode::LinkFolder(_, asset) => TreeNode::AssetRefs(asset),
             TreeNode::Link(direction, edge) => {
-                TreeNode::LinkFolder(direction, self.edge(direction, edge).from)
+                TreeNode::LinkFolder(direction, self.edge(direction, edge).asset)
             }
             TreeNode::SchemaPage(_) => TreeNode::SchemaFolder,
             TreeNode::Report(_) => TreeNode::ReportFolder,
@@ -134,7 +129,7 @@ impl Tree {
             up_to_root.push_str("../");
             folder = self.parent(folder);
         }
-        let target = self.asset(self.edge(direction, edge).to);
+        let target = self.asset(self.edge(direction, edge).neighbour);
         Some(format!("{up_to_root}{}", target.path_in(link_view(target), self.options.grouping)))
     }
 
@@ -142,7 +137,7 @@ impl Tree {
     fn position_count(&self, parent: TreeNode) -> usize {
         match parent {
             TreeNode::Top => ViewId::COUNT + AFTER_VIEWS.len(),
-            TreeNode::Folder(_, folder) => self.directory().children(folder).len(),
+            TreeNode::Folder(_, folder) => self.paths().children(folder).len(),
             TreeNode::AssetRefs(_) => LINK_FOLDERS.len(),
             TreeNode::LinkFolder(direction, asset) => {
                 self.links().graph.positions_from(direction, asset).len()
@@ -156,11 +151,11 @@ impl Tree {
     fn child_at(&self, parent: TreeNode, position: usize) -> Option<NamedNode<'_>> {
         let (node, name) = match parent {
             TreeNode::Top => match ViewId::from_position(position) {
-                Some(view) => (TreeNode::Folder(Section::View(view), Directory::ROOT), view.name()),
+                Some(view) => (TreeNode::Folder(Section::View(view), PathTable::ROOT), view.name()),
                 None => AFTER_VIEWS[position - ViewId::COUNT],
             },
             TreeNode::Folder(section, folder) => {
-                return self.in_section(section, self.directory().children(folder)[position]);
+                return self.in_section(section, self.paths().children(folder)[position]);
             }
             TreeNode::AssetRefs(asset) => {
                 let (direction, name) = LINK_FOLDERS[position];
@@ -186,11 +181,11 @@ impl Tree {
 
     /// `child` as `section` shows it, if it does.
     fn in_section(&self, section: Section, child: Child) -> Option<NamedNode<'_>> {
-        let directory = self.directory();
-        if !directory.views(child).intersects(section.as_set()) {
+        let paths = self.paths();
+        if !paths.views(child).intersects(section.as_set()) {
             return None;
         }
-        let name = directory.name(child);
+        let name = paths.name(child);
         Some(match (section, child) {
             (_, Child::Folder(folder)) => NamedNode::without_suffix(TreeNode::Folder(section, folder), name),
             (Section::Refs, Child::File(asset)) => {
@@ -202,27 +197,42 @@ impl Tree {
         })
     }
 
+    /// For the small folders, which have no map of their names.
+    fn lookup_by_listing(&self, parent: TreeNode, name: &str) -> Option<TreeNode> {
+        let mut in_other_case = None;
+        for child in (0..self.position_count(parent)).filter_map(|position| self.child_at(parent, position)) {
+            // Two pages of `schema/` may differ only in letter case, so the exact name goes first.
+            if child.name == name {
+                return Some(child.node);
+            }
+            if in_other_case.is_none() && child.name.eq_ignore_ascii_case(name) {
+                in_other_case = Some(child.node);
+            }
+        }
+        in_other_case
+    }
+
     fn lookup_in_section(&self, section: Section, folder: FolderId, full_name: &str) -> Option<TreeNode> {
         let suffix = match section {
             Section::View(view) => view.suffix(),
             Section::Refs => "",
         };
-        find_with_or_without(full_name, suffix, |name| {
+        find_with_optional_suffix(full_name, suffix, |name| {
             self.in_section(section, self.assets.lookup(self.options.grouping, folder, name)?)
         })
     }
 
-    fn lookup_link(&self, direction: Direction, from: u32, full_name: &str) -> Option<TreeNode> {
+    fn lookup_link(&self, direction: Direction, asset: u32, full_name: &str) -> Option<TreeNode> {
         let Links { graph, names } = self.links();
-        find_with_or_without(full_name, ViewId::JSON.suffix(), |name| {
-            let Child::File(to) = names.get(Directory::ROOT, name)? else { return None };
-            let edge = graph.edges(direction).binary_search(&Edge { from, to }).ok()?;
+        find_with_optional_suffix(full_name, ViewId::JSON.suffix(), |name| {
+            let Child::File(neighbour) = names.get(PathTable::ROOT, name)? else { return None };
+            let edge = graph.edges(direction).binary_search(&Edge { asset, neighbour }).ok()?;
             Some(self.link(direction, edge as u32))
         })
     }
 
     fn link(&self, direction: Direction, edge: u32) -> NamedNode<'_> {
-        let target = self.asset(self.edge(direction, edge).to);
+        let target = self.asset(self.edge(direction, edge).neighbour);
         let name = self.links().names.name(target.as_child());
         NamedNode { node: TreeNode::Link(direction, edge), name, suffix: link_view(target).suffix() }
     }

@@ -233,7 +233,7 @@ proptest! {
             prop_assert_eq!(tree.node(tree.inode(node)), Some(node));
             if let TreeNode::Folder(_, folder) = node {
                 let children = list(&tree, node, 0);
-                prop_assert!(!children.is_empty() || folder == Directory::ROOT, "{path} is empty");
+                prop_assert!(!children.is_empty() || folder == PathTable::ROOT, "{path} is empty");
                 for from in 0..children.last().map_or(1, |last| last.0 + 3) {
                     let rest: Vec<_> = children.iter().filter(|child| child.0 >= from).cloned().collect();
                     prop_assert_eq!(list(&tree, node, from), rest);

@@ -40,14 +40,14 @@ const VIEWS: &[ViewSpec] = &[
     ViewSpec {
         name: "data",
         suffix: "",
-        shows: |entry| entry.storage != Storage::ContainerFile,
+        shows: |entry| entry.storage != Storage::InnerFile,
         content: Content::Decompressed,
         syntax: None,
     },
     ViewSpec {
         name: "raw",
         suffix: ".bin",
-        shows: |entry| entry.storage != Storage::InContainerFile,
+        shows: |entry| entry.storage != Storage::ObjectInInnerFile,
         content: Content::Stored,
         syntax: None,
     },

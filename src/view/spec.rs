@@ -53,12 +53,12 @@ pub struct EntryInfo {
 /// How a container stores an entry.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Storage {
-    /// By itself, perhaps compressed.
-    Alone,
-    /// It is one of the files that the container is made of. It keeps that file's name, without a view's suffix.
-    ContainerFile,
+    /// By itself, perhaps compressed, like an entry of a package.
+    OwnRecord,
+    /// It is one of the files that an archive is made of. It keeps that file's name, without a view's suffix.
+    InnerFile,
     /// As a part of such a file, so that it has no stored form of its own.
-    InContainerFile,
+    ObjectInInnerFile,
 }
 
 /// A view, as the position of its row in [`VIEWS`].

@@ -1,15 +1,15 @@
-//! An example of an archive format. After the line `LINES`, each line is an entry: `Name.Type=bytes`.
+//! An example of a kind of archive. After the line `LINES`, each line is an entry: `Name.Type=bytes`.
 
 use std::borrow::Cow;
 
-use super::archive::{ArchiveFile, ArchiveFormat, OpenArchive};
-use super::{Container, ListedEntry, SourceName};
+use super::archive::{ArchiveFile, ArchiveKind, OpenArchive};
+use super::{Container, SourceEntry, SourceName};
 use crate::base::input::ReadError;
 use crate::base::text;
 use crate::error::{Error, ErrorKind};
 use crate::name::{Address, AssetName, Key};
 
-pub const FORMAT: ArchiveFormat = ArchiveFormat { recognises: |head, _size| head.starts_with(b"LINES\n"), open };
+pub const KIND: ArchiveKind = ArchiveKind { recognises: |head, _size| head.starts_with(b"LINES\n"), open };
 
 fn open(file: ArchiveFile<'_>) -> Result<OpenArchive, Error> {
     let bytes = file.input.read(0, file.input.size()).map_err(Error::from_read_error)?;
@@ -20,9 +20,9 @@ fn open(file: ArchiveFile<'_>) -> Result<OpenArchive, Error> {
             continue;
         };
         let AssetName { stem, extension } = AssetName::parse(name);
-        let key = Key { type_id: file.types.id(extension), group: 0, instance: stem.instance() };
+        let key = Key { type_id: file.types.id_of_file(extension), group: 0, instance: stem.instance() };
         let name = SourceName::Loose { group: None, stem: stem.0.into(), extension: extension.into() };
-        let entry = ListedEntry::new(Address::Key(key), bodies.len(), body.len() as u64, file.modified);
+        let entry = SourceEntry::new(Address::Key(key), bodies.len(), body.len() as u64, file.modified);
         entries.push(entry.with_name(name));
         bodies.push(body.into());
     }

@@ -11,7 +11,7 @@ use crate::dbpf::names;
 use crate::error::{Error, ErrorKind};
 use crate::name::{Key, Stem};
 use crate::schema::Catalog;
-use crate::source::{Entry, ListedEntry, Origin, Source, SourceName};
+use crate::source::{Entry, EntryLocation, Source, SourceEntry, SourceName};
 use crate::value::Document;
 
 /// In a source that has no `catalog_N`, this many entries of the type `bin` are tried as name tables.
@@ -33,11 +33,11 @@ pub fn name_table_number(instance: u64) -> Option<u32> {
 #[derive(Default)]
 pub struct EmbeddedNames {
     /// Each name table that could be read, parsed.
-    pub tables: Vec<(Origin, Document)>,
+    pub tables: Vec<(EntryLocation, Document)>,
     /// The text of each name list that could be read.
-    pub lists: Vec<(Origin, Vec<u8>)>,
-    /// All name tables, including those that could not be read.
-    table_origins: HashSet<Origin>,
+    pub lists: Vec<(EntryLocation, Vec<u8>)>,
+    /// The entries that are shown as name tables. Those that could not be read are among them.
+    table_locations: HashSet<EntryLocation>,
 }
 
 impl EmbeddedNames {
@@ -45,30 +45,30 @@ impl EmbeddedNames {
     pub fn read(
         catalog: &Catalog,
         sources: &[Source],
-        entries: &[ListedEntry],
+        entries: &[SourceEntry],
         flaws: &mut Vec<Error>,
     ) -> Self {
         let mut names = Self::default();
-        for entries in entries.chunk_by(|a, b| a.entry.origin.source == b.entry.origin.source) {
-            let source = &sources[entries[0].entry.origin.source as usize];
+        for entries in entries.chunk_by(|a, b| a.entry.location.source == b.entry.location.source) {
+            let source = &sources[entries[0].entry.location.source as usize];
             names.read_source(catalog, &mut SourceReader::new(source, flaws), entries);
         }
         names
     }
 
-    fn read_source(&mut self, catalog: &Catalog, reader: &mut SourceReader<'_>, entries: &[ListedEntry]) {
+    fn read_source(&mut self, catalog: &Catalog, reader: &mut SourceReader<'_>, entries: &[SourceEntry]) {
         let mut has_table = false;
         let mut other_bins = Vec::new();
-        for listed in entries.iter().filter(|listed| !listed.is_deleted) {
-            let entry = &listed.entry;
+        for source_entry in entries.iter().filter(|source_entry| !source_entry.is_deleted) {
+            let entry = &source_entry.entry;
             let Some(key) = entry.address.key() else { continue };
             if names::is_embedded_list(key) {
                 match reader.read(entry) {
-                    Ok(text) => self.lists.push((entry.origin, text)),
-                    Err(error) => reader.report(NameSource::List, error),
+                    Ok(text) => self.lists.push((entry.location, text)),
+                    Err(error) => reader.report(TableOrList::List, error),
                 }
             } else if key.type_id == name_table::TYPE_ID {
-                if is_named_as_table(listed, key) {
+                if is_named_as_table(source_entry, key) {
                     has_table = true;
                     self.read_table(catalog, reader, entry);
                 } else {
@@ -89,13 +89,13 @@ impl EmbeddedNames {
                 let Some(table) = name_table::parse(catalog, data) else { return };
                 // The rows before a misfit still give their names.
                 if let Some(misfit) = table.misfit() {
-                    reader.report(NameSource::Table, Error::from_misfit(misfit));
+                    reader.report(TableOrList::Table, Error::from_misfit(misfit));
                 }
-                self.tables.push((entry.origin, table));
+                self.tables.push((entry.location, table));
             }
-            Err(error) => reader.report(NameSource::Table, error),
+            Err(error) => reader.report(TableOrList::Table, error),
         }
-        self.table_origins.insert(entry.origin);
+        self.table_locations.insert(entry.location);
     }
 
     /// Takes `entry` for a name table if it fits that format exactly and names something.
@@ -105,14 +105,14 @@ impl EmbeddedNames {
             && table.misfit().is_none()
             && name_table::rows(&table).any(|row| row.name().is_some())
         {
-            self.tables.push((entry.origin, table));
-            self.table_origins.insert(entry.origin);
+            self.tables.push((entry.location, table));
+            self.table_locations.insert(entry.location);
         }
     }
 
     pub fn is_name_table(&self, entry: &Entry) -> bool {
         entry.address.key().is_some_and(|key| key.type_id == name_table::TYPE_ID)
-            && self.table_origins.contains(&entry.origin)
+            && self.table_locations.contains(&entry.location)
     }
 
     pub fn list_texts(&self) -> impl Iterator<Item = &[u8]> {
@@ -120,15 +120,15 @@ impl EmbeddedNames {
     }
 }
 
-fn is_named_as_table(listed: &ListedEntry, key: Key) -> bool {
-    match listed.name.as_deref() {
+fn is_named_as_table(source_entry: &SourceEntry, key: Key) -> bool {
+    match source_entry.name.as_deref() {
         Some(SourceName::Loose { stem, .. }) if Stem(stem.as_str()).is_name_table() => true,
         _ => name_table_number(key.instance).is_some(),
     }
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum NameSource {
+enum TableOrList {
     Table,
     List,
 }
@@ -139,13 +139,14 @@ struct SourceReader<'a> {
     limit: u64,
     bytes_read: u64,
     flaws: &'a mut Vec<Error>,
-    /// What the last flaw was about. Many records may share one bad body, and that is reported once.
-    last_reported: Option<(NameSource, Variant, Option<u64>)>,
+    /// What the last flaw was about. Many records may point at the same bad bytes, which are reported once.
+    last_reported: Option<(TableOrList, Variant, Option<u64>)>,
 }
 
 impl<'a> SourceReader<'a> {
     fn new(source: &'a Source, flaws: &'a mut Vec<Error>) -> Self {
-        // Only in a package can a few stored bytes stand for many tables.
+        // Many records of a package can point at the same compressed bytes, so a small file could make us
+        // decompress without end. Loose files cannot do that.
         let limit =
             source.container.as_package().map_or(u64::MAX, |package| limits::tables(package.input().size()));
         Self { source, limit, bytes_read: 0, flaws, last_reported: None }
@@ -156,20 +157,21 @@ impl<'a> SourceReader<'a> {
             let why = format!("its tables of names pass the limit of {} bytes", self.limit);
             return Err(Error::new(ErrorKind::Damaged, why));
         }
-        let data = self.source.container.data(entry.origin.slot as usize).map_err(Error::from_read_error)?;
+        let data =
+            self.source.container.data(entry.location.slot as usize).map_err(Error::from_read_error)?;
         self.bytes_read += entry.size;
         Ok(data)
     }
 
-    fn report(&mut self, what: NameSource, error: Error) {
+    fn report(&mut self, what: TableOrList, error: Error) {
         let subject = Some((what, error.variant(), error.offset()));
         if self.last_reported == subject {
             return;
         }
         self.last_reported = subject;
         let what = match what {
-            NameSource::Table => "its name catalog",
-            NameSource::List => "sporemaster/names",
+            TableOrList::Table => "its name catalog",
+            TableOrList::List => "sporemaster/names",
         };
         let description =
             format!("names are missing, because {what} cannot be read whole: {}", error.description());

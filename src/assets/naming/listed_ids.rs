@@ -9,7 +9,7 @@ use super::{EmbeddedNames, UserLists};
 use crate::assets::Assets;
 use crate::dbpf::{names, stream};
 use crate::name::{Address, Key, Stem, hash};
-use crate::source::{ListedEntry, SourceName};
+use crate::source::{SourceEntry, SourceName};
 
 /// The ids that name lists give to names whose hash is another number, by each name in lower case.
 pub struct ListedIds(HashMap<String, u32>);
@@ -22,6 +22,8 @@ impl ListedIds {
             names::read(list, |id, name| {
                 if id != hash::name(name.as_bytes()) {
                     ids.insert(name.to_ascii_lowercase(), id);
+                } else if !ids.is_empty() {
+                    ids.remove(&name.to_ascii_lowercase());
                 }
             });
         }
@@ -33,8 +35,8 @@ impl ListedIds {
         Key::from_names(type_id, group, stem, |name| self.get(name))
     }
 
-    /// A part of `[group/]stem` that is an alias which no list explains. An alias, such as `locale~`, is a made-up
-    /// name for an id whose real name is unknown, so its hash means nothing.
+    /// A part of `[group/]stem` that is an [alias](names::is_alias) which no list explains. The hash of an
+    /// alias means nothing.
     pub fn unknown_alias<'a>(&self, group: Option<&'a str>, stem: Stem<'a>) -> Option<&'a str> {
         let mut parts = [group.or(stem.prefix()), Some(stem.without_prefix())].into_iter().flatten();
         parts.find(|name| names::is_alias(name) && self.get(name).is_none())
@@ -52,7 +54,7 @@ impl Assets {
     /// The ids that its name lists give, and then those that `more_lists` give. These may be compressed.
     pub(crate) fn listed_ids(&self, more_lists: impl Iterator<Item = Vec<u8>>) -> ListedIds {
         let mut lists: Vec<_> =
-            self.embedded_lists.iter().filter_map(|&origin| self.data_at(origin).ok()).collect();
+            self.embedded_lists.iter().filter_map(|&location| self.data_at(location).ok()).collect();
         for list in more_lists {
             match stream::decompress(&list) {
                 Ok(Some((_, text))) => lists.push(text),
@@ -65,21 +67,21 @@ impl Assets {
 
 /// Gives each loose asset the ids that the name lists have for the names in its path. Until now it had the hashes
 /// of those names, because a list may itself be a loose asset.
-pub fn apply_listed_ids(user_lists: &UserLists, embedded: &EmbeddedNames, entries: &mut [ListedEntry]) {
-    let is_loose = |listed: &ListedEntry| matches!(listed.name.as_deref(), Some(SourceName::Loose { .. }));
-    if !entries.iter().any(is_loose) {
+pub fn apply_listed_ids(user_lists: &UserLists, embedded: &EmbeddedNames, entries: &mut [SourceEntry]) {
+    if !entries.iter().any(SourceEntry::is_loose) {
         return;
     }
     let ids = ListedIds::new(user_lists.texts().chain(embedded.list_texts()));
     if ids.0.is_empty() {
         return;
     }
-    let in_packages = entries.iter().filter(|listed| !is_loose(listed));
-    let in_packages: HashSet<Key> = in_packages.filter_map(|listed| listed.entry.address.key()).collect();
-    for listed in entries {
-        if let Some(SourceName::Loose { group, stem, .. }) = listed.name.as_deref()
-            && let Address::Key(key) = &mut listed.entry.address
-            // If a package has an entry under the hash, the file is meant to replace it, whatever a list says.
+    let in_packages = entries.iter().filter(|source_entry| !source_entry.is_loose());
+    let in_packages: HashSet<Key> =
+        in_packages.filter_map(|source_entry| source_entry.entry.address.key()).collect();
+    for source_entry in entries {
+        if let Some(SourceName::Loose { group, stem, .. }) = source_entry.name.as_deref()
+            && let Address::Key(key) = &mut source_entry.entry.address
+            // If a package has an entry under the hash, the file is meant to override it, whatever a list says.
             && !in_packages.contains(key)
         {
             *key = ids.key(key.type_id, group.as_deref(), Stem(stem));

@@ -10,7 +10,7 @@ use super::EmbeddedNames;
 use crate::assets::name_table;
 use crate::base::text;
 use crate::decode::TypeTable;
-use crate::name::{AssetName, Key, Stem};
+use crate::name::{AssetName, Key, Stem, group_id};
 
 /// What a row says about the entry that it names.
 #[derive(Clone, Copy)]
@@ -23,7 +23,7 @@ pub struct RecordedName<'a> {
 
 /// A [`RecordedName`] whose stem is a range of [`RecordedNames::stems`].
 #[derive(Clone)]
-struct StoredName {
+struct PackedName {
     stem: Range<u32>,
     position: u32,
     date: Option<NonZeroU32>,
@@ -32,9 +32,9 @@ struct StoredName {
 /// A row whose type is not resolved yet.
 struct ParsedRow {
     /// A position in [`ParsedRows::extensions`].
-    extension: usize,
+    extension_position: usize,
     instance: u64,
-    name: StoredName,
+    name: PackedName,
 }
 
 #[derive(Default)]
@@ -50,9 +50,9 @@ pub struct RecordedNames<'a> {
     /// they stay in the processor's cache.
     stems: String,
     /// By type and instance alone, because nobody knows for sure which group the game gives `prefix!Name`.
-    by_instance: HashMap<(u32, u64), StoredName>,
+    by_instance: HashMap<(u32, u64), PackedName>,
     /// The rows that share their type and instance with another, by their whole key.
-    by_key: HashMap<Key, StoredName>,
+    by_key: HashMap<Key, PackedName>,
     type_names: HashMap<u32, &'a [u8]>,
     prefixes: HashMap<u32, &'a [u8]>,
 }
@@ -76,18 +76,19 @@ impl<'a> RecordedNames<'a> {
             if extension.is_empty() {
                 continue;
             }
-            let extension = *extension_positions.entry(extension).or_insert_with(|| {
+            let extension_position = *extension_positions.entry(extension).or_insert_with(|| {
                 parsed.extensions.push(extension);
                 parsed.extensions.len() - 1
             });
-            if let Some((id, prefix)) = stem.prefix_id().zip(stem.prefix()) {
-                self.prefixes.entry(id).or_insert(prefix);
+            if let Some(prefix) = stem.prefix() {
+                self.prefixes.entry(group_id(prefix)).or_insert(prefix);
             }
             let start = self.stems.len();
             self.stems.push_str(&text::decode(stem.0));
+            // The ranges have 32 bits, so rows after the first 4 GiB of names give no name.
             let (Ok(start), Ok(end)) = (start.try_into(), self.stems.len().try_into()) else { break };
-            let name = StoredName { stem: start..end, position, date: row.date() };
-            parsed.rows.push(ParsedRow { extension, instance: stem.instance(), name });
+            let name = PackedName { stem: start..end, position, date: row.date() };
+            parsed.rows.push(ParsedRow { extension_position, instance: stem.instance(), name });
         }
         parsed
     }
@@ -95,20 +96,19 @@ impl<'a> RecordedNames<'a> {
     fn index_rows(&mut self, parsed: ParsedRows<'a>, types: &TypeTable) {
         let mut type_ids = Vec::new();
         for extension in parsed.extensions {
-            let ids = types.recorded_ids(&text::decode(extension));
+            let ids = types.ids_of_table_row(&text::decode(extension));
             self.type_names.entry(ids[0]).or_insert(extension);
             type_ids.push(ids);
         }
         self.by_instance.reserve(parsed.rows.len());
-        for ParsedRow { extension, instance, name } in parsed.rows {
-            for &type_id in &type_ids[extension] {
-                let Some(earlier) = self.by_instance.insert((type_id, instance), name.clone()) else {
-                    continue;
-                };
-                // `a!x` and `b!x` have the same instance, so only their groups tell them apart.
-                for name in [earlier, name.clone()] {
-                    let group = Stem(self.stem(&name)).prefix_id().unwrap_or(0);
-                    self.by_key.insert(Key { type_id, group, instance }, name);
+        for ParsedRow { extension_position, instance, name } in parsed.rows {
+            for &type_id in &type_ids[extension_position] {
+                if let Some(earlier) = self.by_instance.insert((type_id, instance), name.clone()) {
+                    // `a!x` and `b!x` have the same instance, so only their groups tell them apart.
+                    for name in [earlier, name.clone()] {
+                        let group = Stem(self.stem(&name)).prefix_id().unwrap_or(0);
+                        self.by_key.insert(Key { type_id, group, instance }, name);
+                    }
                 }
             }
         }
@@ -132,7 +132,7 @@ impl<'a> RecordedNames<'a> {
     }
 
     #[inline]
-    fn stem(&self, name: &StoredName) -> &str {
+    fn stem(&self, name: &PackedName) -> &str {
         &self.stems[name.stem.start as usize..name.stem.end as usize]
     }
 }

@@ -18,7 +18,7 @@ pub fn find<'a>(decoder: &CatalogDecoder<'a>, document: &'a Document) -> HiddenB
     add_gaps(&mut hidden, decoder, decoder.layout, document.root());
     decoder.walk_fields(document, |FieldVisit { ty, at, node, .. }| match *ty {
         Ty::Struct(id) | Ty::Nullable(id) => add_gaps(&mut hidden, decoder, id, node),
-        // A key without a string shows its hashes as its value, so they are not hidden.
+        // A key field without a string shows its hashes as its value, so they are not hidden.
         Ty::Key if node.kind() != Kind::Ids => {
             hidden.add(node, HiddenRun::Hashes { range: at..at + KEY_POINTER, hashed: None });
         }

@@ -53,7 +53,7 @@ impl Decoder for CatalogDecoder<'_> {
     }
 
     fn visit_references<'a>(&'a self, document: &'a Document, found: &mut dyn FnMut(ReferenceField<'a, '_>)) {
-        parser::walk_fields(self.catalog, self.layout, document, |visit| {
+        self.walk_fields(document, |visit| {
             if let Some(reference) = references::in_field(self.catalog, visit) {
                 found(reference);
             }

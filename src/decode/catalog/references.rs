@@ -13,46 +13,55 @@ const NO_ASSET: &str = "[null]";
 /// The reference that a field holds, if it holds one.
 #[inline]
 pub fn in_field<'a, 'p>(catalog: &Catalog, visit: FieldVisit<'a, 'p>) -> Option<ReferenceField<'a, 'p>> {
-    let (referent, is_expected) = match (visit.ty, visit.node.kind()) {
-        (Ty::Asset, Kind::Text) => (in_asset_field(visit)?, true),
-        (Ty::Key, Kind::Text) => in_key_string(catalog, visit)?,
-        (Ty::Key, Kind::Ids) => (in_key_hashes(catalog, visit)?, false),
-        _ => return None,
-    };
-    Some(ReferenceField { node: visit.node, path: visit.path, referent, is_expected })
+    let FieldVisit { node, path, .. } = visit;
+    match (visit.ty, node.kind()) {
+        (Ty::Asset, Kind::Text) => {
+            Some(ReferenceField { node, path, referent: in_asset_field(visit)?, must_exist: true })
+        }
+        (Ty::Key, Kind::Text) => in_key_string(catalog, visit),
+        (Ty::Key, Kind::Ids) => {
+            Some(ReferenceField { node, path, referent: in_key_hashes(catalog, visit)?, must_exist: false })
+        }
+        _ => None,
+    }
 }
 
-/// Parses the name in a field, unless it stands for no asset.
-fn parse(written: &str) -> Option<AssetName<'_>> {
-    let name = AssetName::parse(written);
-    if name.stem.0.is_empty() || name.stem.0.eq_ignore_ascii_case(NO_ASSET) { None } else { Some(name) }
+fn stands_for_no_asset(name: AssetName<'_>) -> bool {
+    name.stem.0.is_empty() || name.stem.0.eq_ignore_ascii_case(NO_ASSET)
 }
 
 fn in_asset_field<'a>(visit: FieldVisit<'a, '_>) -> Option<Referent<'a>> {
     let written = text::decode(visit.node.bytes());
-    let has_type = !parse(&written)?.extension.is_empty();
-    match &visit.field.refers_to {
-        Some(implied_type) if !has_type => Some(Referent::Name(format!("{written}.{implied_type}").into())),
-        _ => Some(Referent::Name(written)),
-    }
-}
-
-/// The referent, and whether it [is expected](ReferenceField::is_expected).
-fn in_key_string<'a>(catalog: &Catalog, visit: FieldVisit<'a, '_>) -> Option<(Referent<'a>, bool)> {
-    let written = text::decode(visit.node.bytes());
-    let extension = parse(&written)?.extension;
-    if extension.is_empty() {
+    let name = AssetName::parse(&*written);
+    if stands_for_no_asset(name) {
         return None;
     }
-    // Most keys name models, sounds and scripts, which other packages hold.
-    let is_expected = catalog.format_named(extension).is_some_and(|format| format.name != BIN);
-    Some((Referent::Name(written), is_expected))
+    if name.extension.is_empty()
+        && let Some(implied_type) = &visit.field.refers_to
+    {
+        return Some(Referent::Name(format!("{written}.{implied_type}").into()));
+    }
+    Some(Referent::Name(written))
+}
+
+fn in_key_string<'a, 'p>(catalog: &Catalog, visit: FieldVisit<'a, 'p>) -> Option<ReferenceField<'a, 'p>> {
+    let written = text::decode(visit.node.bytes());
+    // The string is read as the name of an asset, and not as the field's hashes read it, because the asset that
+    // it names is listed under the hash of that name.
+    let name = AssetName::parse(&*written);
+    if stands_for_no_asset(name) || name.extension.is_empty() {
+        return None;
+    }
+    // Most key fields name models, sounds and scripts, which other packages hold.
+    let must_exist = catalog.format_named(name.extension).is_some_and(|format| format.name != BIN);
+    Some(ReferenceField { node: visit.node, path: visit.path, referent: Referent::Name(written), must_exist })
 }
 
 fn in_key_hashes(catalog: &Catalog, visit: FieldVisit<'_, '_>) -> Option<Referent<'static>> {
     let mut words = visit.node.children().map(|word| word.value());
     let (Value::Id(instance), Value::Id(type_word)) = (words.next()?, words.next()?) else { return None };
-    // A key stores the hash of the bare extension, whereas a package lists the asset under that of `Type.bin`.
+    // A key field stores the hash of the bare type, whereas a package lists the asset under that of `Type.bin`.
+    // See "Types" in `docs/catalog.md`, and "Names" in `docs/formats.md`.
     let format = catalog.formats().iter().find(|format| hash::name(format.name.as_bytes()) == type_word);
     Some(Referent::Ids {
         type_id: format.map_or(type_word, |format| format.type_id),

@@ -81,7 +81,8 @@ impl FieldSpans<'_> {
 
     /// A stored pointer is a stale address, so its span says where the parser found the data.
     fn add_pointer(&mut self, at: usize, path: &str, value: Node<'_>) {
-        if value.kind() == Kind::List && value.is_leaf() {
+        let is_empty_list = value.kind() == Kind::List && value.children().next().is_none();
+        if is_empty_list {
             self.list.add_support(pointer_at(at), path, "pointer");
         } else {
             self.list.add_support(pointer_at(at), path, &format!("pointer, data at {:#x}", value.offset()));
@@ -105,8 +106,9 @@ impl FieldSpans<'_> {
         for gap in self.decoder.gaps_of(id) {
             self.list.add(in_entry(&gap.range), path, Role::Uncovered);
         }
+        let fields_read = node.children().count();
         if let Some(misfit) = self.list.document.misfit()
-            && let Some(first_unread) = catalog[id].fields.get(node.children().count())
+            && let Some(first_unread) = catalog[id].fields.get(fields_read)
             && misfit.path == child_path(path, &first_unread.name)
         {
             for range in catalog.ranges(first_unread) {

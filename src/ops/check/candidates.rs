@@ -25,7 +25,7 @@ pub fn edits_of(catalog: &Catalog, id: StructId) -> Vec<LayoutEdit> {
     }
     let map = StructMap::new(catalog, def);
     let mut kinds = Vec::new();
-    for field in (0..def.fields.len()).filter(|&field| map.shows_its_place[field]) {
+    for field in (0..def.fields.len()).filter(|&field| map.is_offset_detectable[field]) {
         map.add_moves(field, &mut kinds);
         map.add_swaps(field, &mut kinds);
     }
@@ -47,7 +47,7 @@ struct StructMap<'a> {
     has_pointer: Vec<bool>,
     /// For each field, whether a wrong offset would show. It does for a pointer and for a bool, but a plain number
     /// reads as well in one place as in another.
-    shows_its_place: Vec<bool>,
+    is_offset_detectable: Vec<bool>,
 }
 
 impl<'a> StructMap<'a> {
@@ -58,14 +58,16 @@ impl<'a> StructMap<'a> {
                 covered_by[range].fill(Some(position));
             }
         }
-        let is_pointer = |ty: &Ty| !matches!(ty, Ty::Scalar(_) | Ty::Enum(_) | Ty::Chars(_) | Ty::Opaque(_));
+        let is_pointer = |ty: &Ty| {
+            matches!(ty, Ty::Cstr | Ty::Asset | Ty::Key | Ty::LocStr | Ty::Nullable(_) | Ty::Array { .. })
+        };
         let is_bool = |ty: &Ty| matches!(ty, Ty::Scalar(scalar) if scalar.kind == Kind::Bool);
         let for_each_field = |test: &dyn Fn(&Ty) -> bool| -> Vec<bool> {
             def.fields.iter().map(|field: &Field| is_or_contains(catalog, &field.ty, test)).collect()
         };
         let has_pointer = for_each_field(&is_pointer);
-        let shows_its_place = for_each_field(&|ty| is_pointer(ty) || is_bool(ty));
-        Self { catalog, def, covered_by, has_pointer, shows_its_place }
+        let is_offset_detectable = for_each_field(&|ty| is_pointer(ty) || is_bool(ty));
+        Self { catalog, def, covered_by, has_pointer, is_offset_detectable }
     }
 
     /// Whether `field` could start at `to`, once it and the field `also_moved` have left their places.
@@ -99,8 +101,8 @@ impl<'a> StructMap<'a> {
     fn add_swaps(&self, field: usize, kinds: &mut Vec<EditKind>) {
         let fields = &self.def.fields;
         for other in 0..fields.len() {
-            // Such an earlier field has added its swaps with this one already.
-            if other <= field && self.shows_its_place[other] {
+            // A pair of two detectable fields is added once, for the earlier of them.
+            if other <= field && self.is_offset_detectable[other] {
                 continue;
             }
             if self.has_room(field, fields[other].offset, other)
@@ -114,12 +116,13 @@ impl<'a> StructMap<'a> {
         }
     }
 
-    /// Adds the sizes near the struct's own, nearest first. Only the very nearest need not be aligned.
+    /// Adds the sizes near the struct's own, nearest first. Those within three bytes are added even if they
+    /// are not aligned.
     fn add_resizes(&self, kinds: &mut Vec<EditKind>) {
         let size = self.def.size;
-        for error in 1..=MAX_SIZE_ERROR {
-            for to in [size + error, size.saturating_sub(error)] {
-                if to > 0 && (to.is_multiple_of(ALIGNMENT) || error < ALIGNMENT) {
+        for distance in 1..=MAX_SIZE_ERROR {
+            for to in [size + distance, size.saturating_sub(distance)] {
+                if to > 0 && (to.is_multiple_of(ALIGNMENT) || distance < ALIGNMENT) {
                     kinds.push(EditKind::Resize { to });
                 }
             }

@@ -44,7 +44,7 @@ fn verdict(asset: Asset<'_>, choice: Option<LayoutChoice>) -> Result<Verdict, Er
         asset.verify()?;
         return Ok(if asset.size() == 0 { Verdict::Empty } else { Verdict::NoFormat });
     }
-    let document = asset.parse()?;
+    let document = asset.decode()?;
     asset.check_fit(&document)?;
     // An anomaly is a sign that the catalog is wrong, so only a layout from the catalog can have one.
     let Some(choice) = choice else { return Ok(Verdict::Exact(Vec::new())) };

@@ -23,9 +23,8 @@ pub struct Finding {
     pub failed: usize,
     /// How many assets end exactly, but have an anomaly.
     pub doubtful: usize,
-    /// What to change so that all of these assets fit. The report calls it the remedy.
-    #[serde(rename = "remedy")]
-    pub advice: Option<String>,
+    /// What to change so that all of these assets fit.
+    pub remedy: Option<String>,
     pub example: Example,
 }
 
@@ -60,7 +59,8 @@ pub fn gather(catalog: &Catalog, checks: &[EntryCheck<'_>], suggestions: Vec<Sug
         .extend(suggestions.into_iter().filter_map(|suggestion| of_suggestion(catalog, checks, suggestion)));
     findings.extend(group_by_cause(catalog, unexplained.map(|(_, check)| check)));
     findings.sort_by_key(|finding| {
-        (finding.failed == 0, finding.advice.is_none(), Reverse((finding.failed, finding.doubtful)))
+        let (is_only_doubtful, lacks_remedy) = (finding.failed == 0, finding.remedy.is_none());
+        (is_only_doubtful, lacks_remedy, Reverse((finding.failed, finding.doubtful)))
     });
     findings
 }
@@ -70,13 +70,15 @@ fn of_suggestion(catalog: &Catalog, checks: &[EntryCheck<'_>], suggestion: Sugge
     let explained = suggestion.checks.iter().map(|&index| &checks[index]);
     let (failed, doubtful): (Vec<_>, Vec<_>) =
         explained.partition(|check| matches!(check.verdict, Verdict::Failed(_)));
-    let (_, first) = of_one_entry(catalog, failed.first().or(doubtful.first())?).into_iter().next()?;
+    // A suggestion that explains no entry is no finding.
+    let example = failed.first().or(doubtful.first())?;
+    let (_, first) = of_one_entry(catalog, example).swap_remove(0);
     Some(Finding {
         structure: Some(suggestion.structure),
         field: suggestion.field,
         failed: failed.len(),
         doubtful: doubtful.len(),
-        advice: Some(suggestion.advice),
+        remedy: Some(suggestion.remedy),
         example: first.example,
     })
 }
@@ -84,14 +86,15 @@ fn of_suggestion(catalog: &Catalog, checks: &[EntryCheck<'_>], suggestion: Sugge
 /// One finding for each struct, field and cause. The first entry of each is its example.
 fn group_by_cause<'a>(catalog: &Catalog, checks: impl Iterator<Item = &'a EntryCheck<'a>>) -> Vec<Finding> {
     let mut groups: Vec<Finding> = Vec::new();
-    let mut positions = HashMap::default();
+    let mut positions = HashMap::<_, usize>::default();
     for (cause, finding) in checks.flat_map(|check| of_one_entry(catalog, check)) {
         let key = (finding.structure.clone(), finding.field.clone(), cause);
-        let position = *positions.entry(key).or_insert(groups.len());
-        if let Some(group) = groups.get_mut(position) {
+        if let Some(&position) = positions.get(&key) {
+            let group = &mut groups[position];
             group.failed += finding.failed;
             group.doubtful += finding.doubtful;
         } else {
+            positions.insert(key, groups.len());
             groups.push(finding);
         }
     }
@@ -121,7 +124,7 @@ fn of_one_entry(catalog: &Catalog, check: &EntryCheck<'_>) -> Vec<(Cause, Findin
                     ),
                 };
                 let (structure, field) = (Some(owner.clone()), Some(at.field.clone()));
-                let finding = Finding { structure, field, failed: 0, doubtful: 1, advice: None, example };
+                let finding = Finding { structure, field, failed: 0, doubtful: 1, remedy: None, example };
                 findings.push((Cause::Anomaly(at.anomaly), finding));
             }
         }
@@ -132,7 +135,7 @@ fn of_one_entry(catalog: &Catalog, check: &EntryCheck<'_>) -> Vec<(Cause, Findin
 fn of_error(asset: String, error: &Error) -> (Cause, Finding) {
     let message = error.description().to_owned();
     let example = Example { asset, path: None, offset: None, problem: message.clone(), message };
-    let mut finding = Finding { structure: None, field: None, failed: 1, doubtful: 0, advice: None, example };
+    let mut finding = Finding { structure: None, field: None, failed: 1, doubtful: 0, remedy: None, example };
     let Some(misfit) = error.misfit() else { return (Cause::Unreadable(error.variant()), finding) };
 
     finding.structure = Some(misfit.structure.clone());

@@ -54,7 +54,8 @@ pub fn layouts_of_other_builds(catalog: &Catalog, layout: StructId) -> impl Iter
 impl LayoutEdit {
     pub fn rarity(self) -> Rarity {
         match self.kind {
-            // Few structs have such a size, and a wrong one easily fits by cutting the first string short.
+            // Few structs have such a size. And it often fits by chance: the blob starts at the end of the root, so a
+            // size that is a few bytes too large only drops the first letters of the first string.
             EditKind::Resize { to } if !to.is_multiple_of(ALIGNMENT) => Rarity::Rare,
             EditKind::Move { .. } | EditKind::MoveCount { .. } | EditKind::Resize { .. } => Rarity::Common,
             EditKind::SwapOffsets(..) | EditKind::SwapOrder(..) => Rarity::Uncommon,
@@ -136,7 +137,7 @@ impl LayoutEdit {
     }
 
     /// What a user must change in the TOML of `def`, which is the struct before the change.
-    pub fn advice(self, def: &Struct) -> String {
+    pub fn remedy(self, def: &Struct) -> String {
         let name = |field: usize| &def.fields[field].name;
         let offset = |field: usize| def.fields[field].offset;
         match self.kind {

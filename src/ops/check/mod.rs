@@ -9,7 +9,7 @@ mod findings;
 mod layout_edit;
 mod search;
 mod source_files;
-mod subject;
+mod test_asset;
 
 use std::collections::BTreeMap;
 
@@ -18,7 +18,7 @@ use serde::Serialize;
 
 use self::entry_check::{EntryCheck, Verdict};
 pub use self::findings::Finding;
-pub use self::source_files::{SourceFile, source_files};
+pub use self::source_files::{CheckedFile, source_files};
 use crate::assets::{Asset, Assets};
 pub use crate::parser::Reason;
 
@@ -27,7 +27,8 @@ pub struct CheckReport<'a> {
     pub total: Counts,
     /// They are sorted by name. A type has several rows if its sources are read with different layouts.
     pub types: Vec<TypeRow<'a>>,
-    /// Failures come before warnings. Among each, those with a suggestion come first, and then the most frequent.
+    /// Those with failed assets come before those with only doubtful ones. Among each, those with a remedy come
+    /// first, and then the most frequent.
     pub findings: Vec<Finding>,
 }
 

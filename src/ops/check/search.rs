@@ -3,12 +3,13 @@
 //! A wrong offset seldom stops the parser at once. It makes the parser take the wrong bytes from the blob, and the
 //! parser then stops later, often in another struct. So the search goes by experiment:
 //!
-//! 1. It takes one asset that does not fit, the *probe*, and lists small edits of each struct that the parser
-//!    passes through in it.
-//! 2. It keeps the edits that make the probe fit, and then those that do well on a few more assets of its type.
-//! 3. It tests these on all assets, and accepts the one that makes the most of them fit and makes none worse.
+//! 1. It starts from one *troubled* asset, which does not fit or has an anomaly. It lists small edits of each struct
+//!    that the parser passes through in that asset.
+//! 2. It keeps the edits that make that asset clean, and then those that do well on a few more assets of its type.
+//! 3. It tests these on all assets, and accepts the one that makes the most of them clean and makes none worse.
 //!
-//! If most assets of the type fit already, an edit must also leave their values as they are.
+//! If at least half of the assets of that type are clean already, an edit must also leave the values of every clean
+//! asset as they are.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -19,7 +20,7 @@ use rayon::prelude::*;
 use super::candidates;
 use super::entry_check::EntryCheck;
 use super::layout_edit::{LayoutEdit, layouts_of_other_builds};
-use super::subject::{self, Fit, Subject, TestResult, hash_of_values};
+use super::test_asset::{self, Fit, TestAsset, TestResult, hash_of_values};
 use crate::parser::{decode, walk_fields};
 use crate::schema::{Catalog, StructId};
 use crate::value::Value;
@@ -27,11 +28,11 @@ use crate::value::Value;
 /// The bytes that the whole search may parse. Work is counted and not timed, so that a report is repeatable.
 const BUDGET: usize = 1 << 28;
 
-/// After this many probes of one layout have led to no edit, the search gives that layout up.
-const MAX_FAILED_PROBES: usize = 3;
+/// After this many troubled assets of one layout have led to no edit, the search gives that layout up.
+const MAX_FAILED_STARTS: usize = 3;
 
-/// How many assets that fit, and how many that do not, are used to rank the edits in step 2.
-const RANKING_SUBJECTS: usize = 16;
+/// How many clean assets, and how many troubled ones, are used to rank the edits in step 2.
+const RANKING_ASSETS: usize = 16;
 
 /// Each task of rayon's needs a copy of the catalog, which pays off only over this many edits.
 const EDITS_PER_TASK: usize = 64;
@@ -40,56 +41,41 @@ const EDITS_PER_TASK: usize = 64;
 pub struct Suggestion {
     pub structure: String,
     pub field: Option<String>,
-    pub advice: String,
+    pub remedy: String,
     /// The positions of their checks, smallest asset first.
     pub checks: Vec<usize>,
 }
 
 pub fn suggestions(catalog: &Catalog, checks: &[EntryCheck<'_>]) -> Vec<Suggestion> {
-    let mut subjects: Vec<_> =
-        checks.iter().enumerate().filter_map(|(position, check)| Subject::new(position, check)).collect();
-    let mut unfit_counts: BTreeMap<StructId, usize> = BTreeMap::new();
-    for subject in subjects.iter().filter(|subject| !subject.fits()) {
-        *unfit_counts.entry(subject.layout).or_default() += 1;
+    let mut assets: Vec<_> =
+        checks.iter().enumerate().filter_map(|(position, check)| TestAsset::new(position, check)).collect();
+    let mut troubled_counts: BTreeMap<StructId, usize> = BTreeMap::new();
+    for asset in assets.iter().filter(|asset| !asset.is_clean()) {
+        *troubled_counts.entry(asset.layout).or_default() += 1;
     }
-    if unfit_counts.is_empty() {
+    if troubled_counts.is_empty() {
         return Vec::new();
     }
     // The budget may run out, so the layouts with the most trouble go first.
-    let mut layouts = Vec::from_iter(unfit_counts);
+    let mut layouts = Vec::from_iter(troubled_counts);
     layouts.sort_by_key(|&(_, count)| Reverse(count));
-    subjects.sort_by_key(|subject| subject.cost);
+    assets.sort_by_key(|asset| asset.cost);
 
-    let mut search = Search { checks, catalog: catalog.clone(), subjects, budget: BUDGET };
+    let mut search = Search { checks, catalog: catalog.clone(), assets, budget: BUDGET };
     let mut suggestions = Vec::new();
     for (layout, _) in layouts {
-        let other_builds = || layouts_of_other_builds(catalog, layout);
-        suggestions.extend(other_builds().find_map(|other| search.try_other_build(layout, other)));
-
-        // If every asset that does not fit is simply of the other build, the catalog need not be wrong at all.
-        let all_unfit = search.unfit(layout).len();
-        suggestions
-            .extend(other_builds().find_map(|other| search.set_aside_other_build(layout, other, all_unfit)));
-
-        let mut failed_probes = 0;
-        while let Some(probe) = evenly_spaced(&search.unfit(layout), MAX_FAILED_PROBES).get(failed_probes) {
-            match search.find_edit(*probe) {
-                Some(suggestion) => suggestions.push(suggestion),
-                None => failed_probes += 1,
-            }
-        }
-        suggestions.extend(other_builds().find_map(|other| search.set_aside_other_build(layout, other, 1)));
+        search.explain_trouble(layout, &mut suggestions);
     }
     suggestions
 }
 
 /// At most `count` of `all`, from its whole length.
-fn evenly_spaced(all: &[Subject], count: usize) -> Vec<Subject> {
+fn evenly_spaced(all: &[TestAsset], count: usize) -> Vec<TestAsset> {
     all.iter().copied().step_by((all.len() / count).max(1)).take(count).collect()
 }
 
-fn total_cost(subjects: &[Subject]) -> usize {
-    subjects.iter().map(|subject| subject.cost).sum()
+fn total_cost(assets: &[TestAsset]) -> usize {
+    assets.iter().map(|asset| asset.cost).sum()
 }
 
 #[derive(Clone)]
@@ -98,118 +84,158 @@ struct Search<'a> {
     /// It has the edits that were accepted so far, because one asset may suffer from two mistakes.
     catalog: Catalog,
     /// They are sorted by their cost, cheapest first.
-    subjects: Vec<Subject>,
+    assets: Vec<TestAsset>,
     /// The bytes that may still be parsed.
     budget: usize,
 }
 
-/// How well an edit does on some subjects, none of which it makes worse.
+/// How well an edit does on some assets, none of which it makes worse.
 #[derive(Clone, Copy, Default)]
 struct Score {
-    fitting: usize,
+    /// How many of them are clean.
+    clean: usize,
     /// This breaks ties. A bool fits on any zero byte of padding, where it reads as false, so the offset with more
     /// true bools is the likelier.
     true_bools: usize,
 }
 
-/// An edit that was tested on all subjects.
+/// An edit that was tested on all assets.
 struct TestedEdit {
     edit: LayoutEdit,
     edited_catalog: Catalog,
-    /// The fit of each subject under `edited_catalog`.
+    /// The fit of each asset under `edited_catalog`.
     fits: Vec<Fit>,
+}
+
+impl Search<'_> {
+    /// Adds to `suggestions` what it can find for the troubled assets of `layout`.
+    fn explain_trouble(&mut self, layout: StructId, suggestions: &mut Vec<Suggestion>) {
+        let other_builds = Vec::from_iter(layouts_of_other_builds(&self.catalog, layout));
+        for &other in &other_builds {
+            if let Some(suggestion) = self.try_other_build(layout, other) {
+                suggestions.push(suggestion);
+                break;
+            }
+        }
+        // If every troubled asset is simply of another build, the catalog need not be wrong at all.
+        for &other in &other_builds {
+            let clean_there = self.clean_with(layout, other);
+            if clean_there.len() == self.troubled(layout).len() {
+                suggestions.extend(self.set_aside(layout, other, clean_there));
+            }
+        }
+        self.find_edits(layout, suggestions);
+        // Of the assets that no edit explains, some may still be of another build.
+        for &other in &other_builds {
+            let clean_there = self.clean_with(layout, other);
+            suggestions.extend(self.set_aside(layout, other, clean_there));
+        }
+    }
+
+    fn find_edits(&mut self, layout: StructId, suggestions: &mut Vec<Suggestion>) {
+        let mut failed_starts = 0;
+        while failed_starts < MAX_FAILED_STARTS {
+            // Each edit that is accepted leaves fewer troubled assets, so the list is made anew, and the loop ends.
+            let starts = evenly_spaced(&self.troubled(layout), MAX_FAILED_STARTS);
+            let Some(&start) = starts.get(failed_starts) else { break };
+            match self.find_edit(start) {
+                Some(suggestion) => suggestions.push(suggestion),
+                None => failed_starts += 1,
+            }
+        }
+    }
 }
 
 /// The steps that look at the other build's layout.
 impl Search<'_> {
     /// A mistake in the right layout can make the wrong build's layout win the vote. So this reads the assets of
-    /// `layout` as `other`, and keeps to that if they then all fit, at once or after one edit.
+    /// `layout` as `other`, and keeps to that if they are then all clean, at once or after one edit.
     fn try_other_build(&mut self, layout: StructId, other: StructId) -> Option<Suggestion> {
-        if self.unfit(layout).is_empty() {
+        if self.troubled(layout).is_empty() {
             return None;
         }
         let mut trial = self.clone();
-        for subject in trial.subjects.iter_mut().filter(|subject| subject.layout == layout) {
-            subject.fit = subject::test(&self.catalog, other, &self.data(subject)?).fit;
-            subject.layout = other;
+        for asset in trial.assets.iter_mut().filter(|asset| asset.layout == layout) {
+            asset.fit = test_asset::test(&self.catalog, other, &self.data(asset)?).fit;
+            asset.layout = other;
         }
-        let suggestion = match trial.unfit(other).first() {
-            Some(&probe) => trial.find_edit(probe),
+        let suggestion = match trial.troubled(other).first() {
+            Some(&start) => trial.find_edit(start),
             None => self.catalog[other].build.map(|build| Suggestion {
                 structure: self.catalog[layout].name.clone(),
                 field: None,
-                advice: format!("pass --build {build}, to read them as {}", self.catalog[other].name),
+                remedy: format!("pass --build {build}, to read them as {}", self.catalog[other].name),
                 checks: Vec::new(),
             }),
         };
         // The work is spent even if the trial is thrown away.
         self.budget = trial.budget;
         let mut suggestion = suggestion?;
-        if !trial.unfit(other).is_empty() {
+        if !trial.troubled(other).is_empty() {
             return None;
         }
-        suggestion.checks = self.newly_fitting(trial.subjects.iter().map(|subject| subject.fit));
+        suggestion.checks = self.newly_clean(trial.assets.iter().map(|asset| asset.fit));
         *self = trial;
         Some(suggestion)
     }
 
-    /// Takes the assets that do not fit `layout`, but fit `other`, out of the search. It does so only if there are
-    /// `at_least` that many.
-    fn set_aside_other_build(
-        &mut self,
-        layout: StructId,
-        other: StructId,
-        at_least: usize,
-    ) -> Option<Suggestion> {
-        let build = self.catalog[other].build?;
+    /// The checks of the troubled assets of `layout` that are clean when they are read as `other`.
+    fn clean_with(&self, layout: StructId, other: StructId) -> Vec<usize> {
         let mut checks = Vec::new();
-        for subject in self.unfit(layout) {
-            if let Some(data) = self.data(&subject)
-                && subject::test(&self.catalog, other, &data).fit == Fit::Good
+        for asset in self.troubled(layout) {
+            if let Some(data) = self.data(&asset)
+                && test_asset::test(&self.catalog, other, &data).fit == Fit::Clean
             {
-                checks.push(subject.check);
+                checks.push(asset.check);
             }
         }
-        if checks.is_empty() || checks.len() < at_least {
+        checks
+    }
+
+    /// Takes the assets of `checks` out of the search, because they are of the build that has the layout `other`.
+    fn set_aside(&mut self, layout: StructId, other: StructId, checks: Vec<usize>) -> Option<Suggestion> {
+        if checks.is_empty() {
             return None;
         }
+        let build = self.catalog[other].build?;
         let set_aside: HashSet<_> = checks.iter().collect();
-        self.subjects.retain(|subject| !set_aside.contains(&subject.check));
+        self.assets.retain(|asset| !set_aside.contains(&asset.check));
         let name = &self.catalog[other].name;
-        let advice =
+        let remedy =
             format!("these fit {name}, the layout of build {build}; keep each build in a source of its own");
-        Some(Suggestion { structure: self.catalog[layout].name.clone(), field: None, advice, checks })
+        Some(Suggestion { structure: self.catalog[layout].name.clone(), field: None, remedy, checks })
     }
 }
 
 /// The three steps that find one edit.
 impl Search<'_> {
-    /// Finds the best of the edits that make `probe` fit, and accepts it.
-    fn find_edit(&mut self, probe: Subject) -> Option<Suggestion> {
-        // If most assets of the type fail, those that fit may do so by chance, and their values prove nothing.
-        let of_type = self.subjects_where(|subject| subject.layout == probe.layout).len();
-        let most_fail = 2 * self.unfit(probe.layout).len() > of_type;
-        for subject in &mut self.subjects {
-            subject.is_trusted = subject.fits() && !most_fail;
+    /// Finds the best of the edits that make `start` clean, and accepts it.
+    fn find_edit(&mut self, start: TestAsset) -> Option<Suggestion> {
+        // If most assets of the type are troubled, a clean asset may be so by chance, and its values prove nothing.
+        let of_type = self.assets_where(|asset| asset.layout == start.layout).len();
+        let most_are_troubled = 2 * self.troubled(start.layout).len() > of_type;
+        for asset in &mut self.assets {
+            asset.must_keep_values = asset.is_clean() && !most_are_troubled;
         }
-        let probe = Subject { is_trusted: false, ..probe };
+        // The caller copied `start` before the loop above, so it may have the flag from an earlier round.
+        let start = TestAsset { must_keep_values: false, ..start };
 
-        let structs = self.structs_met_in(probe)?;
+        let structs = self.structs_met_in(start)?;
         let mut edits: Vec<_> =
             structs.into_iter().flat_map(|id| candidates::edits_of(&self.catalog, id)).collect();
         edits.sort_by_key(|edit| edit.rarity());
-        let edits = self.rank_helpful(edits, &[probe]);
-        let edits = self.rank_helpful(edits, &self.subjects_for_ranking(probe));
-        let best = self.best_on_all_subjects(edits)?;
+        let edits = self.edits_that_help(edits, &[start]);
+        let edits = self.edits_that_help(edits, &self.assets_for_ranking(start));
+        let best = self.best_on_all_assets(edits)?;
         Some(self.accept(best))
     }
 
-    /// The structs that the parser meets in `probe`, or is about to meet when it stops.
-    fn structs_met_in(&mut self, probe: Subject) -> Option<Vec<StructId>> {
-        self.budget = self.budget.checked_sub(probe.cost)?;
+    /// The structs that the parser meets in `start`, or is about to meet when it stops.
+    fn structs_met_in(&mut self, start: TestAsset) -> Option<Vec<StructId>> {
+        self.budget = self.budget.checked_sub(start.cost)?;
         let catalog = &self.catalog;
-        let document = decode(catalog, probe.layout, self.data(&probe)?);
-        let mut structs = vec![probe.layout];
+        let document = decode(catalog, start.layout, self.data(&start)?);
+        let mut structs = vec![start.layout];
         let mut add = |id: Option<StructId>| {
             if let Some(id) = id
                 && !structs.contains(&id)
@@ -217,7 +243,7 @@ impl Search<'_> {
                 structs.push(id);
             }
         };
-        walk_fields(catalog, probe.layout, &document, |visit| {
+        walk_fields(catalog, start.layout, &document, |visit| {
             if visit.node.value() == Value::Struct {
                 add(visit.ty.target());
             }
@@ -232,109 +258,131 @@ impl Search<'_> {
         Some(structs)
     }
 
-    /// A few assets of the type of `probe` that fit, a few that do not, and `probe` itself.
-    fn subjects_for_ranking(&self, probe: Subject) -> Vec<Subject> {
+    /// A few assets of the type of `start` that are clean, a few that are troubled, and `start` itself.
+    fn assets_for_ranking(&self, start: TestAsset) -> Vec<TestAsset> {
         let mut chosen = Vec::new();
-        for should_fit in [true, false] {
+        for is_clean in [true, false] {
             let mut all =
-                self.subjects_where(|subject| subject.layout == probe.layout && subject.fits() == should_fit);
+                self.assets_where(|asset| asset.layout == start.layout && asset.is_clean() == is_clean);
             // The larger half would cost most of the work, and add little.
-            all.truncate(all.len().div_ceil(2).max(RANKING_SUBJECTS));
-            chosen.extend(evenly_spaced(&all, RANKING_SUBJECTS));
+            all.truncate(all.len().div_ceil(2).max(RANKING_ASSETS));
+            chosen.extend(evenly_spaced(&all, RANKING_ASSETS));
         }
-        chosen.push(probe);
+        chosen.push(start);
         chosen
     }
 
-    /// Those of `edits` that make more of `subjects` fit and make none worse, best first. It tests only as many as
-    /// half of the budget pays for, so that the later steps can run too.
-    fn rank_helpful(&mut self, mut edits: Vec<LayoutEdit>, subjects: &[Subject]) -> Vec<LayoutEdit> {
-        let cost = total_cost(subjects);
-        edits.truncate(self.budget / 2 / cost);
+    /// Those of `edits` that make more of `assets` clean and make none worse, best first.
+    fn edits_that_help(&mut self, edits: Vec<LayoutEdit>, assets: &[TestAsset]) -> Vec<LayoutEdit> {
+        let clean_now = assets.iter().filter(|asset| asset.is_clean()).count();
+        self.rank_edits(edits, assets, clean_now + 1)
+    }
+
+    /// Those of `edits` that make none of `assets` worse and under which `min_clean` of them are clean, best first.
+    fn rank_edits(
+        &mut self,
+        mut edits: Vec<LayoutEdit>,
+        assets: &[TestAsset],
+        min_clean: usize,
+    ) -> Vec<LayoutEdit> {
+        // Only half of the budget is spent here, so that the later steps can run too.
+        let cost_of_one = total_cost(assets);
+        let affordable = self.budget / 2 / cost_of_one;
+        edits.truncate(affordable);
         if edits.is_empty() {
             return edits;
         }
-        self.budget -= edits.len() * cost;
+        self.budget -= edits.len() * cost_of_one;
 
-        let readable: Vec<_> =
-            subjects.iter().filter_map(|subject| Some((*subject, self.data(subject)?))).collect();
-        let fitting_now = subjects.iter().filter(|subject| subject.fits()).count();
+        let readable: Vec<_> = assets.iter().filter_map(|asset| Some((*asset, self.data(asset)?))).collect();
         let score_edit = |catalog: &mut Catalog, edit: LayoutEdit| {
             let score = if edit.apply(catalog) { self.score(catalog, &readable) } else { None };
             edit.undo(catalog, &self.catalog[edit.id]);
-            Some((edit, score.filter(|score| score.fitting > fitting_now)?))
+            (edit, score)
         };
-        let scores =
-            edits.into_par_iter().with_min_len(EDITS_PER_TASK).map_init(|| self.catalog.clone(), score_edit);
-        let mut helpful: Vec<_> = scores.flatten_iter().collect();
-        helpful
-            .sort_by_key(|(edit, score)| (Reverse(score.fitting), edit.rarity(), Reverse(score.true_bools)));
-        helpful.into_iter().map(|(edit, _)| edit).collect()
+        let scores: Vec<_> = edits
+            .into_par_iter()
+            .with_min_len(EDITS_PER_TASK)
+            .map_init(|| self.catalog.clone(), score_edit)
+            .collect();
+        let mut passed = Vec::new();
+        for (edit, score) in scores {
+            if let Some(score) = score
+                && score.clean >= min_clean
+            {
+                passed.push((edit, score));
+            }
+        }
+        passed.sort_by_key(|(edit, score)| (Reverse(score.clean), edit.rarity(), Reverse(score.true_bools)));
+        passed.into_iter().map(|(edit, _)| edit).collect()
     }
 
-    /// It is `None` if `edited` makes any of `subjects` worse.
-    fn score(&self, edited: &Catalog, subjects: &[(Subject, Vec<u8>)]) -> Option<Score> {
+    /// It is `None` if `edited` makes any of `assets` worse.
+    fn score(&self, edited: &Catalog, assets: &[(TestAsset, Vec<u8>)]) -> Option<Score> {
         let mut score = Score::default();
-        for (subject, data) in subjects {
-            let result = self.test(edited, subject, data);
-            if result.fit < subject.fit {
+        for (asset, data) in assets {
+            let result = self.test(edited, asset, data);
+            if result.fit < asset.fit {
                 return None;
             }
-            score.fitting += usize::from(result.fit == Fit::Good);
+            score.clean += usize::from(result.fit == Fit::Clean);
             score.true_bools += result.true_bools;
         }
         Some(score)
     }
 
-    /// Tests `edits` in turn on every subject, and returns the one that makes the most fit and none worse.
+    /// Tests `edits` in turn on every asset, and returns the one that makes the most clean and none worse.
     ///
-    /// Each such test is costly. So the subjects on which one edit fails are used to weed out the remaining edits.
-    fn best_on_all_subjects(&mut self, mut edits: Vec<LayoutEdit>) -> Option<TestedEdit> {
+    /// Each such test is costly. So the assets on which one edit fails are used to weed out the remaining edits.
+    fn best_on_all_assets(&mut self, mut edits: Vec<LayoutEdit>) -> Option<TestedEdit> {
         let (mut best, mut best_gain) = (None, 0);
         while !edits.is_empty() {
             let edit = edits.remove(0);
             let affected_layouts = self.layouts_that_reach(edit.id);
-            let tested = self.test_on_all_subjects(edit, &affected_layouts);
-            let outcomes = || self.subjects.iter().copied().zip(tested.fits.iter().copied());
+            let tested = self.test_on_all_assets(edit, &affected_layouts);
+            let outcomes = || self.assets.iter().copied().zip(tested.fits.iter().copied());
 
-            let mut counterexamples = Vec::new();
-            if let Some((made_worse, _)) = outcomes().find(|(subject, fit)| *fit < subject.fit) {
-                // A better edit must leave this subject fitting. `rank_helpful` keeps only the edits that make a
-                // subject fit which did not, so this one is passed off as failed.
-                counterexamples.push(Subject { fit: Fit::Failed, ..made_worse });
-            } else {
-                let still_unfit = outcomes()
-                    .filter(|(subject, fit)| *fit != Fit::Good && affected_layouts.contains(&subject.layout));
-                counterexamples.extend(still_unfit.map(|(subject, _)| subject).take(RANKING_SUBJECTS));
-                let gain = self.newly_fitting(tested.fits.iter().copied()).len();
-                if gain > best_gain {
-                    (best, best_gain) = (Some(tested), gain);
+            if let Some((made_worse, _)) = outcomes().find(|(asset, fit)| *fit < asset.fit) {
+                // The other edits are likely to harm the same asset, so only those under which it is clean go on.
+                edits = self.rank_edits(edits, &[made_worse], 1);
+                continue;
+            }
+            let mut still_troubled = Vec::new();
+            for (asset, fit) in outcomes() {
+                if fit != Fit::Clean && affected_layouts.contains(&asset.layout) {
+                    still_troubled.push(asset);
                 }
             }
-            if counterexamples.is_empty() {
+            let gain = self.newly_clean(tested.fits.iter().copied()).len();
+            if gain > best_gain {
+                (best, best_gain) = (Some(tested), gain);
+            }
+            if still_troubled.is_empty() {
                 break;
             }
-            edits = self.rank_helpful(edits, &counterexamples);
+            // To beat this edit, another must help some of the assets that this one does not.
+            still_troubled.truncate(RANKING_ASSETS);
+            edits = self.edits_that_help(edits, &still_troubled);
         }
         best
     }
 
-    fn test_on_all_subjects(&mut self, edit: LayoutEdit, affected_layouts: &HashSet<StructId>) -> TestedEdit {
+    fn test_on_all_assets(&mut self, edit: LayoutEdit, affected_layouts: &HashSet<StructId>) -> TestedEdit {
         // This may overdraw the budget. Otherwise a large source could never afford a single test.
-        let cost = total_cost(&self.subjects_where(|subject| affected_layouts.contains(&subject.layout)));
+        let cost = total_cost(&self.assets_where(|asset| affected_layouts.contains(&asset.layout)));
         self.budget = self.budget.saturating_sub(cost);
 
         let mut edited_catalog = self.catalog.clone();
         assert!(edit.apply(&mut edited_catalog), "the edit applied when it was ranked");
-        let fit_after_edit = |subject: &Subject| {
-            if affected_layouts.contains(&subject.layout)
-                && let Some(data) = self.data(subject)
+        let fit_after_edit = |asset: &TestAsset| {
+            if affected_layouts.contains(&asset.layout)
+                && let Some(data) = self.data(asset)
             {
-                return self.test(&edited_catalog, subject, &data).fit;
+                return self.test(&edited_catalog, asset, &data).fit;
             }
-            subject.fit
+            asset.fit
         };
-        let fits = self.subjects.par_iter().map(fit_after_edit).collect();
+        let fits = self.assets.par_iter().map(fit_after_edit).collect();
         TestedEdit { edit, edited_catalog, fits }
     }
 
@@ -344,11 +392,11 @@ impl Search<'_> {
         let suggestion = Suggestion {
             structure: def.name.clone(),
             field: edit.field_name(def),
-            advice: edit.advice(def),
-            checks: self.newly_fitting(fits.iter().copied()),
+            remedy: edit.remedy(def),
+            checks: self.newly_clean(fits.iter().copied()),
         };
-        for (subject, fit) in self.subjects.iter_mut().zip(fits) {
-            subject.fit = fit;
+        for (asset, fit) in self.assets.iter_mut().zip(fits) {
+            asset.fit = fit;
         }
         self.catalog = edited_catalog;
         suggestion
@@ -357,21 +405,21 @@ impl Search<'_> {
 
 /// What all steps share.
 impl Search<'_> {
-    fn subjects_where(&self, is_wanted: impl Fn(&Subject) -> bool) -> Vec<Subject> {
-        self.subjects.iter().copied().filter(is_wanted).collect()
+    fn assets_where(&self, is_wanted: impl Fn(&TestAsset) -> bool) -> Vec<TestAsset> {
+        self.assets.iter().copied().filter(is_wanted).collect()
     }
 
-    /// The subjects of `layout` that fail or have an anomaly.
-    fn unfit(&self, layout: StructId) -> Vec<Subject> {
-        self.subjects_where(|subject| subject.layout == layout && !subject.fits())
+    /// The assets of `layout` that do not fit or have an anomaly.
+    fn troubled(&self, layout: StructId) -> Vec<TestAsset> {
+        self.assets_where(|asset| asset.layout == layout && !asset.is_clean())
     }
 
-    /// The checks of the subjects that do not fit now, but do by `new_fits`, which has one for each subject.
-    fn newly_fitting(&self, new_fits: impl Iterator<Item = Fit>) -> Vec<usize> {
-        let outcomes = self.subjects.iter().zip(new_fits);
+    /// The checks of the assets that are troubled now, but are clean by `new_fits`, which has one for each asset.
+    fn newly_clean(&self, new_fits: impl Iterator<Item = Fit>) -> Vec<usize> {
+        let outcomes = self.assets.iter().zip(new_fits);
         outcomes
-            .filter(|(subject, fit)| !subject.fits() && *fit == Fit::Good)
-            .map(|(subject, _)| subject.check)
+            .filter(|(asset, fit)| !asset.is_clean() && *fit == Fit::Clean)
+            .map(|(asset, _)| asset.check)
             .collect()
     }
 
@@ -381,19 +429,18 @@ impl Search<'_> {
         layouts.filter(|&layout| self.catalog.reached(&[layout]).contains(&id)).collect()
     }
 
-    fn data(&self, subject: &Subject) -> Option<Vec<u8>> {
-        self.checks[subject.check].asset.data().ok()
+    fn data(&self, asset: &TestAsset) -> Option<Vec<u8>> {
+        self.checks[asset.check].asset.data().ok()
     }
 
-    /// Tests `subject` under the catalog `edited`. A trusted subject fails if it has other values there.
-    fn test(&self, edited: &Catalog, subject: &Subject, data: &[u8]) -> TestResult {
-        let mut result = subject::test(edited, subject.layout, data);
-        if subject.is_trusted
-            && result.fit == Fit::Good
-            && hash_of_values(edited, subject.layout, data)
-                != hash_of_values(&self.catalog, subject.layout, data)
+    /// Tests `asset` under the catalog `edited`. It counts as a misfit if it must keep its values and does not.
+    fn test(&self, edited: &Catalog, asset: &TestAsset, data: &[u8]) -> TestResult {
+        let mut result = test_asset::test(edited, asset.layout, data);
+        if asset.must_keep_values
+            && result.fit == Fit::Clean
+            && hash_of_values(edited, asset.layout, data) != hash_of_values(&self.catalog, asset.layout, data)
         {
-            result.fit = Fit::Failed;
+            result.fit = Fit::Misfit;
         }
         result
     }

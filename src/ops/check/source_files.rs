@@ -12,8 +12,10 @@ use sha2::{Digest, Sha256};
 use crate::assets::Assets;
 use crate::error::Error;
 
+const READ_BUFFER_SIZE: usize = 64 << 10;
+
 #[derive(Serialize)]
-pub struct SourceFile {
+pub struct CheckedFile {
     path: String,
     /// Such as `DBPF 3.0`.
     container: String,
@@ -22,19 +24,23 @@ pub struct SourceFile {
 }
 
 /// Every package, bundle and loose asset, in the order of the stack.
-pub fn source_files(assets: &Assets) -> Result<Vec<SourceFile>, Error> {
+pub fn source_files(assets: &Assets) -> Result<Vec<CheckedFile>, Error> {
     // A source of loose assets has the path of their folder, so the second loop finds their files.
     let mut files = BTreeMap::new();
     for (index, source) in assets.sources().iter().enumerate().filter(|(_, source)| !source.path.is_dir()) {
         files.insert((index, source.path.as_path()), source);
     }
     for asset in assets.iter() {
-        let index = asset.origin().source as usize;
+        let index = asset.location().source as usize;
         files.insert((index, asset.file()), &assets.sources()[index]);
     }
     let files = files.into_par_iter().map(|((_, path), source)| {
         let sha256 = sha256(path).map_err(|error| Error::io(error, path))?;
-        Ok(SourceFile { path: path.display().to_string(), container: source.container.description(), sha256 })
+        Ok(CheckedFile {
+            path: path.display().to_string(),
+            container: source.container.description(),
+            sha256,
+        })
     });
     files.collect()
 }
@@ -43,7 +49,8 @@ fn sha256(path: &Path) -> io::Result<Option<String>> {
     if !fs::metadata(path)?.is_file() {
         return Ok(None);
     }
-    let (mut file, mut hasher) = (BufReader::with_capacity(1 << 16, File::open(path)?), Sha256::new());
+    let (mut file, mut hasher) =
+        (BufReader::with_capacity(READ_BUFFER_SIZE, File::open(path)?), Sha256::new());
     while let part @ [_, ..] = file.fill_buf()? {
         hasher.update(part);
         let len = part.len();

@@ -66,63 +66,79 @@ impl From<Range<usize>> for Extent {
 }
 
 impl Change {
-    /// The change from the bytes `old` to `new`, if they differ.
-    pub fn of_bytes(path: String, old: &[u8], new: &[u8]) -> Option<Self> {
+    /// The change from the bytes `old` to the different bytes `new`.
+    pub fn of_bytes(path: String, old: &[u8], new: &[u8]) -> Self {
         let offset = old.iter().zip(new).take_while(|(old, new)| old == new).count();
-        (old != new).then_some(Self::Data { path, old_size: old.len(), new_size: new.len(), offset })
+        Self::Data { path, old_size: old.len(), new_size: new.len(), offset }
+    }
+
+    /// The path of the field that changed.
+    fn path(&self) -> &str {
+        match self {
+            Self::Value { path, .. }
+            | Self::Inserted { path, .. }
+            | Self::Removed { path, .. }
+            | Self::Moved { path, .. }
+            | Self::Hidden { path, .. }
+            | Self::Data { path, .. } => path,
+        }
     }
 }
 
 /// A value on one line. Long hex, lists and structs are cut short.
 pub fn spell(node: Node<'_>) -> String {
-    fn append(line: &mut String, node: Node<'_>) {
-        if node.kind() == Kind::Bytes && node.bytes().len() > MAX_HEX_BYTES {
-            return line.push_str(&format!("<{} bytes>", node.bytes().len()));
-        }
-        if node.is_leaf() {
-            return line.push_str(&render::inline(node));
-        }
-        let list = node.kind() == Kind::List;
-        line.push(if list { '[' } else { '{' });
-        for (position, child) in node.children().enumerate() {
-            line.push_str(if position > 0 { ", " } else { "" });
-            if line.len() > MAX_LINE {
-                line.push('…');
-                break;
-            }
-            if !list {
-                line.extend([child.name(), ": "]);
-            }
-            append(line, child);
-        }
-        line.push(if list { ']' } else { '}' });
-    }
     let mut line = String::new();
-    append(&mut line, node);
+    push_value(&mut line, node);
     line
+}
+
+fn push_value(line: &mut String, node: Node<'_>) {
+    if node.kind() == Kind::Bytes && node.bytes().len() > MAX_HEX_BYTES {
+        line.push_str(&format!("<{} bytes>", node.bytes().len()));
+    } else if node.is_leaf() {
+        line.push_str(&render::inline(node));
+    } else if node.kind() == Kind::List {
+        line.push('[');
+        push_children(line, node);
+        line.push(']');
+    } else {
+        line.push('{');
+        push_children(line, node);
+        line.push('}');
+    }
+}
+
+fn push_children(line: &mut String, parent: Node<'_>) {
+    for (position, child) in parent.children().enumerate() {
+        if position > 0 {
+            line.push_str(", ");
+        }
+        if line.len() > MAX_LINE {
+            line.push('…');
+            break;
+        }
+        if parent.kind() != Kind::List {
+            line.extend([child.name(), ": "]);
+        }
+        push_value(line, child);
+    }
 }
 
 impl fmt::Display for Change {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        use Change::{Data, Inserted, Moved, Removed, Value};
-        let (Value { path, .. }
-        | Inserted { path, .. }
-        | Removed { path, .. }
-        | Moved { path, .. }
-        | Self::Hidden { path, .. }
-        | Data { path, .. }) = self;
+        let path = self.path();
         // The root has no path.
         if !path.is_empty() {
             write!(f, "{path}: ")?;
         }
         match self {
-            Value { old, new, .. } => write!(f, "{old} -> {new}"),
-            Inserted { new, .. } => write!(f, "inserted {new}"),
-            Removed { old, .. } => write!(f, "removed {old}"),
-            Moved { from, .. } => write!(f, "moved from [{from}]"),
+            Self::Value { old, new, .. } => write!(f, "{old} -> {new}"),
+            Self::Inserted { new, .. } => write!(f, "inserted {new}"),
+            Self::Removed { old, .. } => write!(f, "removed {old}"),
+            Self::Moved { from, .. } => write!(f, "moved from [{from}]"),
             Self::Hidden { what, old, new, .. } if old == new => write!(f, "{what}: {new}"),
             Self::Hidden { what, old, new, .. } => write!(f, "{what}: {old} -> {new}"),
-            Data { old_size, new_size, offset, .. } => {
+            Self::Data { old_size, new_size, offset, .. } => {
                 write!(f, "size {old_size} -> {new_size}, first difference at offset {offset:#x}")
             }
         }

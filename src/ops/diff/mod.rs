@@ -59,11 +59,11 @@ impl<'a> DiffReport<'a> {
         let (asset, status, changes) = match pair {
             Pair::Added(new) => (new, Status::Added, Vec::new()),
             Pair::Removed(old) => (old, Status::Removed, Vec::new()),
-            Pair::Both(old, new) => match self.changes([old, new]) {
-                Some(changes) if !changes.is_empty() => (new, Status::Changed, changes),
-                _ => return,
-            },
+            Pair::Both(old, new) => (new, Status::Changed, self.changes([old, new])),
         };
+        if status == Status::Changed && changes.is_empty() {
+            return;
+        }
         self.differences.push(Difference {
             asset: asset.short_path(),
             type_name: asset.type_name(),
@@ -79,29 +79,29 @@ impl<'a> DiffReport<'a> {
         self
     }
 
-    /// What changed from the old to the new version of an asset. If one cannot be read, this records why and
-    /// gives `None`.
-    fn changes(&mut self, sides: [Asset<'_>; 2]) -> Option<Vec<Change>> {
+    /// What changed from the old to the new version of an asset. If one cannot be read, this records why and gives
+    /// no changes.
+    fn changes(&mut self, sides: [Asset<'_>; 2]) -> Vec<Change> {
         if are_stored_alike(sides) {
-            return Some(Vec::new());
+            return Vec::new();
         }
-        let as_bytes =
-            |old: &[u8], new: &[u8]| Some(Vec::from_iter(Change::of_bytes(String::new(), old, new)));
-        if !sides.iter().all(|side| side.has_decoder()) {
-            let [old, new] = self.both_readable(sides.map(Asset::data))?;
-            return as_bytes(&old, &new);
-        }
-        let [old, new] = self.both_readable(sides.map(Asset::parse))?;
+        let [Ok(old_decoder), Ok(new_decoder)] = sides.map(Asset::decoder) else {
+            let Some([old, new]) = self.both_readable(sides.map(Asset::data)) else { return Vec::new() };
+            return changes_as_bytes(&old, &new);
+        };
+        let Some([old, new]) = self.both_readable(sides.map(Asset::decode)) else { return Vec::new() };
         if old.data() == new.data() {
-            return Some(Vec::new());
+            return Vec::new();
         }
-        self.misfits.extend(sides[0].check_fit(&old).err());
-        self.misfits.extend(sides[1].check_fit(&new).err());
+        for (asset, document) in sides.into_iter().zip([&old, &new]) {
+            if let Err(misfit) = asset.check_fit(document) {
+                self.misfits.push(misfit);
+            }
+        }
         if !has_all_fields(&old) || !has_all_fields(&new) {
-            return as_bytes(old.data(), new.data());
+            return changes_as_bytes(old.data(), new.data());
         }
-        let [old_decoder, new_decoder] = self.both_readable(sides.map(Asset::decoder))?;
-        Some(walk::changes([&old, &new], [old_decoder.hidden_bytes(&old), new_decoder.hidden_bytes(&new)]))
+        walk::changes([&old, &new], [old_decoder.hidden_bytes(&old), new_decoder.hidden_bytes(&new)])
     }
 
     fn both_readable<T>(&mut self, sides: [Result<T, Error>; 2]) -> Option<[T; 2]> {
@@ -113,6 +113,10 @@ impl<'a> DiffReport<'a> {
             }
         }
     }
+}
+
+fn changes_as_bytes(old: &[u8], new: &[u8]) -> Vec<Change> {
+    if old == new { Vec::new() } else { vec![Change::of_bytes(String::new(), old, new)] }
 }
 
 /// Most assets are the same on both sides, and this finds that out without decompressing them.

@@ -36,23 +36,24 @@ impl<'a> Walk<'a, '_> {
             _ if old.is_leaf() && new.is_leaf() && align::same_leaf(old, new) => {
                 self.compare_bytes(HiddenKind::Encoding, [old.range(), new.range()]);
             }
-            // The hidden bytes of a changed value, such as the hashes of a key, change with it. So the two arms
-            // below leave them out.
-            (Kind::Bytes, Kind::Bytes) if old.bytes().len().max(new.bytes().len()) > MAX_HEX_BYTES => {
-                self.changes.extend(Change::of_bytes(self.path.to_string(), old.bytes(), new.bytes()));
-                return;
-            }
             _ => {
-                self.changes.push(Change::Value {
-                    path: self.path.to_string(),
-                    old: spell(old),
-                    new: spell(new),
-                });
+                self.add_changed(old, new);
+                // The hidden bytes of a changed value, such as the hashes of a key field, change with it.
                 return;
             }
         }
-        for (kind, ranges) in HiddenBytes::pairs(self.hidden, [old, new]) {
+        for (kind, ranges) in HiddenBytes::counterparts(self.hidden, [old, new]) {
             self.compare_bytes(kind, ranges);
+        }
+    }
+
+    fn add_changed(&mut self, old: Node<'_>, new: Node<'_>) {
+        let path = self.path.to_string();
+        let are_bytes = old.kind() == Kind::Bytes && new.kind() == Kind::Bytes;
+        if are_bytes && old.bytes().len().max(new.bytes().len()) > MAX_HEX_BYTES {
+            self.changes.push(Change::of_bytes(path, old.bytes(), new.bytes()));
+        } else {
+            self.changes.push(Change::Value { path, old: spell(old), new: spell(new) });
         }
     }
 

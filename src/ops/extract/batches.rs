@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use crate::assets::{Asset, Directory};
+use crate::assets::{Asset, PathTable};
 
 /// An asset of at least this many bytes is a batch by itself.
 const LARGE_ASSET: u64 = 256 << 10;
@@ -14,11 +14,11 @@ const BATCH_LEN: usize = 64;
 ///
 /// The large assets go first, so that no core is left alone with one at the end. After them, the folders take
 /// turns, because threads that create files in the same folder wait for each other in the kernel.
-pub fn in_order_of_work<'a>(assets: &[Asset<'a>], directory: &Directory) -> Vec<Vec<Asset<'a>>> {
+pub fn in_order_of_work<'a>(assets: &[Asset<'a>], paths: &PathTable) -> Vec<Vec<Asset<'a>>> {
     let (mut large, mut small): (Vec<Asset<'a>>, Vec<Asset<'a>>) =
         assets.iter().partition(|asset| asset.size() >= LARGE_ASSET);
     large.sort_by_key(|asset| Reverse(asset.size()));
-    let folder = |asset: &Asset<'_>| directory.parent(asset.as_child());
+    let folder = |asset: &Asset<'_>| paths.parent(asset.as_child());
     small.sort_by_cached_key(folder);
 
     let mut small_batches = Vec::new();

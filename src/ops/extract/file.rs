@@ -10,6 +10,8 @@ use tempfile::NamedTempFile;
 use super::IfDifferent;
 use crate::ops::temp_file;
 
+const COMPARE_BUFFER_SIZE: usize = 64 << 10;
+
 /// What became of one file.
 pub enum Outcome {
     Written {
@@ -87,7 +89,7 @@ impl<'a> OutputFile<'a> {
 }
 
 fn same_bytes(a: &Path, b: &Path) -> io::Result<bool> {
-    let open = |path| File::open(path).map(|file| BufReader::with_capacity(1 << 16, file));
+    let open = |path| File::open(path).map(|file| BufReader::with_capacity(COMPARE_BUFFER_SIZE, file));
     let (mut a, mut b) = (open(a)?, open(b)?);
     loop {
         let (ours, theirs) = (a.fill_buf()?, b.fill_buf()?);

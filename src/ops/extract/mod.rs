@@ -11,7 +11,7 @@ use std::{fs, io};
 use rayon::prelude::*;
 
 use self::file::{Outcome, OutputFile};
-use crate::assets::{Asset, AssetReader, Assets, Child, Directory};
+use crate::assets::{Asset, AssetReader, Assets, Child, PathTable};
 use crate::error::Error;
 use crate::view::{Grouping, TreePath, ViewId};
 
@@ -69,7 +69,7 @@ impl Extraction<'_> {
     pub fn run(&self, on_progress: impl Fn() + Sync) -> Result<ExtractReport, WriteError> {
         self.make_folders()?;
         // Each thread takes the next batch when it is done. Rayon's own splitting would not keep their order.
-        let batches = batches::in_order_of_work(self.chosen, self.directory());
+        let batches = batches::in_order_of_work(self.chosen, self.paths());
         let next_batch = AtomicUsize::new(0);
         let work = |_thread| {
             let (mut report, mut buffer) = (ExtractReport::default(), Vec::new());
@@ -101,8 +101,8 @@ impl Extraction<'_> {
         Ok(total)
     }
 
-    fn directory(&self) -> &Directory {
-        self.assets.directory(self.grouping)
+    fn paths(&self) -> &PathTable {
+        self.assets.paths(self.grouping)
     }
 
     fn on_disk(&self, path: TreePath<'_>) -> PathBuf {
@@ -117,19 +117,19 @@ impl Extraction<'_> {
         };
         made.map_err(|source| WriteError { path: self.output.into(), source })?;
 
-        let directory = self.directory();
+        let paths = self.paths();
         for &view in self.views {
             // A folder's id is higher than its parent's, so the set yields parents first.
-            let mut folders = BTreeSet::from([Directory::ROOT]);
+            let mut folders = BTreeSet::from([PathTable::ROOT]);
             for asset in self.chosen.iter().filter(|asset| asset.is_in(view)) {
-                let mut folder = directory.parent(asset.as_child());
+                let mut folder = paths.parent(asset.as_child());
+                // This ends at the first folder that is known already, and the root is known from the start.
                 while folders.insert(folder) {
-                    folder = directory.parent(Child::Folder(folder));
+                    folder = paths.parent(Child::Folder(folder));
                 }
             }
             for folder in folders {
-                let path =
-                    self.on_disk(TreePath { view: Some(view), ..directory.path(Child::Folder(folder)) });
+                let path = self.on_disk(TreePath { view: Some(view), ..paths.path(Child::Folder(folder)) });
                 file::make_folder(&path).map_err(|source| WriteError { path, source })?;
             }
         }
@@ -158,7 +158,9 @@ impl Extraction<'_> {
                 Err(FileError::Write(source)) => return Err(WriteError { path, source }),
             }
         }
-        report.errors.extend(first_error.or_else(|| reader.misfit()));
+        if let Some(error) = first_error.or_else(|| reader.misfit()) {
+            report.errors.push(error);
+        }
         Ok(())
     }
 

@@ -4,6 +4,7 @@ use super::assign::AssetFile;
 use super::{Note, Notes};
 use crate::assets::Assets;
 use crate::base::text;
+use crate::view::TreePath;
 
 /// Only this many new assets are named, so that a large mod does not flood the terminal.
 const MAX_NAMED: usize = 5;
@@ -15,9 +16,8 @@ pub fn report(base: &Assets, files: &[AssetFile<'_>], notes: &mut Notes) {
             && let Some(other) = base.with_instance(file.key.type_id, file.key.instance).next()
         {
             let problem = format!("the base has this name in another group, as {}", other.path());
-            let advice =
-                format!("to replace it, put the file in {}/{}/", other.type_name(), other.group_name());
-            notes.warn(&file.path, format_args!("{problem}; {advice}"));
+            let folder = TreePath { name: "", ..other.tree_path() };
+            notes.warn(&file.path, format_args!("{problem}; to replace it, put the file in {folder}"));
         }
     }
     for (position, file) in added.iter().take(MAX_NAMED).enumerate() {

@@ -30,15 +30,16 @@ pub fn bodies<'a>(
     let Some(package) = base.package() else { return Ok(added) };
     let mut bodies = Vec::new();
     for (slot, record) in package.records.iter().enumerate() {
-        // A mod hides every entry of a key. So if one entry of a key is edited, the mod must carry the others too.
-        let is_wanted = if changed_keys.contains(&record.key) {
+        let must_copy = if changed_keys.contains(&record.key) {
+            // A mod overrides every entry of a key, so it must carry the unchanged ones too. But a record that
+            // deletes the key would contradict the entry that is now written.
             record.compression != Compression::Deleted
         } else {
             !only_changed
         };
         if let Some(body) = edited_by_slot.remove(&slot) {
             bodies.push(body);
-        } else if is_wanted {
+        } else if must_copy {
             let stored = package.stored(record).map_err(|error| {
                 let asset = base.assets.iter().find(|asset| asset.slot() == slot);
                 let entry = asset.map_or_else(|| format!("record {slot}"), Asset::path);

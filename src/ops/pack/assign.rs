@@ -11,7 +11,7 @@ use super::{Notes, PackOptions};
 use crate::assets::{Asset, Assets, ListedIds};
 use crate::base::text;
 use crate::error::Error;
-use crate::name::{Key, Stem, hash};
+use crate::name::{Key, hash};
 use crate::render::read::Syntax;
 use crate::schema::{Build, Format, StructId};
 use crate::source::LooseName;
@@ -47,9 +47,9 @@ pub fn assign<'a>(
     for file in files {
         let path = file.path.clone();
         match assigner.assign(file) {
-            Ok(Some(asset)) => assets.push(asset),
-            Ok(None) => skipped.push(path),
-            Err(mistake) => notes.mistake(&path, mistake),
+            Assignment::Asset(asset) => assets.push(asset),
+            Assignment::NoAsset => skipped.push(path),
+            Assignment::Mistake(mistake) => notes.mistake(&path, mistake),
         }
     }
     if assets.is_empty() && notes.mistakes.is_empty() {
@@ -66,7 +66,10 @@ pub fn assign<'a>(
         notes.warn(first, format_args!("skipped{with_others}; an asset is named {FILE_NAME_FORMS}"));
     }
     require_layouts(&assets, options.folder)?;
-    assigner.find_copies(&mut assets);
+    assigner.give_copies_their_keys(&mut assets);
+    // A copy is known by its place in the index, so it must come after its original and after lower copies. The
+    // sort is stable, so all other files stay in path order.
+    assets.sort_by_key(|file| file.copy);
     Ok(without_duplicates(assets, notes))
 }
 
@@ -85,20 +88,33 @@ fn require_layouts(files: &[AssetFile<'_>], folder: &Path) -> Result<(), Error> 
 /// Keeps the first file for each entry. Any other is a mistake.
 fn without_duplicates<'a>(files: Vec<AssetFile<'a>>, notes: &mut Notes) -> Vec<AssetFile<'a>> {
     let mut kept: Vec<AssetFile<'a>> = Vec::with_capacity(files.len());
-    let mut positions = HashMap::default();
+    let mut positions: HashMap<_, usize> = HashMap::default();
     for file in files {
         let entry = (file.key, file.replaces.map(Asset::index), file.copy);
-        let position = *positions.entry(entry).or_insert(kept.len());
-        match kept.get(position) {
-            Some(first) => {
-                let first = first.path.display();
-                notes
-                    .mistake(&file.path, format_args!("this is the same asset as {first}; keep one of them"));
-            }
-            None => kept.push(file),
+        if let Some(&position) = positions.get(&entry) {
+            let first = kept[position].path.display();
+            notes.mistake(&file.path, format_args!("this is the same asset as {first}; keep one of them"));
+        } else {
+            positions.insert(entry, kept.len());
+            kept.push(file);
         }
     }
     kept
+}
+
+/// Whether `asset`, which has the same hash as `name`, is known to have another name.
+fn has_another_name(asset: Asset<'_>, name: &LooseName) -> bool {
+    let (ours, theirs) = (name.stem().without_prefix(), asset.stem().without_prefix());
+    asset.has_name() && !hash::is_hex_id(ours) && !ours.eq_ignore_ascii_case(theirs)
+}
+
+/// What one file turns out to be.
+enum Assignment<'a> {
+    Asset(AssetFile<'a>),
+    /// Something else that lies in the folder, such as a README.
+    NoAsset,
+    /// It is meant as an asset, but its name is wrong, as the message says.
+    Mistake(String),
 }
 
 struct Assigner<'a> {
@@ -120,44 +136,64 @@ impl<'a> Assigner<'a> {
         Self { base, listed_ids, build, layout_examples }
     }
 
-    /// It gives `None` for a file that is no asset, and the message for a file whose name is a mistake.
-    fn assign(&self, InputFile { path, name, syntax }: InputFile) -> Result<Option<AssetFile<'a>>, String> {
+    fn assign(&self, InputFile { path, name, syntax }: InputFile) -> Assignment<'a> {
         let Some(name) = name else {
             return match syntax {
-                Some(_) => Err("its name gives no type; call it Name.Type.json or Name.Type.xml".into()),
-                None => Ok(None),
+                Some(_) => Assignment::Mistake(
+                    "its name gives no type; call it Name.Type.json or Name.Type.xml".into(),
+                ),
+                None => Assignment::NoAsset,
             };
         };
-        let type_id = self.base.types().id(&name.extension);
+        let type_id = self.base.types().id_of_file(&name.extension);
         let key = self.listed_ids.key(type_id, name.group.as_deref(), name.stem());
-        let replaces = match self.in_base_by_path(&name) {
-            Some(asset) => Some(asset),
-            None => self.in_base_by_key(&name, key)?,
-        };
-        let format = match replaces {
-            Some(asset) => asset.format(),
-            None if name.asset_name().is_bin_without_format() => None,
-            None => self.base.catalog().format(type_id),
-        };
-        if format.is_none() && syntax.is_some() {
-            return Err(self.no_format(&name));
+        let file =
+            AssetFile { path, name, syntax, key, replaces: None, format: None, layout: None, copy: None };
+
+        if let Some(asset) = self.in_base_by_path(&file.name) {
+            return self.assign_replacement(file, asset);
         }
-        if replaces.is_none() {
-            if format.is_none() && !self.is_meant_as_entry(&path, &name) {
-                return Ok(None);
+        match self.in_base_by_key(&file.name, key) {
+            Some(asset) if has_another_name(asset, &file.name) => Assignment::Mistake(format!(
+                "its name has the same hash as {} in the base; choose another",
+                asset.name()
+            )),
+            Some(asset) => self.assign_replacement(file, asset),
+            None => self.assign_new(file),
+        }
+    }
+
+    fn assign_replacement(&self, file: AssetFile<'a>, asset: Asset<'a>) -> Assignment<'a> {
+        let format = asset.format();
+        if file.syntax.is_some() && format.is_none() {
+            return Assignment::Mistake(self.base.types().no_format_message(&file.name.extension));
+        }
+        let layout = asset.layout_choice().map(|choice| choice.layout);
+        Assignment::Asset(AssetFile { key: asset.key(), replaces: Some(asset), format, layout, ..file })
+    }
+
+    fn assign_new(&self, file: AssetFile<'a>) -> Assignment<'a> {
+        let name = &file.name;
+        let format = if name.asset_name().is_bin_without_format() {
+            None
+        } else {
+            self.base.catalog().format(file.key.type_id)
+        };
+        if format.is_none() {
+            if file.syntax.is_some() {
+                return Assignment::Mistake(self.base.types().no_format_message(&name.extension));
             }
-            if let Some(alias) = self.listed_ids.unknown_alias(name.group.as_deref(), name.stem()) {
-                return Err(format!(
-                    "no name list gives the id of the alias {alias}; give one with --registry"
-                ));
+            if !self.is_meant_as_entry(&file.path, name) {
+                return Assignment::NoAsset;
             }
         }
-        let layout = match replaces {
-            Some(asset) => asset.layout_choice().map(|choice| choice.layout),
-            None => format.and_then(|format| self.layout_of_new(format)),
-        };
-        let key = replaces.map_or(key, Asset::key);
-        Ok(Some(AssetFile { path, name, syntax, key, replaces, format, layout, copy: None }))
+        if let Some(alias) = self.listed_ids.unknown_alias(name.group.as_deref(), name.stem()) {
+            return Assignment::Mistake(format!(
+                "no name list gives the id of the alias {alias}; give one with --registry"
+            ));
+        }
+        let layout = format.and_then(|format| self.layout_of_new(format));
+        Assignment::Asset(AssetFile { format, layout, ..file })
     }
 
     /// Whether a new file whose type has no format is an entry all the same, and not something like `notes.txt`.
@@ -165,20 +201,8 @@ impl<'a> Assigner<'a> {
         let folder = path.parent().and_then(Path::file_name).unwrap_or_default();
         let is_in_type_folder =
             name.is_extracted || name.group.is_some() || folder.eq_ignore_ascii_case(&name.extension);
-        let has_decoder =
-            !name.asset_name().is_bin_without_format() && self.base.types().decodes(&name.extension);
+        let has_decoder = self.base.types().decodes_file(name.asset_name());
         is_in_type_folder || has_decoder || hash::is_hex_id(&name.extension)
-    }
-
-    /// The message for a rendering whose type the catalog does not describe.
-    fn no_format(&self, name: &LooseName) -> String {
-        let mut message = format!("no format describes the type {}", name.extension);
-        // For such a file, the nearest format would be `bin` itself.
-        if !name.asset_name().is_bin_without_format() {
-            let formats = self.base.catalog().formats().iter().map(|format| &format.name);
-            message += &text::did_you_mean(&name.extension, formats);
-        }
-        message
     }
 
     /// The entry that the tree of the base shows under this name. If no group is given, that is the flat tree.
@@ -188,23 +212,15 @@ impl<'a> Assigner<'a> {
         self.base.lookup_path(TreePath { type_folder, group, name: &file_name, ..TreePath::default() })
     }
 
-    /// The entry that the file would hide if it were stacked on the base as a loose asset.
-    fn in_base_by_key(&self, name: &LooseName, key: Key) -> Result<Option<Asset<'a>>, String> {
-        let mut found = self.base.with_key(key).next();
-        if found.is_none() && name.group.is_none() {
-            // `x` may replace an entry of any group, and `a!x` one of group 0. Stacking has the same rule.
-            let mut in_any_group = self.base.with_instance(key.type_id, key.instance);
-            found = in_any_group.find(|asset| key.group == 0 || asset.key().group == 0);
+    /// The entry that the file would override if it were stacked on the base as a loose asset.
+    fn in_base_by_key(&self, name: &LooseName, key: Key) -> Option<Asset<'a>> {
+        let with_key = self.base.with_key(key).next();
+        if with_key.is_some() || name.group.is_some() {
+            return with_key;
         }
-        let Some(asset) = found else { return Ok(None) };
-        let (ours, theirs) = (name.stem().without_prefix(), asset.stem().without_prefix());
-        if asset.has_name() && !hash::is_hex_id(ours) && !ours.eq_ignore_ascii_case(theirs) {
-            return Err(format!(
-                "its name has the same hash as {} in the base; choose another",
-                asset.name()
-            ));
-        }
-        Ok(Some(asset))
+        self.base
+            .with_instance(key.type_id, key.instance)
+            .find(|asset| key.may_stand_for_group(asset.key().group))
     }
 
     /// The layout of a new asset: the one that its type has in the base, or else that of the build.
@@ -220,19 +236,17 @@ impl<'a> Assigner<'a> {
         Some(self.base.catalog().layout(format, self.build.or_else(build_of_base)?))
     }
 
-    /// Gives each new `Name@n.Type` the key of `Name.Type`, if there is such an asset, and sorts it behind that.
-    fn find_copies(&self, files: &mut [AssetFile<'_>]) {
+    /// Gives each new `Name@n.Type` the key of `Name.Type`, if there is such an asset.
+    fn give_copies_their_keys(&self, files: &mut [AssetFile<'_>]) {
         let keys: HashSet<Key> = files.iter().map(|file| file.key).collect();
         for file in files.iter_mut().filter(|file| file.replaces.is_none()) {
             let Some((original, copy)) = file.name.stem().split_copy() else { continue };
             let key =
                 Key { instance: self.listed_ids.key(file.key.type_id, None, original).instance, ..file.key };
             if keys.contains(&key) || self.base.with_key(key).next().is_some() {
-                let Stem(original) = original;
-                file.name.stem = original.into();
+                file.name.stem = original.0.into();
                 (file.key, file.copy) = (key, Some(copy));
             }
         }
-        files.sort_by_key(|file| file.copy);
     }
 }

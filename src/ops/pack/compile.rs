@@ -24,6 +24,16 @@ pub struct Compiler<'a> {
     packed_ids: HashSet<(u32, u64)>,
 }
 
+/// What a file gives.
+pub enum Compiled {
+    /// The bytes of an entry that is new, or that differs from the base.
+    Changed(Vec<u8>),
+    /// The base has the same bytes already.
+    Unchanged,
+    /// The notes say why.
+    Failed,
+}
+
 fn read_file(path: &Path) -> Result<Vec<u8>, ReadError> {
     // A file past the limit for an entry is refused before it is read.
     input::in_memory(fs::metadata(path)?.len())?;
@@ -35,37 +45,34 @@ impl<'a> Compiler<'a> {
         Self { base, packed_ids: files.iter().map(|file| (file.key.type_id, file.key.instance)).collect() }
     }
 
-    /// The bytes of the entry, and what there is to say about the file. There are no bytes if the file has
-    /// mistakes, or if the base has the same bytes.
-    pub fn compile(&self, file: &AssetFile<'_>) -> (Option<Vec<u8>>, Notes) {
+    /// Also gives what there is to say about the file.
+    pub fn compile(&self, file: &AssetFile<'_>) -> (Compiled, Notes) {
         let mut notes = Notes::default();
-        let data = match (read_file(&file.path), file.syntax, file.layout) {
-            (Ok(text), Some(syntax), Some(layout)) => {
-                self.compile_rendering(file, syntax, layout, &text, &mut notes)
-            }
-            (Ok(bytes), ..) => self.compile_bytes(file, bytes, &mut notes),
-            (Err(error), ..) => {
+        let compiled = match (read_file(&file.path), file.syntax) {
+            (Ok(text), Some(syntax)) => self.compile_rendering(file, syntax, &text, &mut notes),
+            (Ok(bytes), None) => self.compile_bytes(file, bytes, &mut notes),
+            (Err(error), _) => {
                 notes.mistake(&file.path, error);
-                None
+                Compiled::Failed
             }
         };
-        if let (Some(data), Some(old)) = (&data, file.replaces)
+        if let (Compiled::Changed(data), Some(old)) = (&compiled, file.replaces)
             && data.is_empty()
             && old.size() > 0
         {
             let size = text::count(old.size(), "byte", "bytes");
             notes.warn(&file.path, format_args!("this empties the asset, which has {size} in the base"));
         }
-        (data, notes)
+        (compiled, notes)
     }
 
     /// Bytes are packed as they are even if they do not fit their format, because the catalog may be what is wrong.
-    fn compile_bytes(&self, file: &AssetFile<'_>, mut data: Vec<u8>, notes: &mut Notes) -> Option<Vec<u8>> {
+    fn compile_bytes(&self, file: &AssetFile<'_>, mut data: Vec<u8>, notes: &mut Notes) -> Compiled {
         if file.name.may_be_compressed {
             if let Some(old) = file.replaces
                 && old.stored(0..old.stored_size()).is_ok_and(|stored| *stored == *data)
             {
-                return None;
+                return Compiled::Unchanged;
             }
             if let Ok(Some((_, decompressed))) = stream::decompress(&data) {
                 data = decompressed;
@@ -74,17 +81,21 @@ impl<'a> Compiler<'a> {
         if let Some(old) = file.replaces
             && old.data().is_ok_and(|old_data| old_data == data)
         {
-            return None;
+            return Compiled::Unchanged;
         }
         if let Some(misfit) = self.misfit_in_every_layout(file, &data) {
             notes.warn(&file.path, format_args!("packed as it is, but it does not fit its format: {misfit}"));
         }
-        Some(data)
+        Compiled::Changed(data)
     }
 
     /// The misfit under the file's first possible layout, unless `data` fits one of them.
     fn misfit_in_every_layout(&self, file: &AssetFile<'_>, data: &[u8]) -> Option<Misfit> {
-        let layouts = if file.layout.is_some() { file.layout.as_slice() } else { &file.format?.layouts };
+        let layouts = match (&file.layout, file.format) {
+            (Some(layout), _) => std::slice::from_ref(layout),
+            (None, Some(format)) => &format.layouts,
+            (None, None) => return None,
+        };
         let mut misfits = Vec::new();
         for &layout in layouts {
             match parser::decode(self.base.assets.catalog(), layout, data.into()).misfit() {
@@ -99,16 +110,16 @@ impl<'a> Compiler<'a> {
         &self,
         file: &AssetFile<'_>,
         syntax: Syntax,
-        layout: StructId,
         text: &[u8],
         notes: &mut Notes,
-    ) -> Option<Vec<u8>> {
+    ) -> Compiled {
+        let layout = file.layout.expect("`assign` refuses a rendering that has no layout");
         let (catalog, path) = (self.base.assets.catalog(), &file.path);
         let mut rendering = match read(catalog, layout, syntax, Omitted::Mistake, text) {
             Ok(rendering) => rendering,
             Err(mistakes) => {
                 notes.mistakes.extend(mistakes.into_iter().map(|mistake| Note::at(path, mistake)));
-                return None;
+                return Compiled::Failed;
             }
         };
         let old = file.replaces.and_then(|asset| old_document(asset, path, notes));
@@ -116,7 +127,7 @@ impl<'a> Compiler<'a> {
             Ok(encoded) => encoded,
             Err(error) => {
                 notes.mistake(path, error);
-                return None;
+                return Compiled::Failed;
             }
         };
 
@@ -127,14 +138,13 @@ impl<'a> Compiler<'a> {
         }
         notes.warnings.extend(rendering.warnings.into_iter().map(|warning| Note::at(path, warning)));
         for element in encoded.unpaired {
-            let loss = "so the bytes that its fields do not cover are dropped";
-            let advice = "to keep them, move an element and edit it in separate runs";
-            notes.warn(
-                path,
-                format_args!("{element} of the base pairs with no element here, {loss}; {advice}"),
+            let warning = format!(
+                "{element} of the base pairs with no element here, so the bytes that its fields do not cover are \
+                 dropped; to keep them, move an element and edit it in separate runs"
             );
+            notes.warn(path, warning);
         }
-        is_changed.then_some(encoded.data)
+        if is_changed { Compiled::Changed(encoded.data) } else { Compiled::Unchanged }
     }
 
     /// A warning for each reference that leads nowhere. A name that the `old` version had too gets none, because
@@ -161,12 +171,16 @@ impl<'a> Compiler<'a> {
         let place =
             if self.base.is_given() { "in neither the base nor the folder" } else { "not in the folder" };
         let mut warnings = Vec::new();
-        for (node, path) in missing {
+        for (node, field_path) in missing {
             if let Some(name) = node.text()
                 && !old_texts.contains(&name)
                 && let Some(line) = rendering.line_of(node)
             {
-                warnings.push(Remark { line, path, message: format!("the asset {name:?} is {place}") });
+                warnings.push(Remark {
+                    line,
+                    path: field_path,
+                    message: format!("the asset {name:?} is {place}"),
+                });
             }
         }
         warnings
@@ -174,11 +188,11 @@ impl<'a> Compiler<'a> {
 
     fn leads_nowhere(&self, field: &ReferenceField<'_, '_>) -> bool {
         let Referent::Name(name) = &field.referent else { return false };
-        if !field.is_expected || self.base.assets.resolve(&field.referent).is_some() {
+        if !field.must_exist || self.base.assets.resolve(&field.referent).is_some() {
             return false;
         }
         let name = AssetName::parse_reference(name);
-        let type_ids = self.base.assets.types().candidate_ids(name.extension);
+        let type_ids = self.base.assets.types().possible_ids(name.extension).all();
         !type_ids.iter().any(|&type_id| self.packed_ids.contains(&(type_id, name.stem.instance())))
     }
 }
@@ -186,14 +200,19 @@ impl<'a> Compiler<'a> {
 /// The base's version of an asset, from which the encoder takes the hidden bytes. If that cannot be read whole,
 /// the file at `path` gets a warning.
 fn old_document(asset: Asset<'_>, path: &Path, notes: &mut Notes) -> Option<Document> {
-    let error = match asset.parse() {
+    let error = match asset.decode() {
         Ok(document) => match asset.check_fit(&document) {
             Ok(()) => return Some(document),
             Err(misfit) => misfit,
         },
         Err(error) => error,
     };
-    let loss = "bytes that no field covers are zero, because its entry in the base is of no use";
-    notes.warn(path, format_args!("{loss}: {}", error.description()));
+    let why = error.description();
+    notes.warn(
+        path,
+        format_args!(
+            "bytes that no field covers are zero, because its entry in the base is of no use: {why}"
+        ),
+    );
     None
 }

@@ -17,7 +17,7 @@ pub struct InputFile {
     pub syntax: Option<Syntax>,
 }
 
-/// Each file below `folder`, in path order. Hidden files and JSON Schemas are left out, because they are there for
+/// Each file below `folder`, in path order. Dot files and JSON Schemas are left out, because they are there for
 /// the user's editor.
 pub fn find(folder: &Path, notes: &mut Notes) -> Result<Vec<InputFile>, Error> {
     // The names of the folders above this one say whether it is part of an extracted tree.

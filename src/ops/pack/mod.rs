@@ -20,7 +20,7 @@ use rayon::prelude::*;
 pub use notes::{Note, Notes};
 pub use output::Output;
 
-use self::compile::Compiler;
+use self::compile::{Compiled, Compiler};
 use crate::assets::{Asset, Assets, Options};
 use crate::dbpf::{Body, Package};
 use crate::error::{Error, ErrorKind};
@@ -34,6 +34,7 @@ pub struct Base {
 
 impl Base {
     pub fn open(options: &Options, path: Option<&Path>) -> Result<Self, Error> {
+        // Without a path this opens no source, which gives a base with no assets.
         let base = Self { assets: options.open(path)? };
         if let Some(path) = path
             && (base.package().is_none() || base.assets.sources().len() > 1)
@@ -78,10 +79,11 @@ struct ChangedEntry<'a> {
     data: Vec<u8>,
 }
 
-/// A package that is ready to be written. If the notes hold mistakes, it has no entries.
+/// A package that is ready to be written. If the notes hold mistakes, all else is empty.
 #[derive(Default)]
 pub struct Packed<'a> {
     pub notes: Notes,
+    /// Each entry as it will be stored.
     pub bodies: Vec<Body<'a>>,
     /// How many files changed an entry of the base.
     pub edited: usize,
@@ -114,9 +116,9 @@ pub fn pack<'a>(
     let compiled: Vec<_> =
         files.par_iter().map(|file| compiler.compile(file)).inspect(|_| on_progress(files.len())).collect();
     let mut changes = Vec::new();
-    for (file, (data, notes_on_file)) in files.iter().zip(compiled) {
+    for (file, (compiled, notes_on_file)) in files.iter().zip(compiled) {
         notes.append(notes_on_file);
-        if let Some(data) = data {
+        if let Compiled::Changed(data) = compiled {
             changes.push(ChangedEntry { key: file.key, replaces: file.replaces, data });
         }
     }

@@ -1,5 +1,7 @@
 //! Gives each new asset a row in the name table. Without one, its name would be lost, and only its id would remain.
 
+use std::path::Path;
+
 use foldhash::{HashMap, HashSet};
 use serde_json::{Value, json};
 
@@ -10,14 +12,49 @@ use crate::assets::name_table::{self, Row};
 use crate::base::text;
 use crate::decode::TypeTable;
 use crate::error::{Error, ErrorKind};
-use crate::name::{AssetName, BIN, Stem, hash};
+use crate::name::{AssetName, Key, hash};
 use crate::parser;
 use crate::render::Rendering;
 use crate::render::read::{Omitted, Syntax, read};
-use crate::schema::Catalog;
+use crate::schema::{Catalog, Format};
 use crate::value::Document;
 
-/// Adds the missing rows to the name table among `changes`, or else to that of the base, or else to a new one.
+/// The `version` of a new row, if no other row of its type gives one.
+const DEFAULT_VERSION: i64 = 1;
+
+/// The name table that the new rows go into.
+struct TableToExtend<'a, 'f> {
+    key: Key,
+    in_base: Option<Asset<'a>>,
+    /// The file that a message about it should name.
+    path: Option<&'f Path>,
+}
+
+impl<'a: 'f, 'f> TableToExtend<'a, 'f> {
+    /// The table of the base, or else one in the folder, or else a new one with the game's own name.
+    fn choose(base: &'a Base, files: &'f [AssetFile<'a>]) -> Self {
+        let tables_in_base = || base.assets.iter().filter(|asset| is_name_table(asset.format()));
+        let games_own = tables_in_base().find(|asset| asset.key() == name_table::game_key());
+        let in_base = games_own.or_else(|| tables_in_base().next());
+        match (in_base, files.iter().find(|file| is_name_table(file.format))) {
+            (Some(asset), Some(file)) => Self { key: asset.key(), in_base, path: Some(&file.path) },
+            (Some(asset), None) => Self { key: asset.key(), in_base, path: Some(asset.file()) },
+            (None, Some(file)) => Self { key: file.key, in_base, path: Some(&file.path) },
+            (None, None) => Self { key: name_table::game_key(), in_base, path: None },
+        }
+    }
+
+    fn error(&self, why: &str) -> Error {
+        let error =
+            Error::new(ErrorKind::Misfit, format_args!("the name catalog cannot take new names: {why}"));
+        match self.path {
+            Some(path) => error.in_file(path),
+            None => error,
+        }
+    }
+}
+
+/// Adds the missing rows to a name table, and puts that among `changes`.
 pub fn add_new_names<'a>(
     base: &'a Base,
     files: &[AssetFile<'a>],
@@ -27,58 +64,40 @@ pub fn add_new_names<'a>(
     if new_assets.is_empty() && base.is_given() {
         return Ok(());
     }
-
-    let tables_in_base = base
-        .assets
-        .iter()
-        .filter(|asset| asset.key().type_id == name_table::TYPE_ID && asset.format().is_some());
-    // Of several tables in the base, the game's own is preferred.
-    let in_base = tables_in_base.min_by_key(|asset| asset.key() != name_table::game_key());
-    let in_folder = files.iter().find(|file| is_name_table(file));
-    let key = match (in_base, in_folder) {
-        (Some(asset), _) => asset.key(),
-        (None, Some(file)) => file.key,
-        (None, None) => name_table::game_key(),
-    };
-    let changed = changes.iter_mut().find(|change| change.key == key);
-    let old_data = match (&changed, in_base) {
+    let table = TableToExtend::choose(base, files);
+    // The user may have edited the table too, and those edits must stay.
+    let edited = changes.iter_mut().find(|change| change.key == table.key);
+    let old_data = match (&edited, table.in_base) {
         (Some(change), _) => change.data.clone(),
         (None, Some(asset)) => asset.data()?,
         (None, None) => Vec::new(),
     };
 
-    let refusal = |why: String| {
-        let error =
-            Error::new(ErrorKind::Misfit, format_args!("the name catalog cannot take new names: {why}"));
-        match in_folder.map(|file| &*file.path).or(in_base.map(Asset::file)) {
-            Some(path) => error.in_file(path),
-            None => error,
-        }
-    };
     let catalog = base.assets.catalog();
     let old_table =
-        name_table::parse(catalog, old_data).ok_or_else(|| refusal("no format describes it".into()))?;
+        name_table::parse(catalog, old_data).ok_or_else(|| table.error("no format describes it"))?;
     let rows = new_rows(base.assets.types(), &old_table, &new_assets);
     if rows.is_empty() && !old_table.data().is_empty() {
         return Ok(());
     }
-    let data = with_rows(catalog, &old_table, rows).map_err(refusal)?;
-    match changed {
+    let data = with_rows(catalog, &old_table, rows).map_err(|why| table.error(&why))?;
+    match edited {
         Some(change) => change.data = data,
-        None => changes.push(ChangedEntry { key, replaces: in_base, data }),
+        None => changes.push(ChangedEntry { key: table.key, replaces: table.in_base, data }),
     }
     Ok(())
 }
 
-fn is_name_table(file: &AssetFile<'_>) -> bool {
-    file.key.type_id == name_table::TYPE_ID && file.format.is_some()
+/// Of the entries of the type `bin`, only the name tables have a format.
+fn is_name_table(format: Option<&Format>) -> bool {
+    format.is_some_and(|format| format.type_id == name_table::TYPE_ID)
 }
 
 /// A row leads to its entry by the hash of its name. So a name whose id comes from a name list can have none.
 fn needs_row(file: &AssetFile<'_>) -> bool {
-    let Stem(stem) = file.name.stem();
-    let is_named_by_hash = !hash::is_hex_id(stem) && Stem(stem).instance() == file.key.instance;
-    file.replaces.is_none() && !is_name_table(file) && is_named_by_hash
+    let stem = file.name.stem();
+    let is_named_by_hash = !hash::is_hex_id(stem.0) && stem.instance() == file.key.instance;
+    file.replaces.is_none() && !is_name_table(file.format) && is_named_by_hash
 }
 
 /// A row, as JSON, for each of `new_assets` that has none in `old_table`.
@@ -89,8 +108,7 @@ fn new_rows(types: &TypeTable, old_table: &Document, new_assets: &[&AssetFile<'_
         let Some(recorded) = row.name().map(text::decode) else { continue };
         let name = AssetName::parse(&*recorded);
         known_names.insert(name.to_string().to_ascii_lowercase());
-        let [type_id, ..] = types.candidate_ids(name.extension);
-        first_of_type.entry(type_id).or_insert(row);
+        first_of_type.entry(types.possible_ids(name.extension).preferred).or_insert(row);
     }
 
     let mut rows = Vec::new();
@@ -98,13 +116,14 @@ fn new_rows(types: &TypeTable, old_table: &Document, new_assets: &[&AssetFile<'_
         let extension = file.format.map_or(&file.name.extension, |format| &format.name);
         let name = AssetName { stem: file.name.stem(), extension }.to_string();
         if known_names.insert(name.to_ascii_lowercase()) {
-            // These two columns describe the type, and not the asset.
+            // How the game makes these two is not known for sure, so they follow another row of the same type. See
+            // "The name catalog" in `docs/editing.md`.
             let same_type = first_of_type.get(&file.key.type_id).copied();
             rows.push(json!({
                 "assetNameWType": name,
                 "sourceFileNameWType": name,
                 "typeCrc": same_type.and_then(Row::type_crc).unwrap_or(0),
-                "version": same_type.and_then(Row::version).unwrap_or(1),
+                "version": same_type.and_then(Row::version).unwrap_or(DEFAULT_VERSION),
             }));
         }
     }
@@ -125,7 +144,7 @@ fn with_rows(catalog: &Catalog, old_table: &Document, rows: Vec<Value>) -> Resul
         Value::Array(entries) => entries.extend(rows),
         absent => *absent = rows.into(),
     }
-    let layout = catalog.format_named(BIN).expect("the old table was parsed with this format").layouts[0];
+    let layout = name_table::layout(catalog).expect("the old table was parsed with it");
     let json = table.to_string();
     let rendering = read(catalog, layout, Syntax::Json, Omitted::Zero, json.as_bytes())
         .map_err(|mistakes| format!("{}: {}", mistakes[0].path, mistakes[0].message))?;

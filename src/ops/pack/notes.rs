@@ -19,9 +19,9 @@ impl Note {
         Self(message.to_string())
     }
 
-    pub(super) fn at(file: &Path, Remark { line, path, message }: Remark) -> Self {
-        let gap = if path.is_empty() { "" } else { ": " };
-        Self(format!("{}:{line}: {path}{gap}{message}", file.display()))
+    pub(super) fn at(file: &Path, Remark { line, path: field, message }: Remark) -> Self {
+        let colon = if field.is_empty() { "" } else { ": " };
+        Self(format!("{}:{line}: {field}{colon}{message}", file.display()))
     }
 }
 

@@ -8,6 +8,8 @@ use crate::dbpf::{self, Body};
 use crate::error::Error;
 use crate::ops::temp_file;
 
+const WRITE_BUFFER_SIZE: usize = 256 << 10;
+
 const EXISTS: &str = "the file exists; --force replaces it";
 
 /// A place that a package may be written to.
@@ -37,7 +39,7 @@ impl<'a> Output<'a> {
     pub fn write(&self, bodies: &[Body<'_>]) -> Result<u64, Error> {
         let write = || -> io::Result<u64> {
             let temporary = temp_file::beside(&self.real)?;
-            let mut out = BufWriter::with_capacity(1 << 18, temporary.as_file());
+            let mut out = BufWriter::with_capacity(WRITE_BUFFER_SIZE, temporary.as_file());
             dbpf::write(&mut out, bodies)?;
             out.into_inner()?.sync_all()?;
             let file = if self.force {

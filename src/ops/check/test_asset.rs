@@ -16,15 +16,16 @@ const PARSE_OVERHEAD: usize = 1 << 10;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Fit {
     /// It ends early, or bytes are left over.
-    Failed,
+    Misfit,
     /// It ends exactly, but has an anomaly.
     Doubtful,
-    Good,
+    /// It ends exactly, and has no anomaly.
+    Clean,
 }
 
 /// An asset on which the search tests its edits.
 #[derive(Clone, Copy)]
-pub struct Subject {
+pub struct TestAsset {
     /// The position of its [`EntryCheck`].
     pub check: usize,
     pub layout: StructId,
@@ -33,24 +34,25 @@ pub struct Subject {
     /// Its fit under the edits that the search has accepted so far.
     pub fit: Fit,
     /// Whether an edit must leave its values as they are.
-    pub is_trusted: bool,
+    pub must_keep_values: bool,
 }
 
-impl Subject {
-    /// Only an asset that can be read, is not empty and has a layout in the catalog can be a subject.
+impl TestAsset {
+    /// Only an asset that can be read, is not empty and has a layout in the catalog can be tested.
     pub fn new(position: usize, check: &EntryCheck<'_>) -> Option<Self> {
         let fit = match &check.verdict {
-            Verdict::Exact(anomalies) if anomalies.is_empty() => Fit::Good,
+            Verdict::Exact(anomalies) if anomalies.is_empty() => Fit::Clean,
             Verdict::Exact(_) => Fit::Doubtful,
-            Verdict::Failed(error) if error.misfit().is_some() => Fit::Failed,
+            Verdict::Failed(error) if error.misfit().is_some() => Fit::Misfit,
             Verdict::Failed(_) | Verdict::Empty | Verdict::NoFormat => return None,
         };
         let cost = check.asset.size() as usize + PARSE_OVERHEAD;
-        Some(Self { check: position, layout: check.choice?.layout, cost, fit, is_trusted: false })
+        Some(Self { check: position, layout: check.choice?.layout, cost, fit, must_keep_values: false })
     }
 
-    pub fn fits(&self) -> bool {
-        self.fit == Fit::Good
+    /// Whether it fits and has no anomaly.
+    pub fn is_clean(&self) -> bool {
+        self.fit == Fit::Clean
     }
 }
 
@@ -64,9 +66,9 @@ pub struct TestResult {
 pub fn test(catalog: &Catalog, layout: StructId, data: &[u8]) -> TestResult {
     let document = decode(catalog, layout, data.into());
     if document.misfit().is_some() {
-        return TestResult { fit: Fit::Failed, true_bools: 0 };
+        return TestResult { fit: Fit::Misfit, true_bools: 0 };
     }
-    let mut result = TestResult { fit: Fit::Good, true_bools: 0 };
+    let mut result = TestResult { fit: Fit::Clean, true_bools: 0 };
     walk_fields(catalog, layout, &document, |visit| {
         if visit.anomaly().is_some() {
             result.fit = Fit::Doubtful;

@@ -1,6 +1,6 @@
 //! The path of each entry, and the way back from a path to its entry in any letter case.
 //!
-//! A directory has up to two levels of folders, for types and groups. Its file `n` is entry `n`. All views share
+//! A table has up to two levels of folders, for types and groups. Its file `n` is entry `n`. All views share
 //! it, so its names have no view's suffix.
 
 mod builder;
@@ -11,7 +11,7 @@ use std::hash::BuildHasher;
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
-pub use builder::DirectoryBuilder;
+pub use builder::PathTableBuilder;
 use safe_name::NAME_MAX;
 
 use crate::view::{TreePath, ViewSet};
@@ -58,7 +58,7 @@ impl File {
     }
 }
 
-pub struct Directory {
+pub struct PathTable {
     folders: Vec<Folder>,
     files: Vec<File>,
     /// Every folder and file, by its parent and its name in lower case. It holds no second copy of the names.
@@ -66,7 +66,7 @@ pub struct Directory {
     hasher: RandomState,
 }
 
-impl Directory {
+impl PathTable {
     pub const ROOT: FolderId = FolderId(0);
 
     pub fn name(&self, child: Child) -> &str {
@@ -141,7 +141,7 @@ impl Directory {
 
     /// The same files, each in the folder that `folder_of` names for it, or else in the root.
     fn rearranged(&self, folder_of: impl Fn(Child) -> Option<String>) -> Self {
-        let mut builder = DirectoryBuilder::new(self.files.len());
+        let mut builder = PathTableBuilder::new(self.files.len());
         for (index, file) in (0..).zip(&self.files) {
             let folder = builder.folder(folder_of(Child::File(index)).as_deref());
             let extension = file.dot_and_extension().strip_prefix('.').unwrap_or_default();

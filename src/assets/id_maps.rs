@@ -1,4 +1,4 @@
-//! Finds assets by their ids. Most commands need none of these indexes, so each is built when it is first used.
+//! Finds assets by their ids. Most commands need none of these maps, so each is built when it is first used.
 
 use std::iter;
 use std::sync::OnceLock;
@@ -9,10 +9,10 @@ use super::{Asset, Assets};
 use crate::name::Key;
 
 #[derive(Default)]
-pub struct Indexes {
+pub struct IdMaps {
     by_type_and_instance: OnceLock<Chains<(u32, u64)>>,
     by_key: OnceLock<Chains<Key>>,
-    by_number: OnceLock<Chains<i64>>,
+    by_object_id: OnceLock<Chains<i64>>,
     /// The recorded names that have a folder, by the index of their asset.
     pub recorded_paths: OnceLock<HashMap<usize, String>>,
 }
@@ -48,16 +48,16 @@ impl Assets {
     /// The assets of one type and instance, in any group.
     pub(crate) fn with_instance(&self, type_id: u32, instance: u64) -> impl Iterator<Item = Asset<'_>> {
         let build = || Chains::new(self, |asset| Some((asset.key().type_id, asset.key().instance)));
-        self.indexes.by_type_and_instance.get_or_init(build).get(self, &(type_id, instance))
+        self.id_maps.by_type_and_instance.get_or_init(build).get(self, &(type_id, instance))
     }
 
     pub(crate) fn with_key(&self, key: Key) -> impl Iterator<Item = Asset<'_>> {
-        self.indexes.by_key.get_or_init(|| Chains::new(self, |asset| Some(asset.key()))).get(self, &key)
+        self.id_maps.by_key.get_or_init(|| Chains::new(self, |asset| Some(asset.key()))).get(self, &key)
     }
 
-    /// The assets that answer to this [number](crate::name::Address::number).
-    pub(super) fn with_number(&self, number: i64) -> impl Iterator<Item = Asset<'_>> {
-        let build = || Chains::new(self, |asset| asset.address().number());
-        self.indexes.by_number.get_or_init(build).get(self, &number)
+    /// The assets that are objects with this [id](crate::name::Address::object_id).
+    pub(super) fn with_object_id(&self, object_id: i64) -> impl Iterator<Item = Asset<'_>> {
+        let build = || Chains::new(self, |asset| asset.address().object_id());
+        self.id_maps.by_object_id.get_or_init(build).get(self, &object_id)
     }
 }

@@ -1,4 +1,4 @@
-//! Builds a [`Directory`] in which every entry has a path of its own.
+//! Builds a [`PathTable`] in which every entry has a path of its own.
 
 use std::mem;
 
@@ -7,7 +7,7 @@ use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
 use super::safe_name::{NAME_MAX, push_safe};
-use super::{Child, Directory, File, Folder, FolderId};
+use super::{Child, File, Folder, FolderId, PathTable};
 use crate::name::Stem;
 use crate::view::ViewSet;
 
@@ -21,7 +21,7 @@ const EXTENSION_MAX: usize = 100;
 /// The game's package has about this many folders. It only saves the table from growing.
 const USUAL_FOLDERS: usize = 256;
 
-pub struct DirectoryBuilder(Directory);
+pub struct PathTableBuilder(PathTable);
 
 impl Folder {
     fn new(name: String, parent: FolderId) -> Self {
@@ -29,10 +29,10 @@ impl Folder {
     }
 }
 
-impl DirectoryBuilder {
+impl PathTableBuilder {
     pub fn new(expected_files: usize) -> Self {
-        Self(Directory {
-            folders: vec![Folder::new(String::new(), Directory::ROOT)],
+        Self(PathTable {
+            folders: vec![Folder::new(String::new(), PathTable::ROOT)],
             files: Vec::with_capacity(expected_files),
             by_name: HashTable::with_capacity(expected_files + USUAL_FOLDERS),
             hasher: RandomState::default(),
@@ -41,7 +41,7 @@ impl DirectoryBuilder {
 
     /// The folder at `path`, which is made if need be. Names that differ only in letter case are one folder.
     pub fn folder<'a>(&mut self, path: impl IntoIterator<Item = &'a str>) -> FolderId {
-        path.into_iter().fold(Directory::ROOT, |parent, name| self.subfolder(parent, name))
+        path.into_iter().fold(PathTable::ROOT, |parent, name| self.subfolder(parent, name))
     }
 
     fn subfolder(&mut self, parent: FolderId, wanted_name: &str) -> FolderId {
@@ -53,7 +53,7 @@ impl DirectoryBuilder {
         let id = FolderId(self.0.folders.len() as u32);
         self.0.folders.push(Folder::new(name, parent));
         self.0.folders[parent.0 as usize].children.push(Child::Folder(id));
-        self.index(Child::Folder(id));
+        self.register(Child::Folder(id));
         id
     }
 
@@ -68,19 +68,19 @@ impl DirectoryBuilder {
         }
         let (stem_len, extension_len) = (stem_len as u8, (name.len() - stem_len) as u8);
 
-        let Directory { folders, files, .. } = &mut self.0;
+        let PathTable { folders, files, .. } = &mut self.0;
         let folder = &mut folders[parent.0 as usize];
         folder.children.push(Child::File(files.len() as u32));
         folder.views = folder.views.union(views);
         files.push(File { name: name.into(), parent, views, stem_len, extension_len });
     }
 
-    pub fn finish(mut self) -> Directory {
+    pub fn finish(mut self) -> PathTable {
         self.pass_views_upwards();
         // Every file tries its own name before any is numbered, so that a real `Name@2` keeps its name.
         let mut clashes = Vec::new();
         for index in 0..self.0.files.len() as u32 {
-            if let Some(holder) = self.index_unless_taken(Child::File(index)) {
+            if let Err(holder) = self.try_register(Child::File(index)) {
                 clashes.push((index, holder));
             }
         }
@@ -92,7 +92,7 @@ impl DirectoryBuilder {
                 *copy += 1;
                 let file = &mut self.0.files[index as usize];
                 file.name = (Stem(file.stem()).with_copy(*copy) + file.dot_and_extension()).into();
-                if self.index_unless_taken(Child::File(index)).is_none() {
+                if self.try_register(Child::File(index)).is_ok() {
                     break;
                 }
             }
@@ -109,18 +109,18 @@ impl DirectoryBuilder {
         }
     }
 
-    /// Makes `child` findable under its name, unless another child has that name. Then it returns the other.
-    fn index_unless_taken(&mut self, child: Child) -> Option<Child> {
+    /// Makes `child` findable under its name. If another child has that name, the error is that child.
+    fn try_register(&mut self, child: Child) -> Result<(), Child> {
         let (parent, name) = self.0.parent_and_name(child);
-        let holder = self.0.get(parent, name);
-        if holder.is_none() {
-            self.index(child);
+        if let Some(holder) = self.0.get(parent, name) {
+            return Err(holder);
         }
-        holder
+        self.register(child);
+        Ok(())
     }
 
-    fn index(&mut self, child: Child) {
-        // The table is taken out for a moment, because growing it needs to read the names in the directory.
+    fn register(&mut self, child: Child) {
+        // The map is taken out for a moment, because growing it needs to read the names in the rest of the table.
         let mut by_name = mem::take(&mut self.0.by_name);
         let hash = |&child: &Child| {
             let (parent, name) = self.0.parent_and_name(child);

@@ -20,7 +20,7 @@ impl System {
 }
 
 /// Appends at most `room` bytes of `name` to `out`. It writes `_` for each character that could lead out of the
-/// folder, hide the file or control a terminal, and for an empty name.
+/// folder, make it a dot file or control a terminal, and for an empty name.
 pub fn push_safe(out: &mut String, name: &str, room: usize) {
     push_safe_on(System::THIS, out, name, room);
 }
