@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fmt, io};
 
-use crate::base::input::{ReadError, Variant};
+use crate::base::input::{CauseId, ReadError};
 use crate::base::text::printable;
 use crate::value::Misfit;
 
@@ -44,7 +44,7 @@ pub struct Error(Box<Details>);
 #[derive(Clone, Debug)]
 struct Details {
     kind: ErrorKind,
-    variant: Variant,
+    cause_id: CauseId,
     file: Option<PathBuf>,
     entry: Option<String>,
     field: Option<String>,
@@ -90,7 +90,7 @@ impl Error {
     pub(crate) fn new(kind: ErrorKind, description: impl fmt::Display) -> Self {
         Self(Box::new(Details {
             kind,
-            variant: Variant::of(&kind),
+            cause_id: CauseId::of(&kind),
             file: None,
             entry: None,
             field: None,
@@ -116,13 +116,13 @@ impl Error {
     }
 
     pub(crate) fn from_read_error(source: ReadError) -> Self {
-        let (variant, offset) = (source.variant(), source.offset());
+        let (cause_id, offset) = (source.cause_id(), source.offset());
         let mut error = match source {
             ReadError::Io(source) => Self::caused_by(ErrorKind::Io, source),
             ReadError::Changed => Self::caused_by(ErrorKind::Changed, source),
             _ => Self::caused_by(ErrorKind::Damaged, source),
         };
-        error.0.variant = variant;
+        error.0.cause_id = cause_id;
         error.at_offset(offset)
     }
 
@@ -179,8 +179,8 @@ impl Error {
     }
 
     /// `check` groups errors by this. It is equal for two that differ only in their place and their numbers.
-    pub(crate) fn variant(&self) -> Variant {
-        self.0.variant
+    pub(crate) fn cause_id(&self) -> CauseId {
+        self.0.cause_id
     }
 
     /// Where and why the entry does not fit its format, if that is the error.

@@ -96,7 +96,7 @@ impl<'a> Asset<'a> {
 
 /// What the rest of the crate knows of an asset.
 impl<'a> Asset<'a> {
-    /// Its position in [`Assets::iter`].
+    /// Its position in [`Assets::iter`]. The tables that hold something for every asset go by this.
     pub(crate) fn index(self) -> usize {
         self.index as usize
     }
@@ -151,7 +151,7 @@ impl<'a> Asset<'a> {
     }
 
     /// Fails unless `view` has a file for it.
-    pub(crate) fn require(self, view: ViewId) -> Result<(), Error> {
+    pub(crate) fn require_view(self, view: ViewId) -> Result<(), Error> {
         if self.is_in(view) { Ok(()) } else { Err(self.missing_view(view)) }
     }
 

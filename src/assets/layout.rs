@@ -8,14 +8,14 @@ use std::sync::OnceLock;
 
 use super::decoding::DecodedBy;
 use super::{Assets, NamedEntry};
-use crate::parser::{LayoutScores, Reason};
+use crate::parser::{LayoutReason, LayoutScores};
 use crate::schema::{Build, Catalog, Format, StructId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct LayoutChoice {
     pub layout: StructId,
     pub build: Option<Build>,
-    pub reason: Reason,
+    pub reason: LayoutReason,
 }
 
 /// The vote on the layout of one type in one source. Its scores and its choice are set when it is held.
@@ -55,11 +55,11 @@ impl Assets {
         let catalog = self.catalog();
         let choice = |layout, reason| LayoutChoice { layout, build: catalog[layout].build, reason };
         let Some(vote) = self.votes.by_type.get(&(source, format.type_id)) else {
-            return choice(format.layouts[0], Reason::Only);
+            return choice(format.layouts[0], LayoutReason::Only);
         };
         *vote.choice.get_or_init(|| {
             if let Some(build) = self.votes.given_build {
-                return choice(catalog.layout(format, build), Reason::Given);
+                return choice(catalog.layout(format, build), LayoutReason::Given);
             }
             let (layout, reason) = self.scores(vote, format).best(|| self.scores_of_all_types(source));
             choice(layout, reason)

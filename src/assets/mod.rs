@@ -55,7 +55,7 @@ use crate::view::Grouping;
 pub struct Assets {
     types: TypeTable,
     sources: Vec<Source>,
-    /// The entries that no later source overrides, in the order of the sources and their indexes.
+    /// The entries that no later source overrides, in the order in which the sources list them.
     entries: Vec<NamedEntry>,
     /// The path of each entry.
     paths: PathTable,

@@ -49,7 +49,7 @@ impl<'a> Asset<'a> {
 
     /// Its whole file in `view`. It is an error if the file shows an entry that does not fit its format.
     pub(super) fn read_whole(self, view: ViewId) -> Result<Vec<u8>, Error> {
-        self.require(view)?;
+        self.require_view(view)?;
         match view.content() {
             Content::Stored => Ok(self.stored(0..self.stored_size())?.into_owned()),
             Content::Decompressed => self.data(),
@@ -145,7 +145,7 @@ impl AssetReader<'_, '_> {
         mut sink: impl FnMut(&[u8]) -> Result<(), E>,
     ) -> Result<(), E> {
         let asset = self.input.asset;
-        asset.require(view)?;
+        asset.require_view(view)?;
         if let Content::Written(write) = view.content() {
             self.input.write_view(write, self.buffer)?;
             sink(self.buffer)

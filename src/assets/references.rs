@@ -44,7 +44,7 @@ impl<'a> Asset<'a> {
                 let name = match (field.node.text(), target) {
                     (Some(text), _) => text.into_owned(),
                     (None, Some(target)) => target.name().into(),
-                    (None, None) => render::inline(field.node),
+                    (None, None) => render::value_text(field.node),
                 };
                 references.push(Reference { field: field.path.to_string(), name, target });
             }

@@ -7,7 +7,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use super::input::{Input, Memory, ReadError, in_memory};
+use super::input::{Input, Memory, ReadError, buffer_len};
 use super::limits;
 
 /// [`open_mapped`] or [`open_checked`].
@@ -44,7 +44,7 @@ pub fn open_checked(path: &Path) -> io::Result<Box<dyn Input>> {
 fn read_whole(stream: impl Read) -> io::Result<Box<dyn Input>> {
     let mut bytes = Vec::new();
     let len = stream.take(limits::ENTRY_SIZE + 1).read_to_end(&mut bytes)?;
-    in_memory(len as u64)?;
+    buffer_len(len as u64)?;
     Ok(Box::new(Memory(bytes)))
 }
 

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::limits;
-pub use super::read_error::{Damage, ReadError, Variant};
+pub use super::read_error::{CauseId, Damage, ReadError};
 
 /// Bytes that can be read at any offset, from any thread.
 pub trait Input: Send + Sync {
@@ -25,7 +25,7 @@ impl dyn Input + '_ {
     /// Exactly `len` bytes at `offset`.
     pub fn read(&self, offset: u64, len: u64) -> Result<Cow<'_, [u8]>, ReadError> {
         self.check_range(offset, len)?;
-        if len == 0 { Ok(Cow::default()) } else { self.fetch(offset, in_memory(len)?) }
+        if len == 0 { Ok(Cow::default()) } else { self.fetch(offset, buffer_len(len)?) }
     }
 
     /// `len` bytes at `offset`, or as many as there are.
@@ -35,7 +35,7 @@ impl dyn Input + '_ {
 }
 
 /// Returns `len` as the size of a buffer, or an error if it is past the limit for one entry.
-pub fn in_memory(len: u64) -> Result<usize, ReadError> {
+pub fn buffer_len(len: u64) -> Result<usize, ReadError> {
     if len <= limits::ENTRY_SIZE { Ok(len as usize) } else { Err(ReadError::TooLarge(len)) }
 }
 

@@ -37,6 +37,6 @@ pub fn total_stored(size: u64) -> u64 {
 
 /// Decompressed bytes of the name tables and name lists of a package of `size` bytes, which are all in
 /// memory while it is opened.
-pub fn tables(size: u64) -> u64 {
+pub fn name_bytes(size: u64) -> u64 {
     size.saturating_mul(64).saturating_add(1 << 20)
 }

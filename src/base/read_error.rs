@@ -25,7 +25,7 @@ pub enum ReadError {
 
 /// The bytes are there, but they are not what their container says. Each container has its own errors for that.
 pub trait Damage: Error + Send + Sync + 'static {
-    fn variant(&self) -> Variant;
+    fn cause_id(&self) -> CauseId;
 
     /// Where in the file the damaged bytes start, if that is known.
     fn offset(&self) -> Option<u64> {
@@ -35,9 +35,9 @@ pub trait Damage: Error + Send + Sync + 'static {
 
 /// Which variant of which enum an error is, whatever numbers it holds. `check` groups failures by it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Variant(u64);
+pub struct CauseId(u64);
 
-impl Variant {
+impl CauseId {
     pub fn of<E: 'static>(error: &E) -> Self {
         // The discriminants of two enums have different types, so only their hashes can be compared.
         Self(FixedState::default().hash_one((TypeId::of::<E>(), mem::discriminant(error))))
@@ -49,11 +49,11 @@ impl ReadError {
         Self::Damaged(Box::new(damage))
     }
 
-    pub fn variant(&self) -> Variant {
+    pub fn cause_id(&self) -> CauseId {
         match self {
-            Self::Damaged(damage) => damage.variant(),
-            Self::Io(error) => Variant::of(&error.kind()),
-            other => Variant::of(other),
+            Self::Damaged(damage) => damage.cause_id(),
+            Self::Io(error) => CauseId::of(&error.kind()),
+            other => CauseId::of(other),
         }
     }
 

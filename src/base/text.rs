@@ -114,6 +114,20 @@ pub fn count(n: impl Display, one: &str, many: &str) -> String {
 
 /// `; did you mean a, b or c?` with the candidates that are nearest to `wanted`, or nothing if none is near.
 pub fn did_you_mean<S: AsRef<str>>(wanted: &str, candidates: impl IntoIterator<Item = S>) -> String {
+    suggest(&nearest(wanted, candidates))
+}
+
+/// `; did you mean a, b or c?`, or nothing if there are no `names`.
+pub fn suggest(names: &[String]) -> String {
+    match names {
+        [] => String::new(),
+        [only] => format!("; did you mean {only}?"),
+        [rest @ .., last] => format!("; did you mean {} or {last}?", rest.join(", ")),
+    }
+}
+
+/// The few of `candidates` that are most like `wanted`, nearest first.
+pub fn nearest<S: AsRef<str>>(wanted: &str, candidates: impl IntoIterator<Item = S>) -> Vec<String> {
     let wanted = wanted.to_lowercase();
     let mut near: Vec<(f64, String)> = Vec::new();
     for candidate in candidates {
@@ -130,16 +144,12 @@ pub fn did_you_mean<S: AsRef<str>>(wanted: &str, candidates: impl IntoIterator<I
     near.dedup();
     let best = near.first().map_or(0.0, |first| first.0);
     let mut names = Vec::new();
-    for (similarity, name) in near.iter().take(MAX_SUGGESTIONS) {
-        if *similarity > best - SIMILARITY_MARGIN {
-            names.push(name.as_str());
+    for (similarity, name) in near.into_iter().take(MAX_SUGGESTIONS) {
+        if similarity > best - SIMILARITY_MARGIN {
+            names.push(name);
         }
     }
-    match names.as_slice() {
-        [] => String::new(),
-        [only] => format!("; did you mean {only}?"),
-        [rest @ .., last] => format!("; did you mean {} or {last}?", rest.join(", ")),
-    }
+    names
 }
 
 #[cfg(test)]

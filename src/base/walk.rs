@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
 /// A file or folder that the walk could not look at.
-pub struct Obstacle {
+pub struct WalkError {
     pub path: PathBuf,
     /// It does not repeat the path.
     pub cause: io::Error,
@@ -14,7 +14,7 @@ pub struct Obstacle {
 
 /// Each file below `folder` in path order, through symlinks. Names that start with a dot are left out, because
 /// editors and version control keep their own files under them.
-pub fn files(folder: &Path) -> impl Iterator<Item = Result<PathBuf, Obstacle>> {
+pub fn files(folder: &Path) -> impl Iterator<Item = Result<PathBuf, WalkError>> {
     let is_visible =
         |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
     let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
@@ -25,7 +25,7 @@ pub fn files(folder: &Path) -> impl Iterator<Item = Result<PathBuf, Obstacle>> {
             let path = error.path().unwrap_or(folder).to_owned();
             // A symlink loop is the only error of `walkdir` that is not an I/O error.
             let cause = error.into_io_error().unwrap_or_else(|| io::Error::other("it is a symlink loop"));
-            Some(Err(Obstacle { path, cause }))
+            Some(Err(WalkError { path, cause }))
         }
     })
 }

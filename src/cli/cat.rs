@@ -24,7 +24,7 @@ impl Cat {
         let flaws = Outcome::of_errors(assets.flaws());
         let (asset, view_of_suffix) = self.asset_args.asset_and_view(&assets)?;
         let view = self.view.or(view_of_suffix).unwrap_or(ViewId::JSON);
-        asset.require(view)?;
+        asset.require_view(view)?;
         // Bytes are streamed, so a closed pipe may end the reading early. A rendering is complete before it is
         // printed, and its misfit is reported even if the pipe has closed.
         let print = if view.holds_bytes() { output::print_part } else { output::print_bytes };

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::args::SelectionArgs;
 use super::output::{self, Outcome};
 use crate::base::text::{self, count, printable};
-use crate::ops::check::{self, CheckReport, CheckedFile, Counts, Finding, Reason, TypeRow};
+use crate::ops::check::{self, CheckReport, CheckedFile, Counts, Finding, LayoutReason, TypeRow};
 
 /// The least width of the column of types, which is that of `(files)`.
 const MIN_TYPE_WIDTH: usize = 7;
@@ -93,11 +93,11 @@ fn write_table(out: &mut dyn Write, report: &CheckReport<'_>) -> io::Result<()> 
 
 fn layout_and_reason(row: &TypeRow<'_>) -> String {
     let why = match row.reason {
-        None | Some(Reason::Only) => "",
-        Some(Reason::Given) => " (by --build)",
-        Some(Reason::TypeVote) => " (more entries fit it)",
-        Some(Reason::BuildVote) => " (more entries fit its build)",
-        Some(Reason::Plausibility) => " (a guess from keys and strings)",
+        None | Some(LayoutReason::Only) => "",
+        Some(LayoutReason::Given) => " (by --build)",
+        Some(LayoutReason::TypeVote) => " (more entries fit it)",
+        Some(LayoutReason::BuildVote) => " (more entries fit its build)",
+        Some(LayoutReason::Plausibility) => " (a guess from keys and strings)",
     };
     format!("{}{why}", row.layout.unwrap_or(""))
 }

@@ -29,7 +29,7 @@ impl Explain {
         let assets = self.asset_args.open()?;
         let flaws = Outcome::of_errors(assets.flaws());
         let asset = self.asset_args.asset(&assets)?;
-        asset.require(ViewId::JSON)?;
+        asset.require_view(ViewId::JSON)?;
         let Explanation { root_name, document, spans } = match explain(asset) {
             Ok(explanation) => explanation,
             Err(error) => return Ok(Outcome::of_errors([error])),
@@ -54,7 +54,7 @@ fn write_span(
     let (red, yellow) = (AnsiColor::Red.on_default(), AnsiColor::Yellow.on_default());
     let (style, mut label) = match role {
         Role::Value(value) => (AnsiColor::Green.on_default(), format!("{path} = {value}")),
-        Role::Support(what) => (AnsiColor::Cyan.on_default(), format!("{path} ({what})")),
+        Role::Metadata(what) => (AnsiColor::Cyan.on_default(), format!("{path} ({what})")),
         Role::Stopped => (red.bold(), format!("{path} (the parser stopped here)")),
         Role::Uncovered if path.is_empty() => (yellow, "(no field)".into()),
         Role::Uncovered => (yellow, format!("(no field of {path})")),

@@ -14,7 +14,7 @@ use super::output::{self, Outcome};
 use super::same_file;
 use crate::assets::{Asset, Assets, Options};
 use crate::error::Error;
-use crate::fs::daemon::{self, Side};
+use crate::fs::daemon::{self, ForkOutcome};
 use crate::fs::log::{self, Log};
 use crate::fs::{Access, MountPoint, Session, heap};
 use crate::source::{HEAD_SIZE, is_archive};
@@ -103,9 +103,9 @@ impl MountFlags {
             None
         } else {
             match daemon::fork()? {
-                Side::Ready => return Ok(Outcome::Clean),
-                Side::Failed => return Ok(Outcome::Failed),
-                Side::Daemon(starting) => Some(starting),
+                ForkOutcome::Ready => return Ok(Outcome::Clean),
+                ForkOutcome::Failed => return Ok(Outcome::Failed),
+                ForkOutcome::Daemon(starting) => Some(starting),
             }
         };
 
@@ -130,7 +130,7 @@ impl MountFlags {
             assets,
             TreeOptions { view: self.view, grouping: args::grouping(self.flat), strict: self.strict },
         );
-        heap::settle();
+        heap::release_unused();
         let session = Session::mount(tree, mount_point, Access::new(self.uid, self.gid, self.allow_other))?;
         if let Some(starting) = starting {
             starting.detach().context("cannot detach the daemon")?;
@@ -148,7 +148,7 @@ impl MountFlags {
                     path.display()
                 )
             }
-            Some(path) => Log::at(path).with_context(|| format!("cannot open the log {}", path.display())),
+            Some(path) => Log::open(path).with_context(|| format!("cannot open the log {}", path.display())),
             None if self.foreground => Ok(Log::Stderr),
             None => Ok(Log::syslog()),
         }

@@ -11,7 +11,7 @@ use super::args::ReadFlags;
 use super::output::{self, Outcome};
 use super::same_file;
 use crate::base::text::count;
-use crate::ops::pack::{self, Base, Output, PackOptions, Packed};
+use crate::ops::pack::{self, BasePackage, Output, PackOptions, Packed};
 
 /// Make a package of edited JSON, XML or decoded assets
 #[derive(Args)]
@@ -48,7 +48,7 @@ impl Pack {
             self.output.display()
         );
         let output = Output::new(&self.output, self.force)?;
-        let base = Base::open(&self.read_flags.options(), self.base.as_deref())?;
+        let base = BasePackage::open(&self.read_flags.options(), self.base.as_deref())?;
         let options = PackOptions {
             folder: &self.folder,
             build: self.read_flags.build,

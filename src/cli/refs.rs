@@ -76,7 +76,7 @@ impl Refs {
         }
         // Among many assets, one without a decoder is passed over. Alone, it is an error.
         if let [only] = start[..] {
-            only.require(ViewId::JSON)?;
+            only.require_view(ViewId::JSON)?;
         }
         Ok(refs::uses(&start, self.recursive))
     }

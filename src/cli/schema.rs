@@ -55,7 +55,7 @@ impl Schema {
             (Form::Toml, Some(named)) => catalog.toml([named]),
             (Form::Toml, None) => catalog.toml(catalog.names().map(|(_, named)| named)),
             (Form::JsonSchema, Some(Named::Struct(id))) => {
-                catalog.json_schema(&catalog.admitted(id), &names_and_types(&assets))
+                catalog.json_schema(&catalog.json_schema_layouts(id), &names_and_types(&assets))
             }
             (Form::JsonSchema, Some(Named::Enum(id))) => {
                 bail!("{} is an enum; only a struct has a JSON Schema", catalog[id].name)

@@ -3,7 +3,7 @@
 use std::io;
 
 use super::refpack;
-use crate::base::input::{Damage, Variant};
+use crate::base::input::{CauseId, Damage};
 
 /// An entry whose bytes do not decompress to what its record says.
 #[derive(Debug, thiserror::Error)]
@@ -30,11 +30,11 @@ pub enum EntryProblem {
 }
 
 impl Damage for BadEntry {
-    fn variant(&self) -> Variant {
+    fn cause_id(&self) -> CauseId {
         match &self.problem {
-            EntryProblem::RefPack(error) => error.variant(),
-            EntryProblem::Zlib(error) => Variant::of(&error.kind()),
-            other => Variant::of(other),
+            EntryProblem::RefPack(error) => error.cause_id(),
+            EntryProblem::Zlib(error) => CauseId::of(&error.kind()),
+            other => CauseId::of(other),
         }
     }
 
@@ -44,7 +44,7 @@ impl Damage for BadEntry {
 }
 
 impl Damage for refpack::Error {
-    fn variant(&self) -> Variant {
-        Variant::of(self)
+    fn cause_id(&self) -> CauseId {
+        CauseId::of(self)
     }
 }

@@ -80,7 +80,7 @@ impl Header {
     }
 
     /// Whether the package has the version that [`Self::write`] gives.
-    pub fn is_as_written(&self) -> bool {
+    pub fn has_written_version(&self) -> bool {
         !self.is_dbbf && self.major == WRITTEN_MAJOR_VERSION && self.minor == WRITTEN_MINOR_VERSION
     }
 

@@ -153,7 +153,7 @@ fn read_directory(input: &dyn Input, records: &[Record], long_keys: bool) -> Res
 /// The directory cannot tell two copies of a key apart, and it may list plain entries. So an entry counts as
 /// compressed only if its bytes start like a RefPack stream.
 fn mark_if_refpack(input: &dyn Input, record: &mut Record) -> Result<(), ReadError> {
-    let head = input.read_up_to(record.offset, stream::HEAD.min(record.stored_size.into()))?;
+    let head = input.read_up_to(record.offset, stream::HEAD_SIZE.min(record.stored_size.into()))?;
     if let Some(bytes) = head.get(LENGTH_PREFIX_SIZE..)
         && bytes.starts_with(&V1_REFPACK_START)
         && let Ok(stream) = refpack::Stream::new(bytes)

@@ -17,7 +17,7 @@ use damage::{BadEntry, EntryProblem};
 pub use header::{Header, is_package};
 pub use writer::{Body, write};
 
-use crate::base::input::{Input, ReadError, in_memory};
+use crate::base::input::{Input, ReadError, buffer_len};
 use crate::name::Key;
 
 /// One byte of a zlib stream yields at most this many: a copy of 258 bytes can take as little as two bits.
@@ -188,7 +188,7 @@ impl Package {
                 if stream.size() as u64 != size {
                     return Err(wrong_size(stream.size()));
                 }
-                in_memory(size)?;
+                buffer_len(size)?;
                 stream.decode().map_err(|error| damaged(error.into()))?
             }
             Compression::Zlib => {
@@ -196,7 +196,7 @@ impl Package {
                     return Err(damaged(EntryProblem::ImpossibleZlibSize { stored: stored.len(), size }));
                 }
                 // The buffer grows as the stream yields bytes, so that a false size costs nothing.
-                let mut data = Vec::with_capacity(in_memory(size)?.min(stored.len() * ZLIB_EXPECTED_RATIO));
+                let mut data = Vec::with_capacity(buffer_len(size)?.min(stored.len() * ZLIB_EXPECTED_RATIO));
                 let mut stream = flate2::bufread::ZlibDecoder::new(&*stored).take(size + 1);
                 stream.read_to_end(&mut data).map_err(|error| damaged(EntryProblem::Zlib(error)))?;
                 if data.len() as u64 > size {

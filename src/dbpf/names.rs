@@ -46,7 +46,7 @@ pub fn read(bytes: &[u8], mut found: impl FnMut(u32, &str)) {
 }
 
 /// The first line that tries to give an id, if no line succeeds: the list then has another form, such as CSV.
-pub fn foreign_line(bytes: &[u8]) -> Option<String> {
+pub fn line_in_other_format(bytes: &[u8]) -> Option<String> {
     let text = text::decode_file(bytes).text;
     let mut first = None;
     for line in lines(&text) {

@@ -3,10 +3,10 @@
 use flate2::{Decompress, FlushDecompress, Status};
 
 use super::{Compression, index, refpack};
-use crate::base::input::{ReadError, in_memory};
+use crate::base::input::{ReadError, buffer_len};
 
 /// How many bytes [`may_be_compressed`] needs. They cover a length prefix and the longest RefPack header.
-pub const HEAD: u64 = 16;
+pub const HEAD_SIZE: u64 = 16;
 
 // The two bytes that start a zlib stream (RFC 1950, section 2.2). The first holds the method in its lower half. Its
 // top bit is clear, because the window is 32 KiB at most. Both bytes, as a big-endian number, are a multiple of 31.
@@ -29,7 +29,7 @@ pub fn decompress(stored: &[u8]) -> Result<Option<(Compression, Vec<u8>)>, ReadE
     }
     let mut outcome = Ok(None);
     for (compression, stream) in refpack_streams(stored) {
-        match in_memory(stream.size() as u64).and_then(|_| stream.decode().map_err(ReadError::damaged)) {
+        match buffer_len(stream.size() as u64).and_then(|_| stream.decode().map_err(ReadError::damaged)) {
             Ok(data) => return Ok(Some((compression, data))),
             Err(error) => outcome = Err(error),
         }
@@ -65,7 +65,7 @@ fn inflate(stored: &[u8]) -> Option<Vec<u8>> {
         data.reserve(stored.len());
         let rest = &stored[stream.total_in() as usize..];
         let status = stream.decompress_vec(rest, &mut data, FlushDecompress::None).ok()?;
-        in_memory(stream.total_out()).ok()?;
+        buffer_len(stream.total_out()).ok()?;
         match status {
             Status::Ok => {}
             Status::StreamEnd if stream.total_in() == stored.len() as u64 => return Some(data),

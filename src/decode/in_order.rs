@@ -18,9 +18,9 @@ pub fn spans<'a>(document: &'a Document, own_bytes: OwnBytes<'a>) -> Vec<Span> {
 fn add_spans<'a>(list: &mut SpanList<'a>, path: &mut FieldPath<'a>, node: Node<'a>, own_bytes: OwnBytes<'a>) {
     let (own, name) = (own_bytes(node), path.to_string());
     if node.kind() == Kind::List {
-        list.add_support(own, &name, "count");
+        list.add_metadata(own, &name, "count");
     } else {
-        list.add_support(own.start..node.offset(), &name, "length");
+        list.add_metadata(own.start..node.offset(), &name, "length");
         list.add_value(node.range(), &name, node);
     }
     for (position, child) in node.children().enumerate() {

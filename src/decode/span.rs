@@ -22,7 +22,7 @@ pub enum Role {
     /// A value, as the text rendering spells it.
     Value(String),
     /// What leads to a value or goes with it: a pointer, a count or hashes.
-    Support(String),
+    Metadata(String),
     /// The field at which the decoder stopped.
     Stopped,
     /// Bytes that no field covers, such as padding.
@@ -60,13 +60,13 @@ impl<'a> SpanList<'a> {
         let text = match node.kind() {
             // The hex dump shows the bytes themselves.
             Kind::Bytes => count(node.bytes().len(), "byte", "bytes"),
-            _ => render::inline(node),
+            _ => render::value_text(node),
         };
         self.add(range, path, Role::Value(text));
     }
 
-    pub fn add_support(&mut self, range: Range<usize>, path: &str, what: &str) {
-        self.add(range, path, Role::Support(what.into()));
+    pub fn add_metadata(&mut self, range: Range<usize>, path: &str, what: &str) {
+        self.add(range, path, Role::Metadata(what.into()));
     }
 
     /// Puts the spans in order, and gives a span to every byte that has none.

@@ -47,7 +47,7 @@ fn catch_panic<T>(serve: impl FnOnce() -> Result<T, Errno>) -> Result<T, Errno> 
 
 fn file_type(node: TreeNode) -> FileType {
     match node.kind() {
-        NodeKind::Directory => FileType::Directory,
+        NodeKind::Folder => FileType::Directory,
         NodeKind::File => FileType::RegularFile,
         NodeKind::Symlink => FileType::Symlink,
     }
@@ -87,7 +87,7 @@ impl Adapter {
             kind: file_type(node),
             // Copies keep these modes, and should be editable. The mount itself refuses writes.
             perm: match node.kind() {
-                NodeKind::Directory => 0o755,
+                NodeKind::Folder => 0o755,
                 NodeKind::File => 0o644,
                 NodeKind::Symlink => 0o777,
             },

@@ -9,38 +9,38 @@ use nix::sys::wait::{WaitStatus, waitpid};
 use nix::unistd::{self, ForkResult};
 
 /// Which of the two processes [`fork`] has returned in.
-pub enum Side {
+pub enum ForkOutcome {
     /// The command, once the daemon is ready.
     Ready,
     /// The command, once the daemon has said why it cannot start, and has ended.
     Failed,
     /// The daemon, at once.
-    Daemon(Starting),
+    Daemon(StartingDaemon),
 }
 
 /// A daemon that the command is waiting for. So far it shares the command's stderr, directory and Ctrl-C.
-pub struct Starting(PipeWriter);
+pub struct StartingDaemon(PipeWriter);
 
-/// Starts the daemon as a child process. The parent waits for one byte on a pipe, which [`Starting::detach`] sends.
+/// Starts the daemon as a child process. The parent waits for one byte on a pipe, which [`StartingDaemon::detach`] sends.
 ///
 /// Call this before any thread is started.
-pub fn fork() -> anyhow::Result<Side> {
+pub fn fork() -> anyhow::Result<ForkOutcome> {
     let (mut reader, writer) = io::pipe().context("cannot start the daemon")?;
     // SAFETY: the process has one thread, so the child inherits no lock that another thread holds.
     #[allow(unsafe_code)]
     let forked = unsafe { unistd::fork() }.context("cannot start the daemon")?;
-    let ForkResult::Parent { child } = forked else { return Ok(Side::Daemon(Starting(writer))) };
+    let ForkResult::Parent { child } = forked else { return Ok(ForkOutcome::Daemon(StartingDaemon(writer))) };
     drop(writer);
     if reader.read_exact(&mut [0]).is_ok() {
-        return Ok(Side::Ready);
+        return Ok(ForkOutcome::Ready);
     }
     match waitpid(child, None) {
         Ok(WaitStatus::Signaled(_, signal, _)) => bail!("the daemon got {signal} before it was ready"),
-        _ => Ok(Side::Failed),
+        _ => Ok(ForkOutcome::Failed),
     }
 }
 
-impl Starting {
+impl StartingDaemon {
     /// Detaches from the terminal and the working directory, and lets the command return.
     pub fn detach(mut self) -> io::Result<()> {
         let null = File::options().read(true).write(true).open("/dev/null")?;

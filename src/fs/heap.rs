@@ -10,9 +10,9 @@ pub fn share_one_arena() {
 }
 
 /// Gives back the memory that opening the sources needed, and from now on gives back what the cache evicts.
-pub fn settle() {
+pub fn release_unused() {
     #[cfg(target_env = "gnu")]
-    glibc::settle();
+    glibc::release_unused();
 }
 
 #[cfg(target_env = "gnu")]
@@ -27,7 +27,7 @@ mod glibc {
         unsafe { libc::mallopt(option, value) };
     }
 
-    pub fn settle() {
+    pub fn release_unused() {
         // Larger blocks get a mapping of their own, because in the heap they would leave holes when they are evicted.
         set(M_MMAP_THRESHOLD, MIB);
         set(M_TRIM_THRESHOLD, 2 * MIB);

@@ -29,7 +29,7 @@ impl Log {
     }
 
     /// Appends to the file at `path`, or sends syslog messages to it if that is a socket.
-    pub fn at(path: &Path) -> io::Result<Self> {
+    pub fn open(path: &Path) -> io::Result<Self> {
         if path.metadata().is_ok_and(|metadata| metadata.file_type().is_socket()) {
             return std::path::absolute(path).map(Self::Syslog);
         }

@@ -193,7 +193,7 @@ impl Stem<'_> {
 impl<'a> AssetName<'a, [u8]> {
     /// The three hashes that a `key` field stores beside this string, in their stored order: those of the
     /// instance, the type and the group. That of a missing part is 0.
-    pub fn key_words(self) -> [u32; 3] {
+    pub fn key_field_hashes(self) -> [u32; 3] {
         let id_or_zero = |part: &[u8]| if part.is_empty() { 0 } else { hash::id(part) };
         let group = self.stem.prefix().unwrap_or_default();
         [hash::id(self.stem.without_prefix()), id_or_zero(self.extension), id_or_zero(group)]
@@ -239,7 +239,7 @@ mod tests {
     #[test]
     fn a_key_keeps_its_slashes_and_splits_at_the_first_dot_after_its_prefix() {
         assert_eq!(parts(AssetName::parse_key("a.b!c/d.e.f")), (Some("a.b"), "c/d", "e.f"));
-        assert_eq!(AssetName::parse_key(&b"0x7!Noun"[..]).key_words(), [0x33A3_46AD, 0, 7]);
+        assert_eq!(AssetName::parse_key(&b"0x7!Noun"[..]).key_field_hashes(), [0x33A3_46AD, 0, 7]);
     }
 
     #[test]

@@ -25,7 +25,7 @@ impl FieldVisit<'_, '_> {
             (_, Kind::Bool) => (data[self.at] > 1).then_some(Anomaly::Bool),
             (Ty::Key, Kind::Text) if !self.node.bytes().is_empty() => {
                 let name = AssetName::parse_key(self.node.bytes());
-                let [instance, _, group] = name.key_words();
+                let [instance, _, group] = name.key_field_hashes();
                 // It is not known what a group such as `@palette_config` hashes to, so its word is not checked.
                 let is_group_known =
                     name.stem.prefix().is_some_and(|group| !matches!(group, [] | [b'@', ..]));

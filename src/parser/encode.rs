@@ -243,8 +243,8 @@ impl<'a> Encoder<'a> {
             // Only the hashes of the edited parts are written, because the stored ones need not match their
             // parts; see "What keeps its bytes" in `docs/editing.md`.
             (Kind::Text, _) => {
-                let before = key_words(old);
-                let after = AssetName::parse_key(&*stored_text(new, old)).key_words();
+                let before = key_field_hashes(old);
+                let after = AssetName::parse_key(&*stored_text(new, old)).key_field_hashes();
                 for (index, word) in after.into_iter().enumerate() {
                     if before.is_none_or(|before| before[index] != word) {
                         self.write(at + index * HASH_SIZE, &word.to_le_bytes());
@@ -263,8 +263,8 @@ impl<'a> Encoder<'a> {
         // shows that they are.
         let words = std::array::from_fn(|index| u32_at(&self.out, at + LOCSTR_HASHES + index * HASH_SIZE));
         let edited = !old_id.zip(new_id).is_some_and(|(old, new)| same_leaf(old, new));
-        if edited && key_words(old_id) == Some(words) {
-            let words = key_words(new_id).unwrap_or_default().map(u32::to_le_bytes);
+        if edited && key_field_hashes(old_id) == Some(words) {
+            let words = key_field_hashes(new_id).unwrap_or_default().map(u32::to_le_bytes);
             self.write(at + LOCSTR_HASHES, words.as_flattened());
         }
         self.string(at + LOCSTR_TEXT, new_text, old_text)?;
@@ -284,8 +284,9 @@ fn stored_text<'a>(new: Node<'a>, old: Option<Node<'a>>) -> Cow<'a, [u8]> {
 }
 
 /// The hashes of a value that is a string.
-fn key_words(node: Option<Node<'_>>) -> Option<[u32; 3]> {
-    node.filter(|node| node.kind() == Kind::Text).map(|node| AssetName::parse_key(node.bytes()).key_words())
+fn key_field_hashes(node: Option<Node<'_>>) -> Option<[u32; 3]> {
+    node.filter(|node| node.kind() == Kind::Text)
+        .map(|node| AssetName::parse_key(node.bytes()).key_field_hashes())
 }
 
 #[cfg(test)]

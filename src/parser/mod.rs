@@ -12,7 +12,7 @@ mod walk_fields;
 pub use anomaly::Anomaly;
 pub use decode::decode;
 pub use encode::encode;
-pub use vote::{LayoutScores, Reason};
+pub use vote::{LayoutReason, LayoutScores};
 pub use walk_fields::{FieldVisit, walk_fields};
 
 #[cfg(test)]

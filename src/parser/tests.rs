@@ -135,8 +135,8 @@ fn layouts_are_picked_by_type_then_by_build_then_by_their_keys() {
     let weapon = [hash::name(b"weapon"), 0, 0, 1];
     let only_long = scores_of(vec![0; 20]);
     let [short, long] = [&b"weapon\0"[..], b"junkweapon\0"].map(|blob| scores_of(bytes(&weapon, blob)));
-    assert_eq!(pick(&only_long, &short), (Build::V127, Reason::TypeVote));
-    assert_eq!(pick(&short, &only_long), (Build::V127, Reason::BuildVote));
-    assert_eq!(pick(&short, &short), (Build::V103, Reason::Plausibility));
-    assert_eq!(pick(&long, &long), (Build::V127, Reason::Plausibility));
+    assert_eq!(pick(&only_long, &short), (Build::V127, LayoutReason::TypeVote));
+    assert_eq!(pick(&short, &only_long), (Build::V127, LayoutReason::BuildVote));
+    assert_eq!(pick(&short, &short), (Build::V103, LayoutReason::Plausibility));
+    assert_eq!(pick(&long, &long), (Build::V127, LayoutReason::Plausibility));
 }

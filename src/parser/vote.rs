@@ -15,7 +15,7 @@ use crate::value::Kind;
 /// Why a layout was picked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Reason {
+pub enum LayoutReason {
     /// The type has no other.
     Only,
     /// The user named the build.
@@ -67,9 +67,9 @@ impl LayoutScores {
 
     /// The layout that fits best, and why. `all_types` gives the scores of every type with two layouts. It is
     /// called only on a tie, because it has to decode their entries.
-    pub fn best<'a>(&self, all_types: impl FnOnce() -> Vec<&'a Self>) -> (StructId, Reason) {
+    pub fn best<'a>(&self, all_types: impl FnOnce() -> Vec<&'a Self>) -> (StructId, LayoutReason) {
         if let Some(layout) = self.sole_best(|score| score.exact) {
-            return (layout, Reason::TypeVote);
+            return (layout, LayoutReason::TypeVote);
         }
         let all_types = all_types();
         let exact_in_build = |score: &Score| -> usize {
@@ -77,11 +77,11 @@ impl LayoutScores {
             all_scores.filter(|other| other.build == score.build).map(|other| other.exact).sum()
         };
         if let Some(layout) = self.sole_best(exact_in_build) {
-            return (layout, Reason::BuildVote);
+            return (layout, LayoutReason::BuildVote);
         }
         let plausible = self.sole_best(|score| Reverse((score.bad_keys, score.control_strings)));
         let shortest = self.0[0].layout;
-        (plausible.unwrap_or(shortest), Reason::Plausibility)
+        (plausible.unwrap_or(shortest), LayoutReason::Plausibility)
     }
 
     /// The layout with the greatest `key`, unless another has the same.

@@ -38,7 +38,7 @@ impl Rendering {
 }
 
 /// A value as the text rendering spells it. A list or struct that holds something is `[…]` or `{…}`.
-pub fn inline(node: Node<'_>) -> String {
+pub fn value_text(node: Node<'_>) -> String {
     let mut out = Out::new(Vec::new(), usize::MAX);
     text::leaf(&mut out, node);
     String::from_utf8(out.into_bytes()).expect("renderings are UTF-8")

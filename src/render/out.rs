@@ -1,7 +1,7 @@
 //! The buffer that renderers write to, and the spellings of numbers that they share.
 
 use super::TooLarge;
-use crate::value::Snippet;
+use crate::value::PaddedText;
 
 const HEX_DIGITS: &[u8; 16] = b"0123456789abcdef";
 
@@ -45,7 +45,7 @@ impl Out {
     }
 
     #[inline(always)]
-    pub fn name(&mut self, name: &Snippet) {
+    pub fn name(&mut self, name: &PaddedText) {
         name.append_to(&mut self.bytes);
     }
 

@@ -4,7 +4,7 @@
 //! The dialect is that of darkspore_server and recap_server; see "Renderings" in `docs/tree.md`.
 
 use super::{Out, TooLarge, string};
-use crate::value::{Document, Kind, Label, Misfit, Node, Snippet, Value};
+use crate::value::{Document, Kind, Label, Misfit, Node, PaddedText, Value};
 
 const AXIS_TAGS: [(&[u8; 3], &[u8; 4]); 4] =
     [(b"<x>", b"</x>"), (b"<y>", b"</y>"), (b"<z>", b"</z>"), (b"<w>", b"</w>")];
@@ -36,20 +36,20 @@ pub fn document(out: &mut Out, document: &Document) -> Result<(), TooLarge> {
 
 struct Writer<'a> {
     out: &'a mut Out,
-    entry_tag: &'a Snippet,
+    entry_tag: &'a PaddedText,
 }
 
 impl Writer<'_> {
     /// A start tag, without its `>`.
     #[inline(always)]
-    fn open(&mut self, tag: &Snippet, depth: usize) {
+    fn open(&mut self, tag: &PaddedText, depth: usize) {
         self.out.new_line(depth);
         self.out.put("<");
         self.out.name(tag);
     }
 
     #[inline(always)]
-    fn close(&mut self, tag: &Snippet) {
+    fn close(&mut self, tag: &PaddedText) {
         self.out.put("</");
         self.out.name(tag);
         self.out.put(">");
@@ -77,7 +77,7 @@ impl Writer<'_> {
     }
 
     #[inline(always)]
-    fn element(&mut self, tag: &Snippet, node: Node<'_>, depth: usize) -> Result<(), TooLarge> {
+    fn element(&mut self, tag: &PaddedText, node: Node<'_>, depth: usize) -> Result<(), TooLarge> {
         self.open(tag, depth);
         let out = &mut *self.out;
         match node.value() {

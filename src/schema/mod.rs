@@ -221,7 +221,7 @@ impl Index<StructId> for Catalog {
 }
 
 /// This lets `check` try out another layout. The parser does not validate a struct, so the caller must see that
-/// it still [fits](Catalog::fits) after a change.
+/// it still [fits](Catalog::has_valid_offsets) after a change.
 impl IndexMut<StructId> for Catalog {
     fn index_mut(&mut self, id: StructId) -> &mut Struct {
         &mut self.structs[id.0]

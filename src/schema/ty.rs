@@ -141,7 +141,7 @@ impl Catalog {
     }
 
     /// The bytes of its struct that a field owns. Other fields may lie between an array's pointer and count.
-    pub fn ranges(&self, field: &Field) -> impl Iterator<Item = Range<usize>> + use<> {
+    pub fn field_ranges(&self, field: &Field) -> impl Iterator<Item = Range<usize>> + use<> {
         let (start, end) = (field.offset, field.offset.saturating_add(self.size_of(&field.ty)));
         let (first, second) = match field.ty {
             Ty::Array { .. } => (start..start + POINTER_SIZE, Some(end - COUNT_SIZE..end)),

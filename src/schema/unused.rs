@@ -13,7 +13,7 @@ pub fn warnings(catalog: &Catalog, added: &HashSet<String>) -> Vec<String> {
     }
     let starts = catalog.structs().filter(|(_, def)| def.extension.is_some() || !added.contains(&def.name));
     let mut used = HashSet::default();
-    for id in catalog.reached(&Vec::from_iter(starts.map(|(id, _)| id))) {
+    for id in catalog.reachable_structs(&Vec::from_iter(starts.map(|(id, _)| id))) {
         used.insert(&catalog[id].name);
         for field in &catalog[id].fields {
             if let Ty::Enum(id) = *field.ty.element() {

@@ -120,7 +120,7 @@ fn misnamed_fields<'a>(catalog: &'a Catalog, def: &'a Struct) -> Vec<(&'a Field,
 
 impl Catalog {
     /// Whether the fields of a struct lie inside it and apart.
-    pub fn fits(&self, id: StructId) -> bool {
+    pub fn has_valid_offsets(&self, id: StructId) -> bool {
         misplaced_fields(self, &self[id]).is_empty()
     }
 }
@@ -128,8 +128,11 @@ impl Catalog {
 /// The fields that are empty, pass the end of the struct or overlap another, each with the reason.
 fn misplaced_fields<'a>(catalog: &Catalog, def: &'a Struct) -> Vec<(&'a Field, String)> {
     let size = def.min_size.unwrap_or(def.size);
-    let mut owned: Vec<_> =
-        def.fields.iter().flat_map(|field| catalog.ranges(field).map(move |range| (range, field))).collect();
+    let mut owned: Vec<_> = def
+        .fields
+        .iter()
+        .flat_map(|field| catalog.field_ranges(field).map(move |range| (range, field)))
+        .collect();
     owned.sort_by_key(|(range, _)| range.start);
 
     let mut mistakes = Vec::new();

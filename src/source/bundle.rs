@@ -9,7 +9,7 @@ use foldhash::HashMap;
 
 use super::archive::{ArchiveFile, ArchiveKind, OpenArchive};
 use super::{Compression, Container, SourceEntry, SourceName};
-use crate::base::input::{ReadError, in_memory};
+use crate::base::input::{ReadError, buffer_len};
 use crate::base::text;
 use crate::decode::{Decoder, UnityDecoder};
 use crate::error::{Error, ErrorKind};
@@ -70,7 +70,7 @@ impl Container for Bundle {
     fn stored(&self, slot: usize, offset: u64, len: u64) -> Result<Cow<'_, [u8]>, ReadError> {
         match self.objects.get(slot) {
             Some(object) => self.read_object(object, offset, len),
-            None => self.read_file(slot - self.objects.len(), offset, in_memory(len)?).map(Cow::from),
+            None => self.read_file(slot - self.objects.len(), offset, buffer_len(len)?).map(Cow::from),
         }
     }
 
@@ -79,7 +79,7 @@ impl Container for Bundle {
             return Bundle::data(self, object);
         }
         let file = slot - self.objects.len();
-        self.read_file(file, 0, in_memory(self.files[file].size)?)
+        self.read_file(file, 0, buffer_len(self.files[file].size)?)
     }
 
     /// A bundle is compressed as a whole, so all of its entries show the same method.

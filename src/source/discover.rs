@@ -114,8 +114,8 @@ impl<'a> Discovery<'a> {
                     Some(name) => self.add_loose_in_folder(&path, name),
                     None => self.add_if_archive(folder, &path),
                 },
-                Err(obstacle) if self.is_harmless(&obstacle.path, &real_path(&obstacle.path)) => Ok(()),
-                Err(obstacle) => Err(Error::io(obstacle.cause, &obstacle.path)),
+                Err(error) if self.is_harmless(&error.path, &real_path(&error.path)) => Ok(()),
+                Err(error) => Err(Error::io(error.cause, &error.path)),
             };
             if let Err(flaw) = outcome {
                 self.discovered.flaws.push(flaw);

@@ -9,7 +9,7 @@ use foldhash::HashMap;
 
 use super::{Compression, Container, LooseName, SourceEntry, SourceName};
 use crate::base::file::{self, FileVersion};
-use crate::base::input::{ReadError, in_memory};
+use crate::base::input::{ReadError, buffer_len};
 use crate::dbpf::stream;
 use crate::name::{Address, Key};
 
@@ -43,7 +43,7 @@ impl LooseBytes {
             Self::InMemory(bytes) => return Ok(bytes[offset as usize..][..len as usize].into()),
             Self::OnDisk { path, version } => (path, version),
         };
-        let mut bytes = Vec::with_capacity(in_memory(len)?);
+        let mut bytes = Vec::with_capacity(buffer_len(len)?);
         let mut file = File::open(path)?;
         file.seek(SeekFrom::Start(offset))?;
         (&file).take(len).read_to_end(&mut bytes)?;
@@ -71,7 +71,7 @@ impl Detected {
     /// A file counts as compressed only if it is one whole stream.
     fn by_content(bytes: &LooseBytes) -> Result<Self, ReadError> {
         let plain = Self::plain(bytes);
-        if !stream::may_be_compressed(&bytes.read(0, bytes.size().min(stream::HEAD))?) {
+        if !stream::may_be_compressed(&bytes.read(0, bytes.size().min(stream::HEAD_SIZE))?) {
             return Ok(plain);
         }
         Ok(match stream::decompress(&bytes.read_all()?) {

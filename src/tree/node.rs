@@ -53,7 +53,7 @@ pub enum TreeNode {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NodeKind {
-    Directory,
+    Folder,
     File,
     Symlink,
 }
@@ -63,7 +63,7 @@ impl TreeNode {
         match self {
             Self::File(..) | Self::SchemaPage(_) | Self::Report(_) => NodeKind::File,
             Self::Link(..) => NodeKind::Symlink,
-            _ => NodeKind::Directory,
+            _ => NodeKind::Folder,
         }
     }
 }

@@ -11,7 +11,7 @@ use lzma_rust2::LzmaReader;
 use super::damage::{BundleDamage, CodecError};
 use super::fits;
 use crate::base::cache::{Cache, CacheKey, Weigh};
-use crate::base::input::{Input, ReadError, in_memory};
+use crate::base::input::{Input, ReadError, buffer_len};
 
 /// A buffer grows by at least this much. It is not allocated whole, because the stated size may be false.
 const MIN_GROWTH: usize = 256 << 10;
@@ -215,7 +215,7 @@ impl Blocks {
         let decoded = self.cache.get_or_make(CacheKey("unity block", key), || {
             let stored = self.input.read(offset, stored_size.into())?;
             let len = LZMA_PREFIXES.get(step).copied().unwrap_or(size);
-            Ok::<_, ReadError>(Decoded(codec.decode_start(&stored, size, in_memory(len)?)))
+            Ok::<_, ReadError>(Decoded(codec.decode_start(&stored, size, buffer_len(len)?)))
         })?;
         let bytes = decoded.0.as_ref().map_err(|error| ReadError::damaged(error.clone()))?;
         sink(&bytes[range.start as usize..range.end as usize]);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use lz4_flex::block::DecompressError;
 
-use crate::base::input::{Damage, ReadError, Variant};
+use crate::base::input::{CauseId, Damage, ReadError};
 
 /// Why a block does not decompress. It can be cloned, because the cache keeps failures too.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -23,8 +23,8 @@ pub enum CodecError {
 }
 
 impl Damage for CodecError {
-    fn variant(&self) -> Variant {
-        Variant::of(self)
+    fn cause_id(&self) -> CauseId {
+        CauseId::of(self)
     }
 }
 
@@ -39,10 +39,10 @@ pub enum BundleDamage {
 }
 
 impl Damage for BundleDamage {
-    fn variant(&self) -> Variant {
+    fn cause_id(&self) -> CauseId {
         match self {
-            Self::Block { cause, .. } => cause.variant(),
-            Self::FileOutsideBlocks { .. } => Variant::of(self),
+            Self::Block { cause, .. } => cause.cause_id(),
+            Self::FileOutsideBlocks { .. } => CauseId::of(self),
         }
     }
 

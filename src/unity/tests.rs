@@ -234,8 +234,8 @@ fn input_past_the_limits_is_refused() {
         "more values than the limit",
         "nested deeper than the limit",
     ];
-    assert_eq!(support::bombs().len(), reasons.len());
-    for ((name, bytes), reason) in support::bombs().into_iter().zip(reasons) {
+    assert_eq!(support::past_limits().len(), reasons.len());
+    for ((name, bytes), reason) in support::past_limits().into_iter().zip(reasons) {
         let errors = errors(bytes);
         assert!(errors.first().is_some_and(|error| error.contains(reason)), "{name}: {errors:?}");
     }

@@ -9,17 +9,17 @@ pub type EnumNames = Arc<[(u32, Box<str>)]>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct LabelId(u16);
 
-/// A longer [`Snippet`] is copied in the ordinary way.
+/// A longer [`PaddedText`] is copied in the ordinary way.
 const PADDED_LEN: usize = 32;
 
 /// Short text that is also kept padded, so that a renderer can copy it with one fixed-size move.
 #[derive(Clone)]
-pub struct Snippet {
+pub struct PaddedText {
     padded: [u8; PADDED_LEN],
     text: Box<str>,
 }
 
-impl Snippet {
+impl PaddedText {
     fn new(text: String) -> Self {
         let mut padded = [0; PADDED_LEN];
         let len = text.len().min(padded.len());
@@ -48,9 +48,9 @@ impl Snippet {
 #[derive(Clone)]
 pub struct Label {
     /// The name, with `_` for each character that JSON would have to escape.
-    pub name: Snippet,
+    pub name: PaddedText,
     /// The name as a legal XML tag.
-    pub tag: Snippet,
+    pub tag: PaddedText,
     /// XML leaves this list's own element out, and keeps its entries.
     pub flatten: bool,
     pub enum_names: Option<EnumNames>,
@@ -64,7 +64,12 @@ impl Label {
     /// A label that XML spells differently.
     pub fn tagged(name: &str, tag: &str) -> Self {
         let name = name.replace(|c: char| c.is_control() || c == '"' || c == '\\', "_");
-        Self { name: Snippet::new(name), tag: Snippet::new(xml_name(tag)), flatten: false, enum_names: None }
+        Self {
+            name: PaddedText::new(name),
+            tag: PaddedText::new(xml_name(tag)),
+            flatten: false,
+            enum_names: None,
+        }
     }
 
     /// The label of the root of a type, which XML spells in lower case.
@@ -131,7 +136,7 @@ mod tests {
     fn snippets_of_any_length_append_exactly() {
         for len in [0, 31, 32, 33] {
             let mut out = b"<".to_vec();
-            Snippet::new("x".repeat(len)).append_to(&mut out);
+            PaddedText::new("x".repeat(len)).append_to(&mut out);
             assert_eq!(out, format!("<{}", "x".repeat(len)).as_bytes());
         }
     }

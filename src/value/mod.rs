@@ -17,7 +17,7 @@ use std::sync::Arc;
 
 pub use builder::Builder;
 pub use de::deserialize;
-pub use label::{EnumNames, Label, LabelId, Labels, Snippet};
+pub use label::{EnumNames, Label, LabelId, Labels, PaddedText};
 pub use misfit::{Misfit, Problem};
 pub use node::{Children, Node, Value};
 pub use path::{FieldPath, Step};

@@ -174,7 +174,7 @@ fn tables_of_a_bundle_that_compress_to_nothing() {
 #[test]
 fn bundles() {
     Meter::run(|meter| {
-        for (name, bytes) in crate::unity::bombs() {
+        for (name, bytes) in crate::unity::past_limits() {
             let clean = meter.case(&name, || probe::source(&bytes)).is_ok_and(|errors| errors.is_empty());
             assert!(!clean, "{name} is read without an error");
         }

@@ -40,7 +40,7 @@ fn walk(tree: &Tree, parent: TreeNode) {
         assert_eq!(tree.lookup(parent, &name), Some(node), "{name} is listed but not found");
         match node.kind() {
             _ if node == TreeNode::SchemaFolder => {} // No source has a say in it.
-            NodeKind::Directory => walk(tree, node),
+            NodeKind::Folder => walk(tree, node),
             NodeKind::Symlink => assert!(tree.link_target(node).is_some()),
             NodeKind::File => file(tree, node, &name),
         }

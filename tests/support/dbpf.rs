@@ -122,14 +122,14 @@ impl Form {
             Self::Wide { flags } => (b"DBBF", 2, flags),
         };
         let wide = magic == b"DBBF";
-        let key_words = |entry: &Entry, shared: bool| {
+        let key_field_hashes = |entry: &Entry, shared: bool| {
             let all = [entry.type_id, entry.group, (entry.instance >> 32) as u32];
             (0..3).filter(move |bit| (flags >> bit & 1 == 1) == shared).map(move |bit| all[bit])
         };
         let (mut bytes, mut index) = (vec![0; if wide { 120 } else { 96 }], vec![flags]);
-        index.extend(entries.iter().take(1).flat_map(|first| key_words(first, true)));
+        index.extend(entries.iter().take(1).flat_map(|first| key_field_hashes(first, true)));
         for entry in entries {
-            index.extend(key_words(entry, false).chain([entry.instance as u32, bytes.len() as u32]));
+            index.extend(key_field_hashes(entry, false).chain([entry.instance as u32, bytes.len() as u32]));
             index.extend(wide.then_some(0));
             let announced = u32::from(matches!(self, Self::New { .. })) << 31;
             index.extend([entry.stored.len() as u32 | announced, entry.size]);

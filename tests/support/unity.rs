@@ -352,7 +352,7 @@ pub fn samples() -> Vec<(String, Vec<u8>)> {
 }
 
 /// Small files that claim far more than they hold, by file name. None can be read without an error.
-pub fn bombs() -> Vec<(String, Vec<u8>)> {
+pub fn past_limits() -> Vec<(String, Vec<u8>)> {
     let bent = |codec, bend: &dyn Fn(&mut Bundle)| {
         let mut bundle = Bundle::new(6, codec, 1 << 20, &[(CAB, &serialized(22, true, &objects()))]);
         bend(&mut bundle);
@@ -372,7 +372,7 @@ pub fn bombs() -> Vec<(String, Vec<u8>)> {
     let wide = node("Wide", "data", vec![empty.clone(); 500]);
     let deep = (0..250).fold(leaf("int", "x"), |inner, _| node("Deep", "x", [inner]));
 
-    let bombs = [
+    let past_limits = [
         ("lz4-block-size", bent(LZ4, &|bundle| claim(bundle, 1 << 30))),
         ("stored-block-size", bent(STORED, &|bundle| claim(bundle, 1 << 30))),
         (
@@ -402,5 +402,5 @@ pub fn bombs() -> Vec<(String, Vec<u8>)> {
         ("wide-empty-structs", holding(vec![array("vector", "list", wide)], &most)),
         ("deep-nesting", holding(vec![deep], &[0; 4])),
     ];
-    bombs.map(|(name, bytes)| (format!("{name}.bundle"), bytes)).into()
+    past_limits.map(|(name, bytes)| (format!("{name}.bundle"), bytes)).into()
 }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use foldhash::{HashMap, HashSet};
 
 use crate::assets::name_table;
-use crate::base::input::Variant;
+use crate::base::input::CauseId;
 use crate::base::limits;
 use crate::dbpf::names;
 use crate::error::{Error, ErrorKind};
@@ -140,15 +140,17 @@ struct SourceReader<'a> {
     bytes_read: u64,
     flaws: &'a mut Vec<Error>,
     /// What the last flaw was about. Many records may point at the same bad bytes, which are reported once.
-    last_reported: Option<(TableOrList, Variant, Option<u64>)>,
+    last_reported: Option<(TableOrList, CauseId, Option<u64>)>,
 }
 
 impl<'a> SourceReader<'a> {
     fn new(source: &'a Source, flaws: &'a mut Vec<Error>) -> Self {
         // Many records of a package can point at the same compressed bytes, so a small file could make us
         // decompress without end. Loose files cannot do that.
-        let limit =
-            source.container.as_package().map_or(u64::MAX, |package| limits::tables(package.input().size()));
+        let limit = source
+            .container
+            .as_package()
+            .map_or(u64::MAX, |package| limits::name_bytes(package.input().size()));
         Self { source, limit, bytes_read: 0, flaws, last_reported: None }
     }
 
@@ -164,7 +166,7 @@ impl<'a> SourceReader<'a> {
     }
 
     fn report(&mut self, what: TableOrList, error: Error) {
-        let subject = Some((what, error.variant(), error.offset()));
+        let subject = Some((what, error.cause_id(), error.offset()));
         if self.last_reported == subject {
             return;
         }

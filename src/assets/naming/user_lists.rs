@@ -38,7 +38,7 @@ impl UserLists {
 
     fn read_file(&mut self, path: &Path, types: &mut TypeTable) -> Result<(), Error> {
         let bytes = fs::read(path).map_err(|error| Error::io(error, path))?;
-        if let Some(line) = names::foreign_line(&bytes) {
+        if let Some(line) = names::line_in_other_format(&bytes) {
             let why = format!(
                 "no id in this name list can be read: write a name, a tab and the id, not `{line:.80}`"
             );

@@ -41,7 +41,7 @@ fn find(catalog: &Catalog, owner: StructId) -> Vec<Gap> {
     let def = &catalog[owner];
     let mut covered = Vec::new();
     for field in &def.fields {
-        covered.extend(catalog.ranges(field).map(|range| (range, field.name.as_str())));
+        covered.extend(catalog.field_ranges(field).map(|range| (range, field.name.as_str())));
     }
     covered.sort_by_key(|(range, _)| range.start);
     // An empty range at the end of the struct lets the loop find the last gap too.

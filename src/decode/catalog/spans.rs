@@ -40,17 +40,17 @@ impl FieldSpans<'_> {
             Ty::Chars(size) => {
                 let after_nul = (node.range().end + 1).min(at + size);
                 self.list.add_value(at..after_nul, path, node);
-                self.list.add_support(after_nul..at + size, path, "after the NUL");
+                self.list.add_metadata(after_nul..at + size, path, "after the NUL");
             }
             Ty::Cstr | Ty::Asset => self.add_string(at, path, node),
             Ty::Key if node.kind() == Kind::Ids => {
                 for id in node.children() {
                     self.list.add_value(id.range(), &child_path(path, id.name()), id);
                 }
-                self.list.add_support(pointer_at(at + KEY_POINTER), path, "no string");
+                self.list.add_metadata(pointer_at(at + KEY_POINTER), path, "no string");
             }
             Ty::Key => {
-                self.list.add_support(at..at + KEY_POINTER, path, "hashes");
+                self.list.add_metadata(at..at + KEY_POINTER, path, "hashes");
                 self.add_string(at + KEY_POINTER, path, node);
             }
             Ty::LocStr if node.kind() == Kind::Null => self.list.add_value(at..at + LOCSTR_SIZE, path, node),
@@ -58,7 +58,7 @@ impl FieldSpans<'_> {
                 for (position, part) in node.children().enumerate() {
                     self.add_string(at + position * POINTER_SIZE, &child_path(path, part.name()), part);
                 }
-                self.list.add_support(at + LOCSTR_HASHES..at + LOCSTR_SIZE, path, "hashes");
+                self.list.add_metadata(at + LOCSTR_HASHES..at + LOCSTR_SIZE, path, "hashes");
             }
             Ty::Struct(id) => self.add_struct(id, node, path),
             Ty::Nullable(_) if node.kind() == Kind::Null => self.list.add_value(pointer_at(at), path, node),
@@ -70,7 +70,7 @@ impl FieldSpans<'_> {
                 let count_at = at + count_offset;
                 let count = u32_at(self.list.document.data(), count_at);
                 self.add_pointer(at, path, node);
-                self.list.add_support(count_at..count_at + COUNT_SIZE, path, &format!("count {count}"));
+                self.list.add_metadata(count_at..count_at + COUNT_SIZE, path, &format!("count {count}"));
             }
             Ty::Repeat { .. } => {}
         }
@@ -83,9 +83,9 @@ impl FieldSpans<'_> {
     fn add_pointer(&mut self, at: usize, path: &str, value: Node<'_>) {
         let is_empty_list = value.kind() == Kind::List && value.children().next().is_none();
         if is_empty_list {
-            self.list.add_support(pointer_at(at), path, "pointer");
+            self.list.add_metadata(pointer_at(at), path, "pointer");
         } else {
-            self.list.add_support(pointer_at(at), path, &format!("pointer, data at {:#x}", value.offset()));
+            self.list.add_metadata(pointer_at(at), path, &format!("pointer, data at {:#x}", value.offset()));
         }
     }
 
@@ -111,7 +111,7 @@ impl FieldSpans<'_> {
             && let Some(first_unread) = catalog[id].fields.get(fields_read)
             && misfit.path == child_path(path, &first_unread.name)
         {
-            for range in catalog.ranges(first_unread) {
+            for range in catalog.field_ranges(first_unread) {
                 self.list.add(in_entry(&range), &misfit.path, Role::Stopped);
             }
         }

@@ -54,7 +54,7 @@ impl<'a> StructMap<'a> {
     fn new(catalog: &'a Catalog, def: &'a Struct) -> Self {
         let mut covered_by = vec![None; def.size];
         for (position, field) in def.fields.iter().enumerate() {
-            for range in catalog.ranges(field) {
+            for range in catalog.field_ranges(field) {
                 covered_by[range].fill(Some(position));
             }
         }
@@ -74,7 +74,7 @@ impl<'a> StructMap<'a> {
     fn has_room(&self, field: usize, to: usize, also_moved: usize) -> bool {
         let from = self.def.fields[field].offset;
         let is_free = |byte: &Option<usize>| byte.is_none_or(|owner| owner == field || owner == also_moved);
-        self.catalog.ranges(&self.def.fields[field]).all(|range| {
+        self.catalog.field_ranges(&self.def.fields[field]).all(|range| {
             let moved = range.start - from + to..range.end - from + to;
             self.covered_by.get(moved).is_some_and(|bytes| bytes.iter().all(is_free))
         })

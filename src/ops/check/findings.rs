@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::entry_check::{EntryCheck, Verdict};
 use super::search::Suggestion;
-use crate::base::input::Variant;
+use crate::base::input::CauseId;
 use crate::error::Error;
 use crate::parser::Anomaly;
 use crate::schema::Catalog;
@@ -44,7 +44,7 @@ pub struct Example {
 /// What is wrong, without the numbers that differ from one asset to the next.
 #[derive(PartialEq, Eq, Hash)]
 enum Cause {
-    Unreadable(Variant),
+    Unreadable(CauseId),
     Misfit(Problem),
     Anomaly(Anomaly),
 }
@@ -136,7 +136,7 @@ fn of_error(asset: String, error: &Error) -> (Cause, Finding) {
     let message = error.description().to_owned();
     let example = Example { asset, path: None, offset: None, problem: message.clone(), message };
     let mut finding = Finding { structure: None, field: None, failed: 1, doubtful: 0, remedy: None, example };
-    let Some(misfit) = error.misfit() else { return (Cause::Unreadable(error.variant()), finding) };
+    let Some(misfit) = error.misfit() else { return (Cause::Unreadable(error.cause_id()), finding) };
 
     finding.structure = Some(misfit.structure.clone());
     finding.field = error.field().map(FieldPath::without_indexes);

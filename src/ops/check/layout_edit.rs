@@ -76,12 +76,13 @@ impl LayoutEdit {
         {
             return false;
         }
-        if !catalog.fits(self.id) {
+        if !catalog.has_valid_offsets(self.id) {
             return false;
         }
         // A struct that has grown may now overlap the next field of a struct that holds it.
         let holds_it = |def: &Struct| def.fields.iter().any(|field| field.ty.target() == Some(self.id));
-        size <= old_size || catalog.structs().filter(|(_, def)| holds_it(def)).all(|(id, _)| catalog.fits(id))
+        size <= old_size
+            || catalog.structs().filter(|(_, def)| holds_it(def)).all(|(id, _)| catalog.has_valid_offsets(id))
     }
 
     fn change(self, def: &mut Struct) {

@@ -20,7 +20,7 @@ use self::entry_check::{EntryCheck, Verdict};
 pub use self::findings::Finding;
 pub use self::source_files::{CheckedFile, source_files};
 use crate::assets::{Asset, Assets};
-pub use crate::parser::Reason;
+pub use crate::parser::LayoutReason;
 
 #[derive(Serialize)]
 pub struct CheckReport<'a> {
@@ -41,7 +41,7 @@ pub struct TypeRow<'a> {
     /// The root struct, if the catalog has one.
     pub layout: Option<&'a str>,
     /// Why that layout was chosen.
-    pub reason: Option<Reason>,
+    pub reason: Option<LayoutReason>,
 }
 
 /// Each entry counts in `entries`, and in one of the other four.

@@ -426,7 +426,7 @@ impl Search<'_> {
     /// The root structs of the assets that may hold the struct `id`.
     fn layouts_that_reach(&self, id: StructId) -> HashSet<StructId> {
         let layouts = self.catalog.formats().iter().flat_map(|format| &format.layouts).copied();
-        layouts.filter(|&layout| self.catalog.reached(&[layout]).contains(&id)).collect()
+        layouts.filter(|&layout| self.catalog.reachable_structs(&[layout]).contains(&id)).collect()
     }
 
     fn data(&self, asset: &TestAsset) -> Option<Vec<u8>> {

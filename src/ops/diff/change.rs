@@ -96,7 +96,7 @@ fn push_value(line: &mut String, node: Node<'_>) {
     if node.kind() == Kind::Bytes && node.bytes().len() > MAX_HEX_BYTES {
         line.push_str(&format!("<{} bytes>", node.bytes().len()));
     } else if node.is_leaf() {
-        line.push_str(&render::inline(node));
+        line.push_str(&render::value_text(node));
     } else if node.kind() == Kind::List {
         line.push('[');
         push_children(line, node);

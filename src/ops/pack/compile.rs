@@ -6,7 +6,7 @@ use std::path::Path;
 use foldhash::HashSet;
 
 use super::assign::AssetFile;
-use super::{Base, Note, Notes};
+use super::{BasePackage, Note, Notes};
 use crate::assets::Asset;
 use crate::base::input::{self, ReadError};
 use crate::base::text;
@@ -14,12 +14,12 @@ use crate::dbpf::stream;
 use crate::decode::{Decoder, ReferenceField, Referent};
 use crate::name::AssetName;
 use crate::parser;
-use crate::render::read::{Omitted, ReadRendering, Remark, Syntax, read};
+use crate::render::read::{Diagnostic, Omitted, ParsedRendering, Syntax, read};
 use crate::schema::StructId;
 use crate::value::{Document, Misfit};
 
 pub struct Compiler<'a> {
-    base: &'a Base,
+    base: &'a BasePackage,
     /// The type and instance of every asset that is being packed.
     packed_ids: HashSet<(u32, u64)>,
 }
@@ -36,12 +36,12 @@ pub enum Compiled {
 
 fn read_file(path: &Path) -> Result<Vec<u8>, ReadError> {
     // A file past the limit for an entry is refused before it is read.
-    input::in_memory(fs::metadata(path)?.len())?;
+    input::buffer_len(fs::metadata(path)?.len())?;
     Ok(fs::read(path)?)
 }
 
 impl<'a> Compiler<'a> {
-    pub fn new(base: &'a Base, files: &[AssetFile<'_>]) -> Self {
+    pub fn new(base: &'a BasePackage, files: &[AssetFile<'_>]) -> Self {
         Self { base, packed_ids: files.iter().map(|file| (file.key.type_id, file.key.instance)).collect() }
     }
 
@@ -152,9 +152,9 @@ impl<'a> Compiler<'a> {
     fn missing_references(
         &self,
         layout: StructId,
-        rendering: &ReadRendering<'_>,
+        rendering: &ParsedRendering<'_>,
         old: Option<&Document>,
-    ) -> Vec<Remark> {
+    ) -> Vec<Diagnostic> {
         let decoder = self.base.assets.types().catalog_decoder(layout);
         let mut missing = Vec::new();
         decoder.visit_references(&rendering.document, &mut |field| {
@@ -176,7 +176,7 @@ impl<'a> Compiler<'a> {
                 && !old_texts.contains(&name)
                 && let Some(line) = rendering.line_of(node)
             {
-                warnings.push(Remark {
+                warnings.push(Diagnostic {
                     line,
                     path: field_path,
                     message: format!("the asset {name:?} is {place}"),

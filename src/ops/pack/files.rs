@@ -34,7 +34,7 @@ pub fn find(folder: &Path, notes: &mut Notes) -> Result<Vec<InputFile>, Error> {
                 let (name, syntax) = LooseName::of_file_to_pack(&real_path);
                 files.push(InputFile { path, name, syntax });
             }
-            Err(obstacle) => notes.mistake(&obstacle.path, obstacle.cause),
+            Err(error) => notes.mistake(&error.path, error.cause),
         }
     }
     files.sort_unstable_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));

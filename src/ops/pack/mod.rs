@@ -28,11 +28,11 @@ use crate::name::Key;
 use crate::schema::Build;
 
 /// What the files are packed over: one package, or nothing.
-pub struct Base {
+pub struct BasePackage {
     assets: Assets,
 }
 
-impl Base {
+impl BasePackage {
     pub fn open(options: &Options, path: Option<&Path>) -> Result<Self, Error> {
         // Without a path this opens no source, which gives a base with no assets.
         let base = Self { assets: options.open(path)? };
@@ -97,7 +97,7 @@ pub struct Packed<'a> {
 
 /// Reads the files of the folder, on all cores. After each, it calls `on_progress` with the number of all files.
 pub fn pack<'a>(
-    base: &'a Base,
+    base: &'a BasePackage,
     options: &PackOptions<'_>,
     on_progress: impl Fn(usize) + Sync,
 ) -> Result<Packed<'a>, Error> {
@@ -127,7 +127,7 @@ pub fn pack<'a>(
     }
 
     if let Some(Package { header, .. }) = base.package() {
-        if !header.is_as_written() {
+        if !header.has_written_version() {
             notes.warn(base.path(), format_args!("the base is {header}, but the output is DBPF 3.0"));
         }
         additions::report(&base.assets, &files, &mut notes);

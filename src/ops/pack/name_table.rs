@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 use serde_json::{Value, json};
 
 use super::assign::AssetFile;
-use super::{Base, ChangedEntry};
+use super::{BasePackage, ChangedEntry};
 use crate::assets::Asset;
 use crate::assets::name_table::{self, Row};
 use crate::base::text;
@@ -32,7 +32,7 @@ struct TableToExtend<'a, 'f> {
 
 impl<'a: 'f, 'f> TableToExtend<'a, 'f> {
     /// The table of the base, or else one in the folder, or else a new one with the game's own name.
-    fn choose(base: &'a Base, files: &'f [AssetFile<'a>]) -> Self {
+    fn choose(base: &'a BasePackage, files: &'f [AssetFile<'a>]) -> Self {
         let tables_in_base = || base.assets.iter().filter(|asset| is_name_table(asset.format()));
         let games_own = tables_in_base().find(|asset| asset.key() == name_table::game_key());
         let in_base = games_own.or_else(|| tables_in_base().next());
@@ -56,7 +56,7 @@ impl<'a: 'f, 'f> TableToExtend<'a, 'f> {
 
 /// Adds the missing rows to a name table, and puts that among `changes`.
 pub fn add_new_names<'a>(
-    base: &'a Base,
+    base: &'a BasePackage,
     files: &[AssetFile<'a>],
     changes: &mut Vec<ChangedEntry<'a>>,
 ) -> Result<(), Error> {

@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 use std::path::Path;
 
 use crate::base::text::printable;
-use crate::render::read::Remark;
+use crate::render::read::Diagnostic;
 
 /// `file:line: field: message`, with the parts that apply.
 pub struct Note(String);
@@ -19,7 +19,7 @@ impl Note {
         Self(message.to_string())
     }
 
-    pub(super) fn at(file: &Path, Remark { line, path: field, message }: Remark) -> Self {
+    pub(super) fn at(file: &Path, Diagnostic { line, path: field, message }: Diagnostic) -> Self {
         let colon = if field.is_empty() { "" } else { ": " };
         Self(format!("{}:{line}: {field}{colon}{message}", file.display()))
     }

@@ -125,15 +125,16 @@ impl<'a> DocumentReader<'a> {
         let omitted = || {
             (0..known.len()).filter(|index| matches!(self.field_states[first + index], FieldState::Omitted))
         };
-        let mut hint = text::did_you_mean(&written, omitted().map(|index| known[index]));
+        let mut nearest = text::nearest(&written, omitted().map(|index| known[index]));
         let suggested: Vec<_> =
-            omitted().filter(|&index| hint.split([' ', ',', '?']).any(|word| word == known[index])).collect();
+            omitted().filter(|&index| nearest.iter().any(|name| name == known[index])).collect();
         for index in suggested {
             self.field_states[first + index] = FieldState::Misspelled;
         }
-        if hint.is_empty() {
-            hint = text::did_you_mean(&written, known);
+        if nearest.is_empty() {
+            nearest = text::nearest(&written, known);
         }
+        let hint = text::suggest(&nearest);
         self.mistake(member, format_args!("unknown field {written:?}{hint}"));
     }
 }

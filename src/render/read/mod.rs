@@ -38,7 +38,7 @@ pub enum Omitted {
 
 /// A mistake or a warning, and where in its file it belongs.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Remark {
+pub struct Diagnostic {
     pub line: usize,
     /// The field, from the root. Empty for the file as a whole.
     pub path: String,
@@ -46,16 +46,16 @@ pub struct Remark {
 }
 
 /// A rendering that was read without mistakes.
-pub struct ReadRendering<'a> {
+pub struct ParsedRendering<'a> {
     /// Its data is only the values side by side. The encoder lays them out as an asset.
     pub document: Document,
-    pub warnings: Vec<Remark>,
+    pub warnings: Vec<Diagnostic>,
     text: Cow<'a, str>,
     /// For each string, its offset in the data of the document and its offset in `text`.
     strings: Vec<(usize, usize)>,
 }
 
-impl ReadRendering<'_> {
+impl ParsedRendering<'_> {
     /// The line on which a string of the document was written.
     pub fn line_of(&self, string: Node<'_>) -> Option<usize> {
         let index = self.strings.binary_search_by_key(&string.offset(), |&(at, _)| at).ok()?;
@@ -70,8 +70,8 @@ pub fn read<'a>(
     syntax: Syntax,
     omitted: Omitted,
     file: &'a [u8],
-) -> Result<ReadRendering<'a>, Vec<Remark>> {
-    let about_file = |line, message| vec![Remark { line, path: String::new(), message }];
+) -> Result<ParsedRendering<'a>, Vec<Diagnostic>> {
+    let about_file = |line, message| vec![Diagnostic { line, path: String::new(), message }];
     if file.len() as u64 > limits::ENTRY_SIZE {
         return Err(about_file(1, format!("the file passes the limit of {} bytes", limits::ENTRY_SIZE)));
     }
@@ -88,7 +88,7 @@ pub fn read<'a>(
     let typed = DocumentReader::new(catalog, syntax, omitted, &text).document(root, tree.root())?;
     let mut warnings = warning.map_or_else(Vec::new, |message| about_file(1, message));
     warnings.extend(typed.warnings);
-    Ok(ReadRendering { document: typed.document, warnings, text, strings: typed.strings })
+    Ok(ParsedRendering { document: typed.document, warnings, text, strings: typed.strings })
 }
 
 #[cfg(test)]

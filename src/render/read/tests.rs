@@ -8,12 +8,13 @@ fn outcome(fields: &[(&str, &str)], file: impl AsRef<[u8]>) -> String {
     let fields: Vec<_> = (0..).step_by(32).zip(fields).map(|(at, &(name, ty))| (at, name, ty)).collect();
     let (catalog, root) = layout(32 * fields.len(), &fields);
     let syntax = if file.as_ref().contains(&b'<') { Syntax::Xml } else { Syntax::Json };
-    let (values, remarks) = match read(&catalog, root, syntax, Omitted::Mistake, file.as_ref()) {
+    let (values, diagnostics) = match read(&catalog, root, syntax, Omitted::Mistake, file.as_ref()) {
         Ok(rendering) => (Some(format!("{:?}", rendering.document)), rendering.warnings),
         Err(mistakes) => (None, mistakes),
     };
-    let remarks = remarks.iter().map(|Remark { line, path, message }| format!("{line}: {path}: {message}"));
-    values.into_iter().chain(remarks).collect::<Vec<_>>().join("\n")
+    let diagnostics =
+        diagnostics.iter().map(|Diagnostic { line, path, message }| format!("{line}: {path}: {message}"));
+    values.into_iter().chain(diagnostics).collect::<Vec<_>>().join("\n")
 }
 
 /// The same for one field `v`, written as JSON or else as the element `<v>`.
@@ -53,6 +54,15 @@ fn values_as_people_write_them() {
     ] {
         spellings.iter().for_each(|written| assert_eq!(outcome_of_value(ty, written), expected, "{written}"));
     }
+}
+
+#[test]
+fn only_a_suggested_field_is_excused_for_being_missing() {
+    // `mean` is a word of the suggestion, and `top speed` is two.
+    let said = outcome(&[("top speed", "u8"), ("mean", "u8")], r#"{"top sped": 1}"#);
+    let missing: Vec<_> = said.lines().filter(|line| line.contains("missing")).collect();
+    assert!(said.contains("did you mean top speed?"), "{said}");
+    assert!(missing.len() == 1 && missing[0].contains("mean") && !missing[0].contains("speed"), "{said}");
 }
 
 #[test]

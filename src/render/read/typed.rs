@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use super::members::{FieldNames, FieldState};
 use super::syntax_tree::{Item, SyntaxKind, clip};
-use super::{Omitted, Remark, Syntax};
+use super::{Diagnostic, Omitted, Syntax};
 use crate::base::{limits, text};
 use crate::schema::{Catalog, ENUM_SIZE, FLOAT_SIZE, Field, HASH_SIZE, StructId, Ty};
 use crate::value::{Builder, Document, FieldPath, Kind, LabelId, Step};
@@ -20,7 +20,7 @@ pub const ENTRY: &str = "entry";
 
 pub struct TypedDocument {
     pub document: Document,
-    pub warnings: Vec<Remark>,
+    pub warnings: Vec<Diagnostic>,
     pub strings: Vec<(usize, usize)>,
 }
 
@@ -39,8 +39,8 @@ pub struct DocumentReader<'a> {
     pub strings: Vec<(usize, usize)>,
     /// What the file says about each field of the structs that are being read, outermost first.
     pub field_states: Vec<FieldState<'a>>,
-    mistakes: Vec<Remark>,
-    warnings: Vec<Remark>,
+    mistakes: Vec<Diagnostic>,
+    warnings: Vec<Diagnostic>,
     /// Set when a limit is met. Nothing more is read or reported.
     pub stopped: bool,
 }
@@ -63,7 +63,7 @@ impl<'a> DocumentReader<'a> {
         }
     }
 
-    pub fn document(mut self, root: StructId, item: Item<'a>) -> Result<TypedDocument, Vec<Remark>> {
+    pub fn document(mut self, root: StructId, item: Item<'a>) -> Result<TypedDocument, Vec<Diagnostic>> {
         let def = &self.catalog[root];
         let tag = self.catalog.labels[def.label].tag.as_str();
         let is_xml = self.syntax == Syntax::Xml;
@@ -96,9 +96,9 @@ impl<'a> DocumentReader<'a> {
         Ok(TypedDocument { document, warnings: self.warnings, strings: self.strings })
     }
 
-    fn remark(&self, item: Item<'_>, message: impl Display) -> Remark {
+    fn diagnostic(&self, item: Item<'_>, message: impl Display) -> Diagnostic {
         let line = text::line_of(self.text, item.offset());
-        Remark { line, path: self.path.to_string(), message: message.to_string() }
+        Diagnostic { line, path: self.path.to_string(), message: message.to_string() }
     }
 
     #[cold]
@@ -106,14 +106,14 @@ impl<'a> DocumentReader<'a> {
         if self.mistakes.len() == MAX_REMARKS {
             self.stop(item, format_args!("the rest of the file is not read, after {MAX_REMARKS} mistakes"));
         } else if !self.stopped {
-            self.mistakes.push(self.remark(item, message));
+            self.mistakes.push(self.diagnostic(item, message));
         }
     }
 
     #[cold]
     pub fn warning(&mut self, item: Item<'_>, message: impl Display) {
         if self.warnings.len() < MAX_REMARKS {
-            self.warnings.push(self.remark(item, message));
+            self.warnings.push(self.diagnostic(item, message));
         }
     }
 
@@ -125,7 +125,7 @@ impl<'a> DocumentReader<'a> {
     fn stop(&mut self, item: Item<'_>, message: impl Display) {
         if !self.stopped {
             self.stopped = true;
-            self.mistakes.push(self.remark(item, message));
+            self.mistakes.push(self.diagnostic(item, message));
         }
     }
 

@@ -17,7 +17,7 @@ impl Catalog {
         match named {
             Named::Enum(id) => line(self.enum_line(id)),
             Named::Struct(root) => {
-                for def in self.reached(&[root]).into_iter().map(|id| &self[id]) {
+                for def in self.reachable_structs(&[root]).into_iter().map(|id| &self[id]) {
                     line(format!("struct {} {} {}", def.name, def.size, def.min_size.unwrap_or(0)));
                     for field in &def.fields {
                         let (ty, size) = (self.spell(&field.ty), self.size_of(&field.ty));

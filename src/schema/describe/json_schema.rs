@@ -76,7 +76,7 @@ impl Catalog {
         let all = if layouts.is_empty() {
             self.structs().map(|(id, _)| id).collect()
         } else {
-            self.reached(layouts)
+            self.reachable_structs(layouts)
         };
         for id in all {
             let schema = writer.structure(id);

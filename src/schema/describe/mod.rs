@@ -52,7 +52,7 @@ impl Catalog {
 
     /// The layouts that the JSON Schema of a struct admits. A root that has the name of its format stands for the
     /// layouts of all builds.
-    pub fn admitted(&self, id: StructId) -> Vec<StructId> {
+    pub fn json_schema_layouts(&self, id: StructId) -> Vec<StructId> {
         match self.format_named(&self[id].name) {
             Some(format) if format.layouts.contains(&id) => format.layouts.clone(),
             _ => vec![id],
@@ -85,7 +85,7 @@ impl Catalog {
     }
 
     /// `roots` and every struct that they reach, each once, in the order in which they are met.
-    pub fn reached(&self, roots: &[StructId]) -> Vec<StructId> {
+    pub fn reachable_structs(&self, roots: &[StructId]) -> Vec<StructId> {
         let mut reached = roots.to_vec();
         let mut seen: foldhash::HashSet<_> = roots.iter().copied().collect();
         let mut done = 0;
