@@ -19,13 +19,15 @@ pub enum ErrorKind {
     Source,
     /// The catalog of formats has a mistake.
     Catalog,
-    /// No asset, or more than one, has the name that was asked for. Or no asset has the type that was asked for.
+    /// No asset, or more than one, has the name that was asked for. Or no asset has the type that was asked
+    /// for.
     NotFound,
     /// An entry lies outside its file, does not decompress, or passes a limit.
     Damaged,
     /// An entry's bytes do not fit its format.
     Misfit,
-    /// The entry has no such view, or its references cannot be listed, because nothing describes it well enough.
+    /// The entry has no such view, or its references cannot be listed, because nothing describes it well
+    /// enough.
     NoFormat,
     /// A source was changed after it was opened.
     Changed,
@@ -36,8 +38,8 @@ pub enum ErrorKind {
 /// Why something could not be done.
 ///
 /// Its message names the file, the entry, the field and the offset, as far as they apply, and a method gives
-/// each of them. The message is complete: it includes that of the [`source`](std::error::Error::source), which
-/// is there for a program to inspect. For [`ErrorKind::Io`], the source is the [`io::Error`].
+/// each of them. The message is complete: it includes that of the [`source`](std::error::Error::source),
+/// which is there for a program to inspect. For [`ErrorKind::Io`], the source is the [`io::Error`].
 #[derive(Clone, Debug)]
 pub struct Error(Box<Details>);
 
@@ -60,8 +62,8 @@ impl Error {
         self.0.kind
     }
 
-    /// The file that the error is about, or that holds the entry. An error in the catalog has none, because it
-    /// may list mistakes in several files.
+    /// The file that the error is about, or that holds the entry. An error in the catalog has none, because
+    /// it may list mistakes in several files.
     pub fn file(&self) -> Option<&Path> {
         self.0.file.as_deref()
     }
@@ -76,9 +78,9 @@ impl Error {
         self.0.field.as_deref()
     }
 
-    /// Where the trouble lies. If an entry does not fit its format, or the type that it was to fill, this is an
-    /// offset in the entry's decompressed bytes. Otherwise it is one in the file, or in the part of a bundle that
-    /// the message names.
+    /// Where the trouble lies. If an entry does not fit its format, or the type that it was to fill, this is
+    /// an offset in the entry's decompressed bytes. Otherwise it is one in the file, or in the part of a
+    /// bundle that the message names.
     pub fn offset(&self) -> Option<u64> {
         self.0.offset
     }

@@ -1,5 +1,5 @@
-//! The private items that `tests/damage` and the fuzzers need. They check promises that the public API hides, such
-//! as that the rendering of a broken entry is well-formed. None of this is part of the API.
+//! The private items that `tests/damage` and the fuzzers need. They check promises that the public API hides,
+//! such as that the rendering of a broken entry is well-formed. None of this is part of the API.
 
 use std::sync::Arc;
 
@@ -14,7 +14,8 @@ use crate::error::Error;
 use crate::schema::LazyCatalog;
 use crate::value::{Document, Misfit};
 
-/// Like [`Options::open_bytes`], with a catalog that is loaded already. Loading one takes far longer than a test case.
+/// Like [`Options::open_bytes`], with a catalog that is loaded already. Loading one takes far longer than a
+/// test case.
 pub fn open_bytes(
     options: &Options,
     catalog: Arc<Catalog>,

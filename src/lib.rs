@@ -29,9 +29,11 @@
 //! # Features
 //!
 //! Two are on by default. `fuse` gives the program its `mount` command, and needs Linux. `unity` reads Unity
-//! bundles and serialized files. The feature `internals` serves the project's own tests, and is no part of the API.
+//! bundles and serialized files. The feature `internals` serves the project's own tests, and is no part of
+//! the API.
 
-// Without a feature, the parts of the core that only this feature uses are still built, so that they stay portable.
+// Without a feature, the parts of the core that only this feature uses are still built, so that they stay
+// portable.
 #![cfg_attr(not(all(feature = "fuse", feature = "unity")), allow(dead_code, unused_imports))]
 // `internals` makes private items reachable, which are no part of the API and are not held to its rules.
 #![cfg_attr(feature = "internals", allow(missing_docs))]

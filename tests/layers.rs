@@ -13,7 +13,8 @@ type Path = Vec<String>;
 /// What a file says, without its comments and its inline test modules.
 #[derive(Default)]
 struct Code {
-    /// Every path and every lone name. A path that starts with `self` or `super` is spelled from `crate` here.
+    /// Every path and every lone name. A path that starts with `self` or `super` is spelled from `crate`
+    /// here.
     paths: Vec<Path>,
     literals: Vec<String>,
 }
@@ -86,7 +87,8 @@ fn is_punct(token: &TokenTree, sign: char) -> bool {
     matches!(token, TokenTree::Punct(punct) if punct.as_char() == sign)
 }
 
-/// Takes one path off the front of `tokens`. Braces make it several: `a::{b, c::d}` gives `a::b` and `a::c::d`.
+/// Takes one path off the front of `tokens`. Braces make it several: `a::{b, c::d}` gives `a::b` and
+/// `a::c::d`.
 fn take_paths(tokens: &mut &[TokenTree]) -> Vec<Path> {
     match *tokens {
         [TokenTree::Ident(name), first, second, after @ ..]
@@ -190,7 +192,8 @@ fn a_module_imports_only_from_those_above_it() {
 #[test]
 fn only_the_mount_needs_unix() {
     for (file, code) in sources() {
-        // That file has one call for Unix and one for Windows, and `scripts/check-windows` compiles the other.
+        // That file has one call for Unix and one for Windows, and `scripts/check-windows` compiles the
+        // other.
         assert!(
             layer_of(&file) == "fs" || file == "base/file.rs" || !code.needs_unix(),
             "src/{file} needs Unix"

@@ -1,4 +1,5 @@
-//! `assetfs pack`: small packages whose every byte the test knows. `tests/pack_stand_in.rs` has the large ones.
+//! `assetfs pack`: small packages whose every byte the test knows. `tests/pack_stand_in.rs` has the large
+//! ones.
 
 mod support;
 

@@ -65,12 +65,14 @@ fn copy_crate() -> PathBuf {
     for file in ["Cargo.lock", "build.rs"] {
         fs::copy(project(file), copy.join(file)).unwrap();
     }
-    // With the same version, Cargo would take the copy for the real library, and replace that in the target folder.
+    // With the same version, Cargo would take the copy for the real library, and replace that in the target
+    // folder.
     let manifest = fs::read_to_string(project("Cargo.toml")).unwrap();
     let version = concat!("\nversion = \"", env!("CARGO_PKG_VERSION"));
     assert!(manifest.contains(version));
     fs::write(copy.join("Cargo.toml"), manifest.replacen(version, &format!("{version}-recipes"), 1)).unwrap();
-    // An example is built with the dependencies of the tests, so Cargo can use those that it has built already.
+    // An example is built with the dependencies of the tests, so Cargo can use those that it has built
+    // already.
     fs::create_dir(copy.join("examples")).unwrap();
     fs::rename(copy.join("src/main.rs"), copy.join(format!("examples/{PROGRAM_NAME}.rs"))).unwrap();
     copy

@@ -43,7 +43,8 @@ impl<'a> Asset<'a> {
 
     /// Its type, group and instance ids, as `index.tsv` shows them.
     ///
-    /// A Unity object has no such key of its own. It gives the hashes of its class and of its file, and its path id.
+    /// A Unity object has no such key of its own. It gives the hashes of its class and of its file, and its
+    /// path id.
     pub fn key(self) -> Key {
         self.address().display_key()
     }
@@ -120,7 +121,8 @@ impl<'a> Asset<'a> {
         self.tree_path().group.unwrap_or_default()
     }
 
-    /// The shortest path that tells a user which asset this is: `Name.Type`, behind its group unless that is 0.
+    /// The shortest path that tells a user which asset this is: `Name.Type`, behind its group unless that is
+    /// 0.
     pub(crate) fn short_path(self) -> String {
         match self.address().key() {
             Some(Key { group: 0, .. }) => self.name().into(),

@@ -1,5 +1,5 @@
-//! A few large buffers that are kept for use again. Fresh memory costs a page fault for every 4 KiB, which takes
-//! as long as rendering into it.
+//! A few large buffers that are kept for use again. Fresh memory costs a page fault for every 4 KiB, which
+//! takes as long as rendering into it.
 
 use parking_lot::Mutex;
 
@@ -28,7 +28,8 @@ pub fn put_back(buffer: Vec<u8>) {
     }
 }
 
-/// The bytes of `buffer`, for keeping. If they fill little of it, they are copied, and it returns to the pool.
+/// The bytes of `buffer`, for keeping. If they fill little of it, they are copied, and it returns to the
+/// pool.
 pub fn shrink(buffer: Vec<u8>) -> Vec<u8> {
     if buffer.len() >= MIN_CAPACITY.max(buffer.capacity() / MAX_WASTE) {
         return buffer;

@@ -1,5 +1,5 @@
-//! Reads an asset through the cache, as the mount must: the kernel asks for the size of a file first, and then
-//! for one part of it at a time.
+//! Reads an asset through the cache, as the mount must: the kernel asks for the size of a file first, and
+//! then for one part of it at a time.
 
 use std::borrow::Cow;
 use std::mem;
@@ -15,8 +15,8 @@ use crate::error::Error;
 use crate::value::Document;
 use crate::view::{Content, ViewId};
 
-/// The cache keeps the files of a view under the name of that view. Its other items have names that start with a
-/// slash, which no view's can.
+/// The cache keeps the files of a view under the name of that view. Its other items have names that start
+/// with a slash, which no view's can.
 const DOCUMENTS: &str = "/documents";
 
 /// The whole file of an asset in one view.
@@ -88,14 +88,16 @@ impl<'a> Asset<'a> {
         if self.is_read_in_parts(view) {
             let size = self.stored_size();
             if matches!(view.content(), Content::Decompressed) {
-                // An entry that is cut short must fail as a whole, so each read checks that the last byte is there.
+                // An entry that is cut short must fail as a whole, so each read checks that the last byte is
+                // there.
                 self.stored(size - 1..size)?;
             }
             return Ok(FilePart::Uncached(self.stored(clamp(offset, len, size))?));
         }
         let file = self.cached_file(view)?;
         let range = clamp(offset, len, file.size());
-        // The kernel keeps what it has read. So once it has all of a file, the cache has better use for the room.
+        // The kernel keeps what it has read. So once it has all of a file, the cache has better use for the
+        // room.
         let served_now = range.end - range.start;
         if file.bytes_served.fetch_add(served_now, Relaxed) + served_now >= file.size() {
             self.assets.cache.remove(self.cache_key(view));

@@ -61,7 +61,8 @@ impl<'a> Asset<'a> {
         Some(self.assets.choose_layout(self.location().source, self.format()?))
     }
 
-    /// Fails if the asset has only its bytes. A user knows that as the lack of the view `json`, so the error says so.
+    /// Fails if the asset has only its bytes. A user knows that as the lack of the view `json`, so the error
+    /// says so.
     pub(crate) fn decoder(self) -> Result<Box<dyn Decoder + 'a>, Error> {
         self.find_decoder().ok_or_else(|| self.missing_view(ViewId::JSON))
     }

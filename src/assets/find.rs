@@ -39,9 +39,9 @@ impl<'a> Matches<'a> {
 }
 
 impl Assets {
-    /// The asset named `[Type/][group/]Name[@n].Type`, as in the tree, in any letter case, with or without the
-    /// suffix of a view. Hex ids work for any part, and so does a full name as the package records it. A Unity
-    /// object also answers to its path id alone.
+    /// The asset named `[Type/][group/]Name[@n].Type`, as in the tree, in any letter case, with or without
+    /// the suffix of a view. Hex ids work for any part, and so does a full name as the package records it. A
+    /// Unity object also answers to its path id alone.
     ///
     /// A name that no asset has costs about as much as one that is found.
     pub fn get(&self, name: &str) -> Result<Asset<'_>, Error> {
@@ -59,7 +59,8 @@ impl Assets {
         Ok(Matches { assets, view: None })
     }
 
-    /// A folder before the name may be a group, a folder that the name table records, or the type in a flat tree.
+    /// A folder before the name may be a group, a folder that the name table records, or the type in a flat
+    /// tree.
     fn find_without_suffix(&self, query: &str) -> Result<Vec<Asset<'_>>, Error> {
         let path = TreePath::parse(query, Grouping::Grouped);
         let with_name = self.in_any_folder(path.name);

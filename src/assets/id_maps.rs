@@ -17,8 +17,8 @@ pub struct IdMaps {
     pub recorded_paths: OnceLock<HashMap<usize, String>>,
 }
 
-/// The assets that have each id, as linked lists of their indexes. Most ids have one asset, so a `Vec` for each
-/// would mean an allocation for each.
+/// The assets that have each id, as linked lists of their indexes. Most ids have one asset, so a `Vec` for
+/// each would mean an allocation for each.
 struct Chains<Id> {
     first: HashMap<Id, u32>,
     /// For each asset, the next one with the same id.

@@ -1,7 +1,8 @@
 //! Chooses the layout for the types that have another one in each build of the game.
 //!
-//! A source is of one build, so its entries of a type are all read with the same layout. Choosing it means parsing
-//! all of them, so that waits until one of them is first read. "Two builds" in `docs/formats.md` gives the rules.
+//! A source is of one build, so its entries of a type are all read with the same layout. Choosing it means
+//! parsing all of them, so that waits until one of them is first read. "Two builds" in `docs/formats.md`
+//! gives the rules.
 
 use std::collections::BTreeMap;
 use std::sync::OnceLock;

@@ -1,4 +1,5 @@
-//! Finds what a folder holds under a name, as the game would: in any letter case, and by the hash of the name.
+//! Finds what a folder holds under a name, as the game would: in any letter case, and by the hash of the
+//! name.
 
 use super::{Asset, Assets, Child, FolderId, PathTable};
 use crate::name::{AssetName, hash};

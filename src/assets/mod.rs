@@ -1,8 +1,8 @@
 //! One load of the user's sources: stacked, named, and ready to be read. It never changes once it is open.
 //!
 //! [`options`] opens it: it [stacks](stack) the sources and gives each entry its [name](naming) and its place
-//! in the [table of paths](path_table). After that, [`find`] and [`lookup`] lead from names to assets, [`read`] and [`cached`]
-//! read them, and [`references`] leads from one asset to another.
+//! in the [table of paths](path_table). After that, [`find`] and [`lookup`] lead from names to assets,
+//! [`read`] and [`cached`] read them, and [`references`] leads from one asset to another.
 
 mod asset;
 mod buffer_pool;
@@ -102,7 +102,8 @@ impl Counter {
 impl Assets {
     /// Opens a package, a Unity bundle, a loose asset or a folder of those. [`Options`] can do more.
     ///
-    /// The files are mapped into memory, so truncating one while it is open raises SIGBUS. See [`Options::mmap`].
+    /// The files are mapped into memory, so truncating one while it is open raises SIGBUS. See
+    /// [`Options::mmap`].
     pub fn open(source: impl AsRef<Path>) -> Result<Self, Error> {
         Options::new().open([source])
     }
@@ -136,8 +137,8 @@ impl Assets {
         ids
     }
 
-    /// What the user should know about the catalog files and name lists that they gave. Unlike a flaw, none of it
-    /// means that something is missing.
+    /// What the user should know about the catalog files and name lists that they gave. Unlike a flaw, none
+    /// of it means that something is missing.
     pub(crate) fn warnings(&self) -> impl Iterator<Item = &String> {
         self.catalog().encoding_warnings.iter().chain(&self.user_lists.warnings)
     }

@@ -1,5 +1,5 @@
-//! The name table, `catalog_131.bin`, which holds a row with the name of each asset. It is the one format whose
-//! fields the code knows by name. `catalog/name_catalog.toml` has its layout.
+//! The name table, `catalog_131.bin`, which holds a row with the name of each asset. It is the one format
+//! whose fields the code knows by name. `catalog/name_catalog.toml` has its layout.
 
 use std::borrow::Cow;
 use std::num::NonZeroU32;
@@ -17,8 +17,8 @@ pub const TYPE_ID: u32 = hashed_type_id(BIN);
 /// The name of the table in the game's own package, without its type.
 pub const GAME_STEM: &str = "catalog_131";
 
-/// The years 2000 to 2099 in Unix seconds. The community's research only guesses that unit for the compile time, so a value
-/// outside this range is not taken for a date.
+/// The years 2000 to 2099 in Unix seconds. The community's research only guesses that unit for the compile
+/// time, so a value outside this range is not taken for a date.
 const PLAUSIBLE_TIMES: Range<i64> = 946_684_800..4_102_444_800;
 
 /// The key of the table in the game's own package.
@@ -26,7 +26,8 @@ pub fn game_key() -> Key {
     Key { type_id: TYPE_ID, group: 0, instance: Stem(GAME_STEM).instance() }
 }
 
-/// The root struct of a name table, which is the same in every build. A user's catalog may have taken it away.
+/// The root struct of a name table, which is the same in every build. A user's catalog may have taken it
+/// away.
 pub fn layout(catalog: &Catalog) -> Option<StructId> {
     catalog.format_named(BIN)?.layouts.first().copied()
 }
@@ -91,11 +92,13 @@ impl<'a> Row<'a> {
     }
 }
 
-/// The name tables of all sources, parsed. They are large and seldom needed, so [`Assets`] does not keep them.
+/// The name tables of all sources, parsed. They are large and seldom needed, so [`Assets`] does not keep
+/// them.
 pub struct NameTables(Vec<Document>);
 
 impl NameTables {
-    /// The rows of all tables. [`Asset::row_position`](super::Asset::row_position) is a position in this list.
+    /// The rows of all tables. [`Asset::row_position`](super::Asset::row_position) is a position in this
+    /// list.
     pub fn rows(&self) -> Vec<Row<'_>> {
         self.0.iter().flat_map(rows).collect()
     }

@@ -78,10 +78,10 @@ impl Options {
 
     /// Whether packages and bundles are mapped into memory. They are, unless you turn this off.
     ///
-    /// A map is the fastest way to read. But if another program overwrites a mapped file, reads give a mix of old
-    /// and new bytes, and if it truncates the file, the process gets SIGBUS. Without a map, a read from a file that
-    /// has changed fails with [`ErrorKind::Changed`](crate::ErrorKind::Changed). A program that runs for long,
-    /// such as a server, should turn this off.
+    /// A map is the fastest way to read. But if another program overwrites a mapped file, reads give a mix of
+    /// old and new bytes, and if it truncates the file, the process gets SIGBUS. Without a map, a read from a
+    /// file that has changed fails with [`ErrorKind::Changed`](crate::ErrorKind::Changed). A program that
+    /// runs for long, such as a server, should turn this off.
     pub fn mmap(&mut self, mmap: bool) -> &mut Self {
         self.opener = if mmap { file::open_mapped } else { file::open_checked };
         self
@@ -95,7 +95,8 @@ impl Options {
 
     /// Opens `sources` and stacks them, so that a later one wins. A single `&Path` or `&PathBuf` works too.
     ///
-    /// The files are mapped into memory, so truncating one while it is open raises SIGBUS. See [`Self::mmap`].
+    /// The files are mapped into memory, so truncating one while it is open raises SIGBUS. See
+    /// [`Self::mmap`].
     pub fn open(&self, sources: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Assets, Error> {
         let paths = source_paths(sources.into_iter());
         self.load(self.load_catalog()?, |discovery| {
@@ -156,8 +157,8 @@ impl Options {
 
 /// The paths that a caller of [`Options::open`] means.
 ///
-/// A `&Path` is itself an iterator, over its components, so `open(&path)` compiles. It must not open `/`, `home`
-/// and so on, each as a source. Only the iterator's type tells this call from one with a list.
+/// A `&Path` is itself an iterator, over its components, so `open(&path)` compiles. It must not open `/`,
+/// `home` and so on, each as a source. Only the iterator's type tells this call from one with a list.
 fn source_paths<I: Iterator<Item: AsRef<Path>>>(sources: I) -> Vec<PathBuf> {
     if typeid::of::<I>() == typeid::of::<path::Iter<'_>>() {
         vec![sources.collect()]

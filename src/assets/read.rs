@@ -65,7 +65,8 @@ impl<'a> Asset<'a> {
         }
     }
 
-    /// A reader for one or more of its views. `buffer` is scratch space, which a caller can use for many assets.
+    /// A reader for one or more of its views. `buffer` is scratch space, which a caller can use for many
+    /// assets.
     pub(crate) fn reader<'b>(self, buffer: &'b mut Vec<u8>) -> AssetReader<'a, 'b> {
         AssetReader { input: AssetInput::new(self, Caching::Uncached), buffer }
     }
@@ -82,13 +83,15 @@ impl<'a> Asset<'a> {
     }
 }
 
-/// Whether a document goes through the cache. A caller who visits each asset once would only fill that in vain.
+/// Whether a document goes through the cache. A caller who visits each asset once would only fill that in
+/// vain.
 pub(super) enum Caching {
     Cached,
     Uncached,
 }
 
-/// An asset as a view sees it. It decodes the asset when a view first asks for that, and then keeps the document.
+/// An asset as a view sees it. It decodes the asset when a view first asks for that, and then keeps the
+/// document.
 pub(super) struct AssetInput<'a> {
     asset: Asset<'a>,
     caching: Caching,

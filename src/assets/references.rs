@@ -52,7 +52,8 @@ impl<'a> Asset<'a> {
         references
     }
 
-    /// Calls `found` with each reference in `document`, which is this asset's, and with the asset that it leads to.
+    /// Calls `found` with each reference in `document`, which is this asset's, and with the asset that it
+    /// leads to.
     pub(super) fn follow_references(
         self,
         document: &Document,
@@ -77,8 +78,8 @@ impl Assets {
         }
     }
 
-    /// Nobody knows for sure which group the game gives `prefix!Name`. So this prefers the group of the prefix, or
-    /// group 0 if there is no prefix, and otherwise takes any group.
+    /// Nobody knows for sure which group the game gives `prefix!Name`. So this prefers the group of the
+    /// prefix, or group 0 if there is no prefix, and otherwise takes any group.
     fn resolve_name(&self, name: AssetName<'_>) -> Option<Asset<'_>> {
         let type_ids = self.types.possible_ids(name.extension).all();
         let (group, instance) = (name.stem.prefix_id().unwrap_or(0), name.stem.instance());

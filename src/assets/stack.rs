@@ -1,4 +1,5 @@
-//! Stacks the sources: an entry of a later source overrides those of its address in earlier ones, as a mod's does.
+//! Stacks the sources: an entry of a later source overrides those of its address in earlier ones, as a mod's
+//! does.
 
 use foldhash::HashMap;
 
@@ -28,7 +29,8 @@ fn remove_overridden(entries: &mut Vec<SourceEntry>) {
     });
 }
 
-/// Moves each loose asset whose path gives no group into the group of the earlier entry that it is meant to override.
+/// Moves each loose asset whose path gives no group into the group of the earlier entry that it is meant to
+/// override.
 fn infer_missing_groups(entries: &mut [SourceEntry]) {
     if !entries.iter().any(lacks_group) {
         return;

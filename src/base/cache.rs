@@ -153,8 +153,8 @@ impl State {
     }
 }
 
-/// Exists while a thread makes one item. Dropping it wakes the threads that wait for the item, also when making it
-/// failed or panicked.
+/// Exists while a thread makes one item. Dropping it wakes the threads that wait for the item, also when
+/// making it failed or panicked.
 struct MakingGuard<'a> {
     cache: &'a Cache,
     key: CacheKey,

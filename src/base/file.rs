@@ -26,8 +26,8 @@ pub fn open_mapped(path: &Path) -> io::Result<Box<dyn Input>> {
     }
 }
 
-/// Opens the file at `path` so that every read fails once the file has changed. A map would then give a mix of
-/// old and new bytes, or SIGBUS. What is not a regular file, such as a pipe, is read whole.
+/// Opens the file at `path` so that every read fails once the file has changed. A map would then give a mix
+/// of old and new bytes, or SIGBUS. What is not a regular file, such as a pipe, is read whole.
 pub fn open_checked(path: &Path) -> io::Result<Box<dyn Input>> {
     let file = File::open(path)?;
     let metadata = file.metadata()?;

@@ -29,8 +29,8 @@ pub fn output(size: usize) -> usize {
     size.saturating_mul(256).saturating_add(1 << 20).min(i32::MAX as usize)
 }
 
-/// The sum of the stored sizes of all records in a container of `size` bytes. Records may share a body, but not so
-/// often that a small file causes endless work.
+/// The sum of the stored sizes of all records in a container of `size` bytes. Records may share a body, but
+/// not so often that a small file causes endless work.
 pub fn total_stored(size: u64) -> u64 {
     size.saturating_mul(16).saturating_add(1 << 20)
 }

@@ -23,7 +23,8 @@ pub enum ReadError {
     Io(#[from] io::Error),
 }
 
-/// The bytes are there, but they are not what their container says. Each container has its own errors for that.
+/// The bytes are there, but they are not what their container says. Each container has its own errors for
+/// that.
 pub trait Damage: Error + Send + Sync + 'static {
     fn cause_id(&self) -> CauseId;
 

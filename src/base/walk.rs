@@ -12,8 +12,8 @@ pub struct WalkError {
     pub cause: io::Error,
 }
 
-/// Each file below `folder` in path order, through symlinks. Names that start with a dot are left out, because
-/// editors and version control keep their own files under them.
+/// Each file below `folder` in path order, through symlinks. Names that start with a dot are left out,
+/// because editors and version control keep their own files under them.
 pub fn files(folder: &Path) -> impl Iterator<Item = Result<PathBuf, WalkError>> {
     let is_visible =
         |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");

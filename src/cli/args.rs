@@ -190,8 +190,8 @@ impl AssetArgs {
     }
 }
 
-/// Like [`Assets::get`], but it suggests names that are near one which no asset has. That means comparing it with
-/// every name, which is why the library leaves it out.
+/// Like [`Assets::get`], but it suggests names that are near one which no asset has. That means comparing it
+/// with every name, which is why the library leaves it out.
 fn find_or_suggest<'a>(assets: &'a Assets, name: &str) -> anyhow::Result<(Asset<'a>, Option<ViewId>)> {
     let matches = assets.find(name)?;
     match matches.single(name) {

@@ -25,8 +25,8 @@ impl Cat {
         let (asset, view_of_suffix) = self.asset_args.asset_and_view(&assets)?;
         let view = self.view.or(view_of_suffix).unwrap_or(ViewId::JSON);
         asset.require_view(view)?;
-        // Bytes are streamed, so a closed pipe may end the reading early. A rendering is complete before it is
-        // printed, and its misfit is reported even if the pipe has closed.
+        // Bytes are streamed, so a closed pipe may end the reading early. A rendering is complete before it
+        // is printed, and its misfit is reported even if the pipe has closed.
         let print = if view.holds_bytes() { output::print_part } else { output::print_bytes };
         let mut buffer = Vec::new();
         let mut reader = asset.reader(&mut buffer);

@@ -70,7 +70,8 @@ fn write_span(
         let digit = |nibble: u8| char::from(b"0123456789abcdef"[usize::from(nibble)]);
         let hex: String = row.iter().flat_map(|byte| [' ', digit(byte >> 4), digit(byte & 15)]).collect();
         let mut notes = Vec::from_iter(label.take());
-        // Bytes that were not parsed are shown as text too, because their strings tell which field is missing.
+        // Bytes that were not parsed are shown as text too, because their strings tell which field is
+        // missing.
         if matches!(role, Role::LeftOver | Role::Unread) {
             let letter = |&byte: &u8| if matches!(byte, b' '..=b'~') { char::from(byte) } else { '.' };
             notes.insert(0, format!("|{}|", String::from_iter(row.iter().map(letter))));

@@ -39,12 +39,14 @@ pub fn parse(mut args: Vec<OsString>) -> anyhow::Result<Command> {
     if option_lists.is_empty() {
         return Ok(command);
     }
-    // The options go right behind the program's name and the command, so that a flag that was typed overrides them.
+    // The options go right behind the program's name and the command, so that a flag that was typed overrides
+    // them.
     args.splice(2..2, options_as_flags(option_lists)?);
     Ok(Cli::parse_from(args).command)
 }
 
-/// Whether an option is not meant for assetfs. By `mount(8)`, those that start with `x-` are for other programs.
+/// Whether an option is not meant for assetfs. By `mount(8)`, those that start with `x-` are for other
+/// programs.
 fn is_ignored(name: &str) -> bool {
     name.to_lowercase().replace('_', "-").starts_with("x-")
         || IGNORED_OPTIONS.split(' ').any(|word| word == name)

@@ -86,8 +86,8 @@ pub struct MountFlags {
 }
 
 impl MountFlags {
-    /// Mounts what `open` makes of `sources`. Unless in the foreground, this returns twice: in the command when
-    /// the mount is ready, and in the daemon when it has ended.
+    /// Mounts what `open` makes of `sources`. Unless in the foreground, this returns twice: in the command
+    /// when the mount is ready, and in the daemon when it has ended.
     pub fn mount(
         &self,
         sources: &[PathBuf],

@@ -59,7 +59,8 @@ impl Refs {
             Some(name) if self.reverse && assets.get(name).is_err() => {
                 let found = refs::used_by_missing(assets, name, self.recursive);
                 if found.references.is_empty() {
-                    // A name that nothing uses either is most likely misspelt, so the lookup's error is reported.
+                    // A name that nothing uses either is most likely misspelt, so the lookup's error is
+                    // reported.
                     self.asset_args.asset(assets)?;
                 }
                 return Ok(found);

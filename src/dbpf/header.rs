@@ -1,7 +1,7 @@
 //! The header of a DBPF or DBBF file.
 //!
-//! The fields are those of the table under "The container" in `docs/formats.md`, which credits dbpf_unpacker and
-//! SporeModder-FX for them.
+//! The fields are those of the table under "The container" in `docs/formats.md`, which credits dbpf_unpacker
+//! and SporeModder-FX for them.
 
 use std::fmt;
 

@@ -17,8 +17,8 @@ pub const LENGTH_PREFIX_SIZE: usize = 4;
 /// This bit of a stored size says that the record ends in a trailer: a compression mark and a commit flag.
 pub const HAS_TRAILER: u32 = 1 << 31;
 
-// An index of 2.x or later starts with these flags. Each says that all records share one word of the key, which
-// then follows the flags and is left out of the records.
+// An index of 2.x or later starts with these flags. Each says that all records share one word of the key,
+// which then follows the flags and is left out of the records.
 const SHARED_TYPE: u32 = 1;
 const SHARED_GROUP: u32 = 2;
 pub const SHARED_INSTANCE_HIGH: u32 = 4;
@@ -52,8 +52,8 @@ pub fn read(input: &dyn Input, header: &Header) -> Result<(Vec<Record>, Vec<Flaw
     if u64::from(count) > limits::ENTRIES {
         return Err(OpenError::TooManyEntries(count));
     }
-    // The count bounds the read, because the index size may be false. Room for one more record shows whether the
-    // count is too low.
+    // The count bounds the read, because the index size may be false. Room for one more record shows whether
+    // the count is too low.
     let useful_len = (u64::from(count) + 1) * (MAX_PREAMBLE_SIZE + MAX_RECORD_SIZE);
     let bytes = input.read_up_to(offset, len.min(useful_len))?;
     let mut index = Reader(&bytes);

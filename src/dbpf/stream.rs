@@ -1,4 +1,5 @@
-//! Decompresses an entry that has no record, such as a loose asset. Only its bytes tell whether it is compressed.
+//! Decompresses an entry that has no record, such as a loose asset. Only its bytes tell whether it is
+//! compressed.
 
 use flate2::{Decompress, FlushDecompress, Status};
 
@@ -8,8 +9,9 @@ use crate::base::input::{ReadError, buffer_len};
 /// How many bytes [`may_be_compressed`] needs. They cover a length prefix and the longest RefPack header.
 pub const HEAD_SIZE: u64 = 16;
 
-// The two bytes that start a zlib stream (RFC 1950, section 2.2). The first holds the method in its lower half. Its
-// top bit is clear, because the window is 32 KiB at most. Both bytes, as a big-endian number, are a multiple of 31.
+// The two bytes that start a zlib stream (RFC 1950, section 2.2). The first holds the method in its lower
+// half. Its top bit is clear, because the window is 32 KiB at most. Both bytes, as a big-endian number, are a
+// multiple of 31.
 const ZLIB_METHOD_MASK: u8 = 0x0F;
 const ZLIB_METHOD_DEFLATE: u8 = 8;
 const ZLIB_OVERSIZE_WINDOW: u8 = 0x80;

@@ -28,8 +28,8 @@ pub enum HiddenRun<'a> {
     Padding(Range<usize>),
     /// A gap between the fields of a struct that starts at `struct_start`.
     Gap { gap: &'a Gap, struct_start: usize },
-    /// The hashes of a string. `hashed` is that string, or `None` if the string is the whole value, which has then
-    /// been found equal before its hidden bytes are compared.
+    /// The hashes of a string. `hashed` is that string, or `None` if the string is the whole value, which has
+    /// then been found equal before its hidden bytes are compared.
     Hashes { range: Range<usize>, hashed: Option<Cow<'a, str>> },
     /// What follows the text in a buffer of fixed size.
     AfterNul { buffer: Range<usize>, text_len: usize },
@@ -69,8 +69,8 @@ impl HiddenRun<'_> {
                 let in_both = after_both_texts.min(size)..size;
                 Some((HiddenKind::AfterNul, [moved(old.start, &in_both), moved(new.start, &in_both)]))
             }
-            // A stored pointer is a stale address, so all that counts is whether it is zero. That also changes
-            // when an array gets its first element, which is reported by itself.
+            // A stored pointer is a stale address, so all that counts is whether it is zero. That also
+            // changes when an array gets its first element, which is reported by itself.
             (
                 Self::Pointer { range: old, is_null: was_null, is_empty: was_empty },
                 Self::Pointer { range: new, is_null, is_empty },

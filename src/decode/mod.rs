@@ -1,6 +1,7 @@
 //! Turns the bytes of an entry into a [`Document`], and says what those bytes mean.
 //!
-//! Each family of formats has one [`Decoder`]. An entry gets its decoder in the first of three ways that applies:
+//! Each family of formats has one [`Decoder`]. An entry gets its decoder in the first of three ways that
+//! applies:
 //!
 //! 1. Its container supplies one, because the container holds a description of the entry. Unity's do.
 //! 2. The catalog has a format for its type. [`CatalogDecoder`] reads all of those.
@@ -28,8 +29,8 @@ pub use unity::UnityDecoder;
 
 use crate::value::{Document, Node};
 
-/// The types that assetfs knows without a catalog or a name list. The ids are Spore's, as SporeModder-FX lists
-/// them in its `reg_type.txt`.
+/// The types that assetfs knows without a catalog or a name list. The ids are Spore's, as SporeModder-FX
+/// lists them in its `reg_type.txt`.
 static KNOWN_TYPES: &[KnownType] = &[
     KnownType::with_id("png", 0x2F7D_0004),
     KnownType::with_id("prop", 0x00B1_B104),

@@ -8,8 +8,8 @@ pub struct ReferenceField<'a, 'p> {
     pub node: Node<'a>,
     pub path: &'p FieldPath<'a>,
     pub referent: Referent<'a>,
-    /// Whether the asset belongs in the same package. If it does not, the field counts as a reference only when
-    /// a source has the asset, and is never reported as missing.
+    /// Whether the asset belongs in the same package. If it does not, the field counts as a reference only
+    /// when a source has the asset, and is never reported as missing.
     pub must_exist: bool,
 }
 

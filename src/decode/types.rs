@@ -70,8 +70,8 @@ pub struct TypeTable {
     listed_names: HashMap<u32, String>,
     /// The id that those lists give to each name, by the name in lower case.
     listed_ids: HashMap<String, u32>,
-    /// The ids of the entries in each type folder of the tree, by the folder's name in lower case. A folder has
-    /// several if lists give one name to several ids.
+    /// The ids of the entries in each type folder of the tree, by the folder's name in lower case. A folder
+    /// has several if lists give one name to several ids.
     folder_ids: HashMap<String, Vec<u32>>,
 }
 
@@ -157,8 +157,8 @@ impl TypeTable {
         self.listed_names[&id].eq_ignore_ascii_case(extension).then_some(id)
     }
 
-    /// The name of the type `id` in the catalog or in a row with a decoder. Such a name goes before any other,
-    /// so that the paths of decoded assets do not depend on the user's lists.
+    /// The name of the type `id` in the catalog or in a row with a decoder. Such a name goes before any
+    /// other, so that the paths of decoded assets do not depend on the user's lists.
     pub fn decoded_name(&self, id: u32) -> Option<&str> {
         match self.catalog().format(id) {
             Some(format) => Some(&format.name),

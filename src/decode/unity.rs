@@ -31,8 +31,8 @@ fn own_bytes(node: Node<'_>) -> Range<usize> {
     match node.kind() {
         Kind::Text | Kind::Bytes => start.saturating_sub(COUNT_SIZE)..node.range().end,
         Kind::List => match node.children().next() {
-            // A list's own bytes end where its first element begins. They are its count, or nothing for an entry
-            // of a map, which is shown as a list of two but is stored without a count.
+            // A list's own bytes end where its first element begins. They are its count, or nothing for an
+            // entry of a map, which is shown as a list of two but is stored without a count.
             Some(first) => start..own_bytes(first).start,
             None => start..start + COUNT_SIZE,
         },

@@ -34,7 +34,8 @@ pub struct Adapter {
     tree: Tree,
     access: Access,
     snapshots: Snapshots,
-    /// The files for which finding the size panicked. The kernel was told a wrong size, so every read of them fails.
+    /// The files for which finding the size panicked. The kernel was told a wrong size, so every read of them
+    /// fails.
     files_without_size: RwLock<HashSet<INodeNo>>,
     /// Whether the kernel can open files without asking.
     kernel_skips_open: bool,
@@ -229,7 +230,8 @@ impl Filesystem for Adapter {
         }
     }
 
-    /// Counts the entries and their decompressed bytes, because the size of a rendering is not known until it is made.
+    /// Counts the entries and their decompressed bytes, because the size of a rendering is not known until it
+    /// is made.
     fn statfs(&self, _: &Request, _: INodeNo, reply: ReplyStatfs) {
         let assets = self.tree.assets().iter();
         let files = assets.len() as u64;

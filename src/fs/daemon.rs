@@ -21,7 +21,8 @@ pub enum ForkOutcome {
 /// A daemon that the command is waiting for. So far it shares the command's stderr, directory and Ctrl-C.
 pub struct StartingDaemon(PipeWriter);
 
-/// Starts the daemon as a child process. The parent waits for one byte on a pipe, which [`StartingDaemon::detach`] sends.
+/// Starts the daemon as a child process. The parent waits for one byte on a pipe, which
+/// [`StartingDaemon::detach`] sends.
 ///
 /// Call this before any thread is started.
 pub fn fork() -> anyhow::Result<ForkOutcome> {

@@ -1,7 +1,8 @@
 //! Tunes glibc's allocator for a daemon, so that its memory stays near the size of the cache. With any other
 //! allocator, these functions do nothing. The settings are described in `mallopt(3)`.
 
-/// Makes all threads share one arena. With one arena each, every arena grows to hold most of the cache at some time.
+/// Makes all threads share one arena. With one arena each, every arena grows to hold most of the cache at
+/// some time.
 ///
 /// Call this before any thread is started.
 pub fn share_one_arena() {
@@ -28,7 +29,8 @@ mod glibc {
     }
 
     pub fn release_unused() {
-        // Larger blocks get a mapping of their own, because in the heap they would leave holes when they are evicted.
+        // Larger blocks get a mapping of their own, because in the heap they would leave holes when they are
+        // evicted.
         set(M_MMAP_THRESHOLD, MIB);
         set(M_TRIM_THRESHOLD, 2 * MIB);
         // SAFETY: `malloc_trim` only releases pages that hold no allocation.

@@ -62,7 +62,8 @@ impl MountPoint {
         Ok(is_dead)
     }
 
-    /// Fails unless this is an empty directory, or nothing yet. `needed` are paths that a mount must not hide.
+    /// Fails unless this is an empty directory, or nothing yet. `needed` are paths that a mount must not
+    /// hide.
     pub fn check<'a>(&self, needed: impl IntoIterator<Item = &'a PathBuf>) -> anyhow::Result<()> {
         if let Some(mounted) = self.mounted().filter(|mounted| mounted.fs_type.starts_with("fuse.")) {
             let command = if mounted.is_ours() { "assetfs unmount" } else { "fusermount3 -u" };
@@ -118,8 +119,8 @@ impl MountPoint {
         if output.status.success() {
             return Ok(());
         }
-        // `fusermount3` has one exit code for all failures, so matching its message is the only way to recognise
-        // EBUSY. `LC_ALL=C` above keeps that message in English.
+        // `fusermount3` has one exit code for all failures, so matching its message is the only way to
+        // recognise EBUSY. `LC_ALL=C` above keeps that message in English.
         let stderr = String::from_utf8_lossy(&output.stderr);
         let stderr = stderr.trim();
         if stderr.ends_with("busy") {

@@ -79,7 +79,8 @@ impl Session {
         Ok(Self { fuse, mount_point })
     }
 
-    /// Serves until the filesystem is unmounted. A signal unmounts it and ends the process, even if files are open.
+    /// Serves until the filesystem is unmounted. A signal unmounts it and ends the process, even if files are
+    /// open.
     pub fn serve(self) -> anyhow::Result<()> {
         let Self { mut fuse, mount_point } = self;
         let shown = printable(&mount_point.path().to_string_lossy()).into_owned();
@@ -117,7 +118,8 @@ fn explain_mount_error(error: &io::Error) -> String {
         _ if error.kind() == ErrorKind::NotFound => {
             "fusermount3 is missing; install the package fuse3 (`sudo apt install fuse3`)".into()
         }
-        // `fuser` passes on the stderr of `fusermount3`, and nothing but that text tells this cause from others.
+        // `fuser` passes on the stderr of `fusermount3`, and nothing but that text tells this cause from
+        // others.
         _ if message.contains("user_allow_other") => {
             "allow_other needs root, or the line `user_allow_other` in /etc/fuse.conf".into()
         }

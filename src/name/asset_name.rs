@@ -1,7 +1,7 @@
 //! The one parser of asset names: `[folder/][prefix!]Name[@n].Type`.
 //!
-//! The rules come from the community's research into the game. See "Names" in `docs/formats.md`, which credits
-//! it. The `@n` is our own: it numbers the entries that would otherwise share a path.
+//! The rules come from the community's research into the game. See "Names" in `docs/formats.md`, which
+//! credits it. The `@n` is our own: it numbers the entries that would otherwise share a path.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -96,14 +96,15 @@ impl<'a> AssetName<'a> {
         Some(Self::split_at_dot(name, Some(dot)))
     }
 
-    /// Parses the name by which one asset refers to another. It may have the form `Name.Type.bin`, because that
-    /// is how the game names its own files.
+    /// Parses the name by which one asset refers to another. It may have the form `Name.Type.bin`, because
+    /// that is how the game names its own files.
     pub fn parse_reference(name: &'a str) -> Self {
         let name = Self::parse(name);
         if name.is_bin() { name.without_suffix().unwrap_or(name) } else { name }
     }
 
-    /// Parses the name of an archive's inner file, which need not have a type. A final dot is part of its stem.
+    /// Parses the name of an archive's inner file, which need not have a type. A final dot is part of its
+    /// stem.
     pub fn parse_inner_file(name: &'a str) -> Self {
         match Self::parse_file_name(name) {
             Some(parsed) if !parsed.extension.is_empty() => parsed,
@@ -111,8 +112,8 @@ impl<'a> AssetName<'a> {
         }
     }
 
-    /// The name of the file `file_name`, to which the user has given the type `extension`. Whatever follows the
-    /// file's first dot is dropped, because it is not the type: `dump.tmp.1` is `dump`.
+    /// The name of the file `file_name`, to which the user has given the type `extension`. Whatever follows
+    /// the file's first dot is dropped, because it is not the type: `dump.tmp.1` is `dump`.
     pub fn with_given_type(file_name: &'a str, extension: &'a str) -> Option<Self> {
         let stem = file_name.split('.').find(|part| !part.is_empty())?;
         Some(Self { stem: Stem(stem), extension })

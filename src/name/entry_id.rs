@@ -11,8 +11,8 @@ pub struct Key {
     pub type_id: u32,
     /// The id of its group. Most of Darkspore's assets are in group 0.
     pub group: u32,
-    /// The hash of its name. Darkspore uses only the lower 32 bits. In a DBPF 1.x package, the upper half is the
-    /// record's second id word. See "The container" in the docs' page on formats.
+    /// The hash of its name. Darkspore uses only the lower 32 bits. In a DBPF 1.x package, the upper half is
+    /// the record's second id word. See "The container" in the docs' page on formats.
     pub instance: u64,
 }
 
@@ -34,11 +34,11 @@ impl Key {
         Self { type_id, group, instance }
     }
 
-    /// Whether a loose asset with this key, whose path gives no group, may stand for the entry of its type and
-    /// instance in `group`.
+    /// Whether a loose asset with this key, whose path gives no group, may stand for the entry of its type
+    /// and instance in `group`.
     ///
-    /// A plain `x` has group 0 only for lack of another, so it may stand for an entry of any group. `a!x` has the
-    /// group `a`. It may stand for an entry of group 0, but for none of the group `b`.
+    /// A plain `x` has group 0 only for lack of another, so it may stand for an entry of any group. `a!x` has
+    /// the group `a`. It may stand for an entry of group 0, but for none of the group `b`.
     pub(crate) fn may_stand_for_group(self, group: u32) -> bool {
         self.group == group || self.group == 0 || group == 0
     }
@@ -90,7 +90,8 @@ impl Address {
         }
     }
 
-    /// The address by which it is stacked: it overrides, and is overridden by, the entries that have the same one.
+    /// The address by which it is stacked: it overrides, and is overridden by, the entries that have the same
+    /// one.
     ///
     /// Objects refer to each other by id, so two versions of a file must not be mixed: a file is overridden
     /// with all of its objects. Its name counts in any letter case, as it does in the tree.
@@ -104,7 +105,8 @@ impl Address {
     }
 }
 
-/// Identifies one entry. Unlike its position among the entries, this stays the same when other entries come or go.
+/// Identifies one entry. Unlike its position among the entries, this stays the same when other entries come
+/// or go.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct EntryId {
     pub address: Address,

@@ -1,7 +1,7 @@
 //! The hash that turns a name into an id.
 //!
-//! It is the 32-bit FNV-1 of the name in ASCII lower case. Some projects call it FNV-1a, but only FNV-1 gives the
-//! published ids. See "Names" in `docs/formats.md`.
+//! It is the 32-bit FNV-1 of the name in ASCII lower case. Some projects call it FNV-1a, but only FNV-1 gives
+//! the published ids. See "Names" in `docs/formats.md`.
 
 const FNV_OFFSET_BASIS: u32 = 0x811C_9DC5;
 const FNV_PRIME: u32 = 0x0100_0193;

@@ -1,4 +1,5 @@
-//! Follows references from one asset or from many, in either direction. No function here parses an asset twice.
+//! Follows references from one asset or from many, in either direction. No function here parses an asset
+//! twice.
 
 use std::collections::VecDeque;
 use std::mem;
@@ -37,8 +38,8 @@ impl<'a> RefsReport<'a> {
         }
     }
 
-    /// Parses `assets` on all cores, and keeps the references whose target `is_wanted` accepts. It records why an
-    /// asset could not be read whole.
+    /// Parses `assets` on all cores, and keeps the references whose target `is_wanted` accepts. It records
+    /// why an asset could not be read whole.
     fn scan(
         &mut self,
         assets: &[Asset<'a>],
@@ -59,8 +60,8 @@ impl<'a> RefsReport<'a> {
         holders
     }
 
-    /// Adds the references of `holders` that lead to `start`. With `recursive`, it also adds those that lead to
-    /// their holders in turn. They are in the order in which a breadth-first search meets their holders.
+    /// Adds the references of `holders` that lead to `start`. With `recursive`, it also adds those that lead
+    /// to their holders in turn. They are in the order in which a breadth-first search meets their holders.
     fn add_references_to(&mut self, holders: &[Holder<'a>], start: &[Asset<'a>], recursive: bool) {
         let mut holders_by_target: HashMap<usize, Vec<&Holder<'a>>> = HashMap::default();
         for holder in holders {
@@ -82,7 +83,8 @@ impl<'a> RefsReport<'a> {
                 }
             }
         }
-        // A holder may also refer to an asset that the search reached later, so its references are chosen only now.
+        // A holder may also refer to an asset that the search reached later, so its references are chosen
+        // only now.
         for holder in holders_in_order {
             self.add(holder, |reference| {
                 reference.target().is_some_and(|target| reached.contains(&target.index()))
@@ -154,7 +156,8 @@ mod tests {
     use crate::assets::Options;
     use crate::ops::demo;
 
-    /// How many references `find` gives in the demo, and how many parses that takes beyond one for each asset.
+    /// How many references `find` gives in the demo, and how many parses that takes beyond one for each
+    /// asset.
     fn count(find: impl Fn(&Assets) -> RefsReport<'_>) -> (usize, u64) {
         let assets = Options::new().open_bytes("demo", demo::package()).unwrap();
         let found = find(&assets).references.len();

@@ -6,7 +6,8 @@ use std::path::Path;
 
 use tempfile::NamedTempFile;
 
-/// A file whose name starts with a dot, in the folder of `target`. Unlike the default of `tempfile`, it has the mode of any new file.
+/// A file whose name starts with a dot, in the folder of `target`. Unlike the default of `tempfile`, it has
+/// the mode of any new file.
 pub fn beside(target: &Path) -> io::Result<NamedTempFile> {
     tempfile::Builder::new()
         .prefix(".assetfs-")

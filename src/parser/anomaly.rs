@@ -26,7 +26,8 @@ impl FieldVisit<'_, '_> {
             (Ty::Key, Kind::Text) if !self.node.bytes().is_empty() => {
                 let name = AssetName::parse_key(self.node.bytes());
                 let [instance, _, group] = name.key_field_hashes();
-                // It is not known what a group such as `@palette_config` hashes to, so its word is not checked.
+                // It is not known what a group such as `@palette_config` hashes to, so its word is not
+                // checked.
                 let is_group_known =
                     name.stem.prefix().is_some_and(|group| !matches!(group, [] | [b'@', ..]));
                 let hashes_agree = u32_at(data, self.at + KEY_INSTANCE) == instance

@@ -182,8 +182,8 @@ impl Parser<'_> {
         Ok(())
     }
 
-    /// Adds a key as its string. A key that has an instance hash but no string is added as its three hashes; see
-    /// "Renderings" in `docs/tree.md`.
+    /// Adds a key as its string. A key that has an instance hash but no string is added as its three hashes;
+    /// see "Renderings" in `docs/tree.md`.
     fn key(&mut self, label: LabelId, at: usize) -> DecodeResult {
         // An instance hash of all zeros or all ones names nothing, so such a key is absent.
         if self.is_present(at + KEY_POINTER) || matches!(u32_at(self.data, at + KEY_INSTANCE), 0 | u32::MAX) {

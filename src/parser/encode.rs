@@ -55,8 +55,8 @@ pub fn encode(
     Ok(Encoded { data: encoder.out, unpaired: encoder.unpaired })
 }
 
-/// Its methods write the value `new` at the offset `at` in `out`. `old` is the value's counterpart in the base, if
-/// it has one, and its bytes lie at `at` already.
+/// Its methods write the value `new` at the offset `at` in `out`. `old` is the value's counterpart in the
+/// base, if it has one, and its bytes lie at `at` already.
 struct Encoder<'a> {
     catalog: &'a Catalog,
     base: &'a [u8],
@@ -209,8 +209,8 @@ impl<'a> Encoder<'a> {
         Ok(())
     }
 
-    /// Whether the value `old`, at `from` in the base, has hidden bytes other than its pointers. It has if it is
-    /// encoded differently with and without the base.
+    /// Whether the value `old`, at `from` in the base, has hidden bytes other than its pointers. It has if it
+    /// is encoded differently with and without the base.
     fn has_hidden_bytes(&self, ty: &Ty, from: usize, old: Node<'_>) -> EncodeResult<bool> {
         let written = |with_base: bool| {
             let mut encoder = Self { keep_pointers: false, ..Self::new(self.catalog, self.base) };

@@ -1,5 +1,5 @@
-//! Walks a document beside its layout, for callers that need each field's type and offset as well as its value.
-//! It is a walk of its own, so that decoding does not pay for it.
+//! Walks a document beside its layout, for callers that need each field's type and offset as well as its
+//! value. It is a walk of its own, so that decoding does not pay for it.
 
 use crate::schema::{Catalog, Field, StructId, Ty};
 use crate::value::{Document, FieldPath, Kind, Node, Step};

@@ -32,8 +32,8 @@ impl Out {
         self.bytes.truncate(len);
     }
 
-    /// Fails if the output has passed its limit. The renderers ask once for each list, struct or line, so that
-    /// `put` needs no check.
+    /// Fails if the output has passed its limit. The renderers ask once for each list, struct or line, so
+    /// that `put` needs no check.
     #[inline]
     pub fn within_limit(&self) -> Result<(), TooLarge> {
         if self.bytes.len() <= self.limit { Ok(()) } else { Err(TooLarge(self.limit)) }

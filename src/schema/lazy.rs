@@ -1,7 +1,7 @@
 //! A catalog that may still be loading.
 //!
-//! Loading the built-in catalog takes about as long as reading a package's name table. The name table needs only
-//! one format, so the two can run side by side.
+//! Loading the built-in catalog takes about as long as reading a package's name table. The name table needs
+//! only one format, so the two can run side by side.
 
 use std::sync::{Arc, LazyLock};
 use std::thread;

@@ -152,8 +152,8 @@ pub struct Format {
     pub layouts: Vec<StructId>,
 }
 
-/// The labels of the parts of keys and localized strings. No catalog file declares these, because the types are
-/// built in.
+/// The labels of the parts of keys and localized strings. No catalog file declares these, because the types
+/// are built in.
 #[derive(Clone, Copy)]
 pub struct PartLabels {
     /// `instance`, `type` and `group`.
@@ -170,8 +170,8 @@ pub struct Catalog {
     formats: Vec<Format>,
     /// The position of each format, by its type id.
     by_type_id: HashMap<u32, usize>,
-    /// The position of each format, by the hash of its extension. The hash ignores letter case, as a lookup by
-    /// name must.
+    /// The position of each format, by the hash of its extension. The hash ignores letter case, as a lookup
+    /// by name must.
     by_extension: HashMap<u32, usize>,
     pub labels: Arc<Labels>,
     pub part_labels: PartLabels,
@@ -220,8 +220,8 @@ impl Index<StructId> for Catalog {
     }
 }
 
-/// This lets `check` try out another layout. The parser does not validate a struct, so the caller must see that
-/// it still [fits](Catalog::has_valid_offsets) after a change.
+/// This lets `check` try out another layout. The parser does not validate a struct, so the caller must see
+/// that it still [fits](Catalog::has_valid_offsets) after a change.
 impl IndexMut<StructId> for Catalog {
     fn index_mut(&mut self, id: StructId) -> &mut Struct {
         &mut self.structs[id.0]

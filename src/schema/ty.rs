@@ -22,8 +22,8 @@ pub const KEY_GROUP: usize = 2 * HASH_SIZE;
 pub const KEY_POINTER: usize = 3 * HASH_SIZE;
 pub const KEY_SIZE: usize = KEY_POINTER + POINTER_SIZE;
 
-// A localized string is the pointers to its text and to its id, and then three words that seem to be the hashes
-// of the id.
+// A localized string is the pointers to its text and to its id, and then three words that seem to be the
+// hashes of the id.
 pub const LOCSTR_TEXT: usize = 0;
 pub const LOCSTR_ID: usize = POINTER_SIZE;
 pub const LOCSTR_HASHES: usize = 2 * POINTER_SIZE;

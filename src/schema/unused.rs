@@ -5,8 +5,8 @@ use foldhash::HashSet;
 use super::{Catalog, Ty};
 use crate::base::text;
 
-/// A warning for each definition in `added` that is no root and that no root or built-in struct reaches. `added`
-/// names the user's definitions that replace no built-in one.
+/// A warning for each definition in `added` that is no root and that no root or built-in struct reaches.
+/// `added` names the user's definitions that replace no built-in one.
 pub fn warnings(catalog: &Catalog, added: &HashSet<String>) -> Vec<String> {
     if added.is_empty() {
         return Vec::new();

@@ -39,8 +39,8 @@ pub fn catalog(catalog: &Catalog) -> Result<(), CatalogError> {
     mistakes.stop_if_any()
 }
 
-/// How many levels of structs lie in place inside this one, which itself lies `above` levels deep. It is `None`
-/// if the two together pass the limit. `depths` keeps the results, so that each struct is walked once.
+/// How many levels of structs lie in place inside this one, which itself lies `above` levels deep. It is
+/// `None` if the two together pass the limit. `depths` keeps the results, so that each struct is walked once.
 ///
 /// Pointers are not followed. They may form cycles, because the data ends them.
 fn nesting_depth(
@@ -94,8 +94,8 @@ fn check_struct(catalog: &Catalog, def: &Struct) -> Result<(), String> {
     }
 }
 
-/// The fields whose name is illegal or taken, each with the reason. A name must lead to one field, in JSON and
-/// in XML.
+/// The fields whose name is illegal or taken, each with the reason. A name must lead to one field, in JSON
+/// and in XML.
 fn misnamed_fields<'a>(catalog: &'a Catalog, def: &'a Struct) -> Vec<(&'a Field, String)> {
     let mut mistakes = Vec::new();
     let mut taken: HashMap<&str, &Field> = HashMap::default();

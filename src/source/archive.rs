@@ -58,13 +58,14 @@ pub struct OpenArchive {
 
 /// Gives out names for inner files that differ in more than letter case.
 ///
-/// An inner file overrides an earlier one of its name. That is right for a mod, but one game has many bundles with
-/// a file `level0`. So within one folder, each gets a name of its own.
+/// An inner file overrides an earlier one of its name. That is right for a mod, but one game has many bundles
+/// with a file `level0`. So within one folder, each gets a name of its own.
 #[derive(Default)]
 pub struct UniqueNames {
     /// The names that were given out, in lower case.
     taken: HashSet<String>,
-    /// The last copy number that was tried for each name in lower case. Going on from there keeps the work linear.
+    /// The last copy number that was tried for each name in lower case. Going on from there keeps the work
+    /// linear.
     last_copy: HashMap<String, u32>,
 }
 

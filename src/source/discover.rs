@@ -36,7 +36,8 @@ pub struct Discovery<'a> {
     loose_type: Option<&'a str>,
     cache: &'a Arc<Cache>,
     discovered: Discovered,
-    /// The loose assets since the last archive. They become one source when an archive or another path follows.
+    /// The loose assets since the last archive. They become one source when an archive or another path
+    /// follows.
     pending_loose: LooseAssetsBuilder,
     /// The names of the inner files under the path that is being added.
     file_names: UniqueNames,
@@ -83,7 +84,8 @@ impl<'a> Discovery<'a> {
         self.discovered
     }
 
-    /// A file that the user named must be a source, so it is an error if it is neither an archive nor an asset.
+    /// A file that the user named must be a source, so it is an error if it is neither an archive nor an
+    /// asset.
     fn add_named_file(&mut self, path: &Path, metadata: &Metadata) -> Result<(), Error> {
         let input = (self.opener)(path).map_err(|error| Error::io(error, path))?;
         let head = read_head(&*input, path)?;
@@ -135,8 +137,8 @@ impl<'a> Discovery<'a> {
         }
     }
 
-    /// Whether nothing is lost by skipping `path`, which cannot be read. That holds for a broken symlink whose name
-    /// is no source's, because a file of that name would most likely have been skipped too.
+    /// Whether nothing is lost by skipping `path`, which cannot be read. That holds for a broken symlink
+    /// whose name is no source's, because a file of that name would most likely have been skipped too.
     fn is_harmless(&self, path: &Path, real_path: &Path) -> bool {
         let is_broken_link = path.is_symlink() && !path.exists();
         is_broken_link && !sniff::is_named_as_archive(path) && self.name_by_path(real_path).is_none()

@@ -38,8 +38,8 @@ impl Entry {
 /// An entry as its container lists it, with what is needed only to stack the sources and to name the entries.
 pub struct SourceEntry {
     pub entry: Entry,
-    /// Entries of one layer never override each other. All entries of an archive are in layer 0, so that one key
-    /// can occur twice in it, whereas each loose file of a folder has a layer of its own.
+    /// Entries of one layer never override each other. All entries of an archive are in layer 0, so that one
+    /// key can occur twice in it, whereas each loose file of a folder has a layer of its own.
     pub layer: u32,
     /// A deleted entry overrides earlier ones like any other, but is not shown itself.
     pub is_deleted: bool,
@@ -80,7 +80,7 @@ pub struct StackPosition {
 pub enum SourceName {
     /// What the path of a loose asset says. If a name table has the asset too, its spelling is shown.
     Loose { group: Option<String>, stem: String, extension: String },
-    /// The entry's whole path in the tree, which no name table or list changes. Without the folders for its type and its
-    /// group, it lies directly in the folder of its view.
+    /// The entry's whole path in the tree, which no name table or list changes. Without the folders for its
+    /// type and its group, it lies directly in the folder of its view.
     WholePath { type_and_group: Option<[Arc<str>; 2]>, stem: String, extension: String },
 }

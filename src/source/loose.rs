@@ -23,8 +23,8 @@ struct LooseFile {
 }
 
 enum LooseBytes {
-    /// The file is opened for each read, because a folder may hold more files than a process may keep open. The
-    /// path is absolute, because a daemon leaves its working directory.
+    /// The file is opened for each read, because a folder may hold more files than a process may keep open.
+    /// The path is absolute, because a daemon leaves its working directory.
     OnDisk { path: PathBuf, version: FileVersion },
     /// What a pipe held, which cannot be read twice.
     InMemory(Vec<u8>),
@@ -119,13 +119,15 @@ impl LooseAssetsBuilder {
         let Detected { compression, decompressed_size, misfit_hint } =
             if name.may_be_compressed { Detected::by_content(&bytes)? } else { Detected::plain(&bytes) };
 
-        // Name lists may give these names other ids. They are not known yet, because a list may be a loose asset.
+        // Name lists may give these names other ids. They are not known yet, because a list may be a loose
+        // asset.
         let key_of = |stem| Key::from_names(type_id, name.group.as_deref(), stem, |_| None);
         let folder = path.parent().unwrap_or(path).to_owned();
         let slot = self.files.len();
 
-        // Each file takes its slot for its layer, so that it overrides earlier files of its key. But `extract` writes two
-        // entries of one key as `Name.Type` and `Name@2.Type`, so a copy joins the layer of the original beside it.
+        // Each file takes its slot for its layer, so that it overrides earlier files of its key. But
+        // `extract` writes two entries of one key as `Name.Type` and `Name@2.Type`, so a copy joins the layer
+        // of the original beside it.
         let (mut stem, mut layer) = (name.stem(), slot as u32);
         if let Some((original, _)) = stem.split_copy()
             && let Some(&original_layer) = self.layers.get(&(folder.clone(), key_of(original)))

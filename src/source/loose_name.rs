@@ -1,7 +1,7 @@
 //! What the path of a file on disk says about the asset in it. "Sources" in `docs/tree.md` gives the rules.
 //!
-//! The file may lie in a tree that `extract` wrote, where the folders give its type and its group. It may just as
-//! well lie in folders that a modder made to keep files tidy, which mean nothing.
+//! The file may lie in a tree that `extract` wrote, where the folders give its type and its group. It may
+//! just as well lie in folders that a modder made to keep files tidy, which mean nothing.
 
 use std::borrow::Cow;
 use std::path::Path;
@@ -53,8 +53,8 @@ impl LooseName {
         Self::with_optional_bin(&parts, parts.file_name())
     }
 
-    /// Like [`Self::of`] for a file that may also be a rendering, `Name.Type.json` or `Name.Type.xml`. It returns
-    /// the syntax of such a file even if the rest of its name is no asset's.
+    /// Like [`Self::of`] for a file that may also be a rendering, `Name.Type.json` or `Name.Type.xml`. It
+    /// returns the syntax of such a file even if the rest of its name is no asset's.
     pub fn of_file_to_pack(path: &Path) -> (Option<Self>, Option<Syntax>) {
         let parts = PathParts::new(path);
         let whole_name = Self::with_optional_bin(&parts, parts.file_name());
@@ -134,8 +134,9 @@ impl LooseName {
     }
 }
 
-// A folder that is named like a type proves little, because modders make such folders too. The three functions below
-// each look for one more sign that `extract` wrote the path: the folder of a view above it, or a name that is an id.
+// A folder that is named like a type proves little, because modders make such folders too. The three
+// functions below each look for one more sign that `extract` wrote the path: the folder of a view above it,
+// or a name that is an id.
 
 /// Whether `path` is like `data/png/x.png` or `png/0x1F.png`.
 fn is_in_flat_extraction(path: TreePath<'_>, name: AssetName<'_>) -> bool {
@@ -150,8 +151,8 @@ fn is_in_grouped_extraction(path: TreePath<'_>, name: AssetName<'_>) -> bool {
     path.is_in_folder_of(name.extension) && (path.is_in_view_of_bytes() || has_id)
 }
 
-/// The file's folder, if `path` is like `json/Noun/caves/x.Noun`, `Noun/0x7/x.Noun` or `Noun/caves/caves!x.Noun`.
-/// That of `Noun/bosses/x.Noun` is no group.
+/// The file's folder, if `path` is like `json/Noun/caves/x.Noun`, `Noun/0x7/x.Noun` or
+/// `Noun/caves/caves!x.Noun`. That of `Noun/bosses/x.Noun` is no group.
 fn group_folder<'a>(path: TreePath<'a>, name: AssetName<'_>) -> Option<&'a str> {
     let folder = path.group?;
     let is_in_view = path.view.is_some_and(|view| view.holds_bytes() || view.syntax().is_some());

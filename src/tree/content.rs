@@ -28,7 +28,8 @@ impl Tree {
 
     /// The true size, which for a rendering means making it once.
     ///
-    /// A file that cannot be read never has size 0, because the kernel would serve it as empty without asking.
+    /// A file that cannot be read never has size 0, because the kernel would serve it as empty without
+    /// asking.
     pub fn size(&self, node: TreeNode) -> u64 {
         match node {
             TreeNode::File(view, index) => {
@@ -59,7 +60,8 @@ impl Tree {
     fn size_in_view(&self, asset: Asset<'_>, view: ViewId) -> Result<u64, Unreadable> {
         match view.content() {
             Content::Stored => Ok(asset.stored_size()),
-            // An entry that claims to be empty is read to make sure, because the kernel never reads an empty file.
+            // An entry that claims to be empty is read to make sure, because the kernel never reads an empty
+            // file.
             Content::Decompressed if asset.size() > 0 => Ok(asset.size()),
             _ => self.sizes.get_or_find(asset, view, || self.make_and_measure(asset, view)),
         }

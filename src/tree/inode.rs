@@ -1,7 +1,7 @@
 //! The inode number of each node.
 //!
-//! A number is computed from its node, and the node from its number. So the tree needs no table of inodes, and the
-//! same input gives the same numbers on every mount. From the lowest bit up, a number holds:
+//! A number is computed from its node, and the node from its number. So the tree needs no table of inodes,
+//! and the same input gives the same numbers on every mount. From the lowest bit up, a number holds:
 //!
 //! | bits | part | what it says |
 //! |---|---|---|
@@ -9,8 +9,8 @@
 //! | 32 | index | which asset, folder, edge or page |
 //! | 3 | view block | which set of seven views the tag speaks of |
 //!
-//! The view block is 0 for the first seven views. With an index below 2^27, their numbers then fit in the 32 bits
-//! that old programs have for an inode.
+//! The view block is 0 for the first seven views. With an index below 2^27, their numbers then fit in the 32
+//! bits that old programs have for an inode.
 
 use super::{ReportFile, Section, Tree, TreeNode};
 use crate::assets::{Direction, FolderId};

@@ -70,7 +70,8 @@ fn find_with_optional_suffix<'a>(
 impl Tree {
     /// Calls `visit` with each child of `parent` and its position, from the position `start` on.
     ///
-    /// All views share one table of paths, and a view skips what it does not show. So positions rise, but have gaps.
+    /// All views share one table of paths, and a view skips what it does not show. So positions rise, but
+    /// have gaps.
     pub fn list(
         &self,
         parent: TreeNode,
@@ -88,8 +89,8 @@ impl Tree {
 
     /// The child of `parent` that is called `name`, in any letter case.
     pub fn lookup(&self, parent: TreeNode, name: &str) -> Option<TreeNode> {
-        // When one view is mounted alone, this folder is not listed, so that a server meets only files that it can
-        // load. It can still be opened.
+        // When one view is mounted alone, this folder is not listed, so that a server meets only files that
+        // it can load. It can still be opened.
         if parent == self.root() && name.eq_ignore_ascii_case(REPORT_FOLDER) {
             return Some(TreeNode::ReportFolder);
         }

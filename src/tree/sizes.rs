@@ -6,8 +6,8 @@ use super::content::Unreadable;
 use crate::assets::Asset;
 use crate::view::ViewId;
 
-// A cell holds one of these two, or else the size plus one. Four bytes will do, because no file that is held in
-// memory reaches 4 GiB.
+// A cell holds one of these two, or else the size plus one. Four bytes will do, because no file that is held
+// in memory reaches 4 GiB.
 const UNKNOWN: u32 = 0;
 const UNREADABLE: u32 = u32::MAX;
 
@@ -32,8 +32,8 @@ impl KnownSizes {
                 Ok(size) => u32::try_from(size + 1).expect("the limits keep a file in memory below 4 GiB"),
                 Err(Unreadable) => UNREADABLE,
             };
-            // If two threads get here, the first answer stands. The kernel may have that size already, and would
-            // cut a file of another size down to it.
+            // If two threads get here, the first answer stands. The kernel may have that size already, and
+            // would cut a file of another size down to it.
             let _ = cell.compare_exchange(UNKNOWN, found, Relaxed, Relaxed);
         }
         match cell.load(Relaxed) {

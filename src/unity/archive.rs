@@ -36,7 +36,8 @@ const HASH_SIZE: u64 = 16;
 // The flags of the header. Its lowest bits give the codec of the block info.
 /// The block info lies at the end of the bundle, and not behind the header.
 const INFO_AT_END: u32 = 0x80;
-/// The blocks start at a multiple of [`ALIGNMENT`]. Before Unity gave it that meaning, the bit marked encryption.
+/// The blocks start at a multiple of [`ALIGNMENT`]. Before Unity gave it that meaning, the bit marked
+/// encryption.
 const BLOCKS_PADDED: u32 = 0x200;
 /// Either of these two bits marks encryption.
 const ENCRYPTED: u32 = 0x1400;
@@ -91,7 +92,8 @@ impl Archive {
                 is_marked_serialized,
             });
         }
-        // Only bytes that can be read count, so that a bundle that is cut short is not refused for its missing part.
+        // Only bytes that can be read count, so that a bundle that is cut short is not refused for its
+        // missing part.
         let readable = files.iter().filter(|file| fits(file.offset, file.size, blocks.size()));
         let PresentBlocks { end, max_size } = blocks.present();
         let sizes = readable.map(|file| file.size.min(end.saturating_sub(file.offset)).min(max_size));

@@ -24,14 +24,14 @@ const LZ4_MAX_RATIO: u64 = 255;
 /// One byte of LZMA yields less than this many, even in a run of one value.
 const LZMA_MAX_RATIO: u64 = 8192;
 
-/// Unity's LZMA header is one byte of properties and the size of the dictionary. It lacks the decoded size that the
-/// header of an `.lzma` file has.
+/// Unity's LZMA header is one byte of properties and the size of the dictionary. It lacks the decoded size
+/// that the header of an `.lzma` file has.
 const LZMA_HEADER_SIZE: usize = 5;
 /// The decoder's tables double with each literal bit. Unity uses three, and liblzma allows four.
 const LZMA_MAX_LITERAL_BITS: u8 = 4;
 
-/// Unity writes LZMA as one block, with the objects first and the far larger resources behind them. A read that
-/// ends within one of these lengths decodes only that much of it.
+/// Unity writes LZMA as one block, with the objects first and the far larger resources behind them. A read
+/// that ends within one of these lengths decodes only that much of it.
 const LZMA_PREFIXES: [u64; 3] = [128 << 10, 1 << 20, 8 << 20];
 
 /// Every block that this process opens has a number of its own, from which its cache keys are made.

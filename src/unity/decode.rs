@@ -1,7 +1,7 @@
 //! Turns the bytes of an object into a document, by the layout of its type.
 //!
-//! This runs once for each value, so it keeps no path to the current field. A misfit gains its path while the error
-//! returns through the callers, and it is boxed so that a result without one stays small.
+//! This runs once for each value, so it keeps no path to the current field. A misfit gains its path while the
+//! error returns through the callers, and it is boxed so that a result without one stays small.
 
 use super::layout::{Field, Layout, Shape};
 use super::type_tree::{ROOT, TypeTree};
@@ -11,8 +11,8 @@ use crate::value::{Builder, Document, Kind, LabelId, Misfit, Problem, Step};
 
 type Outcome<T = ()> = Result<T, Box<Misfit>>;
 
-/// The builder reserves room for the values of at most this many bytes. A larger object is mostly one byte array,
-/// which is a single value.
+/// The builder reserves room for the values of at most this many bytes. A larger object is mostly one byte
+/// array, which is a single value.
 const MAX_RESERVED_SIZE: usize = 16 << 10;
 
 /// An aligned value is padded to a multiple of this, counted from the start of the object, as in UnityPy.
@@ -110,8 +110,8 @@ impl Parser<'_> {
         })
     }
 
-    /// Adds a struct or list around what `fill` reads. Every other value takes at least one byte, so the limits
-    /// need to be checked only here, with each byte that is left counted as a value to come.
+    /// Adds a struct or list around what `fill` reads. Every other value takes at least one byte, so the
+    /// limits need to be checked only here, with each byte that is left counted as a value to come.
     #[inline]
     fn nest(
         &mut self,

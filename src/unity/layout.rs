@@ -1,8 +1,8 @@
-//! Compiles a type tree into a layout, which the decoder follows for each object. All type names are compared here,
-//! once, so that the decoder compares no strings.
+//! Compiles a type tree into a layout, which the decoder follows for each object. All type names are compared
+//! here, once, so that the decoder compares no strings.
 //!
-//! The type names and the rules for padding are those of UnityPy's reader. `docs/unity.md` lists the types under
-//! "Values".
+//! The type names and the rules for padding are those of UnityPy's reader. `docs/unity.md` lists the types
+//! under "Values".
 
 use std::borrow::Cow;
 use std::collections::hash_map::Entry;

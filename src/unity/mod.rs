@@ -1,9 +1,9 @@
-//! Unity asset bundles and serialized files. `docs/unity.md` says what is read and what is refused. The facts about
-//! these formats are UnityPy's, as `docs/formats.md` records under "Credits".
+//! Unity asset bundles and serialized files. `docs/unity.md` says what is read and what is refused. The facts
+//! about these formats are UnityPy's, as `docs/formats.md` records under "Credits".
 //!
-//! A bundle's [blocks] join into one stream, which the directory of its [archive] cuts into files. A [serialized]
-//! file holds objects, and a [type tree](type_tree) for each of their types. A type tree is compiled into a
-//! [layout], which [decode] follows to turn an object into a document.
+//! A bundle's [blocks] join into one stream, which the directory of its [archive] cuts into files. A
+//! [serialized] file holds objects, and a [type tree](type_tree) for each of their types. A type tree is
+//! compiled into a [layout], which [decode] follows to turn an object into a document.
 
 mod archive;
 mod blocks;
@@ -143,8 +143,8 @@ impl Bundle {
         Self { files, objects: Vec::new(), flaws: Vec::new(), stream, types: Vec::new(), description, codec }
     }
 
-    /// Not every writer marks its serialized files, so the header of an unmarked file decides. A file that is named
-    /// as a resource is not read, because that would decompress a block for nothing.
+    /// Not every writer marks its serialized files, so the header of an unmarked file decides. A file that is
+    /// named as a resource is not read, because that would decompress a block for nothing.
     fn is_serialized(&self, file: usize) -> bool {
         let File { name, size, is_marked_serialized, .. } = &self.files[file];
         if *is_marked_serialized {

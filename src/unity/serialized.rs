@@ -1,7 +1,7 @@
 //! A serialized file: a big-endian header, then metadata that lists the types and the objects.
 //!
-//! The fields, and the versions at which they change, are those that UnityPy reads. `docs/unity.md` says which
-//! versions assetfs supports.
+//! The fields, and the versions at which they change, are those that UnityPy reads. `docs/unity.md` says
+//! which versions assetfs supports.
 
 use std::borrow::Cow;
 use std::ops::{Range, RangeInclusive};
@@ -12,8 +12,8 @@ use super::{Object, OpenError, check_sharing, fits, names};
 use crate::base::text;
 
 const SUPPORTED_VERSIONS: RangeInclusive<u32> = 17..=22;
-/// The header has held the byte order since version 9. The upper end leaves room for versions to come, so that
-/// they are refused by their number.
+/// The header has held the byte order since version 9. The upper end leaves room for versions to come, so
+/// that they are refused by their number.
 const PLAUSIBLE_VERSIONS: Range<u32> = 9..64;
 /// From this version on, a type lists the types that it depends on.
 const DEPENDENCIES_VERSION: u32 = 21;
@@ -107,8 +107,8 @@ impl Header {
         Ok(())
     }
 
-    /// Reads the metadata of file number `file`, which has `size` bytes and begins with `start`. It may list at most
-    /// `limit` types and objects together.
+    /// Reads the metadata of file number `file`, which has `size` bytes and begins with `start`. It may list
+    /// at most `limit` types and objects together.
     pub fn read_metadata(
         &self,
         start: &[u8],
@@ -138,7 +138,8 @@ impl Header {
                 self.size
             ));
         }
-        // An object whose type is not listed gets one without a type tree, so that its bytes can still be read.
+        // An object whose type is not listed gets one without a type tree, so that its bytes can still be
+        // read.
         let unknown_type = types.len();
         let mut untyped = 0_usize;
         for object in &mut objects {

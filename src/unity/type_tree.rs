@@ -81,7 +81,8 @@ impl TypeTree {
         self.nodes[node * self.node_size + LEVEL].into()
     }
 
-    /// The name is empty if it cannot be read. That is no error, because a struct can be read by its fields alone.
+    /// The name is empty if it cannot be read. That is no error, because a struct can be read by its fields
+    /// alone.
     pub fn type_name(&self, node: usize) -> Cow<'_, str> {
         self.string(self.word(node, TYPE_NAME)).unwrap_or_default()
     }

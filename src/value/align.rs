@@ -100,8 +100,8 @@ pub fn pair(old: &[Node<'_>], new: &[Node<'_>]) -> Pairing {
             _ => gaps.push((op.old_range(), op.new_range())),
         }
     }
-    // Among equal elements, an edit can look like a removal and an insertion. So the lists are paired by position
-    // if that needs no more edits than the gaps do.
+    // Among equal elements, an edit can look like a removal and an insertion. So the lists are paired by
+    // position if that needs no more edits than the gaps do.
     let edits: usize = gaps.iter().map(|(old, new)| old.len().max(new.len())).sum();
     let in_place = old_digests.iter().zip(&new_digests).filter(|(old, new)| old != new).count();
     if old.len() == new.len()
@@ -157,8 +157,8 @@ fn any_moved(old: &[u64], new: &[u64]) -> bool {
     let (mut departed, mut arrived): (Vec<u64>, Vec<u64>) = changed.into_iter().unzip();
     departed.sort_unstable();
     arrived.sort_unstable();
-    // A value that departed from one position and arrived at another has moved. That does not follow if it also
-    // stayed somewhere: it is then a common value, which one edit may remove while another edit adds it.
+    // A value that departed from one position and arrived at another has moved. That does not follow if it
+    // also stayed somewhere: it is then a common value, which one edit may remove while another edit adds it.
     departed == arrived
         || arrived.iter().any(|digest| !stayed.contains(digest) && departed.binary_search(digest).is_ok())
 }
@@ -176,8 +176,9 @@ fn most_alike(a: &[Vec<u64>], b: &[Vec<u64>]) -> Vec<(usize, usize)> {
     if skips == 1 || a.len().saturating_mul(skips) > MAX_CANDIDATE_PAIRS {
         return (0..a.len()).map(|i| (i, i)).collect();
     }
-    // `best[i][skipped]` is the most fields that can agree from `a[i]` on, once `skipped` elements of `b` have been
-    // left out. At each step, `a[i]` is either paired with the next element of `b`, or that element is skipped.
+    // `best[i][skipped]` is the most fields that can agree from `a[i]` on, once `skipped` elements of `b`
+    // have been left out. At each step, `a[i]` is either paired with the next element of `b`, or that element
+    // is skipped.
     let mut best = vec![vec![0; skips]; a.len() + 1];
     let score_if_paired = |best: &[Vec<usize>], i: usize, skipped: usize| {
         a[i].iter().zip(&b[i + skipped]).filter(|(a, b)| a == b).count() + best[i + 1][skipped]

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::{Cell, Document, Kind, LabelId, Labels, Misfit};
 
-// A new builder reserves one cell for each word of the entry, because most values take a word, and a few more for
-// the structs and lists. The vector grows if that is too little.
+// A new builder reserves one cell for each word of the entry, because most values take a word, and a few more
+// for the structs and lists. The vector grows if that is too little.
 const BYTES_PER_CELL: usize = 4;
 const EXTRA_CELLS: usize = 8;
 const MAX_RESERVED_CELLS: usize = 1 << 20;

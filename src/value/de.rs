@@ -29,7 +29,8 @@ pub fn deserialize<'de, T: Deserialize<'de>>(node: Node<'de>) -> Result<T, Deser
     T::deserialize(NodeDeserializer(node))
 }
 
-/// Does the work of [`Node`]'s own `Deserializer`, whose error type is public API and can hold only a message.
+/// Does the work of [`Node`]'s own `Deserializer`, whose error type is public API and can hold only a
+/// message.
 #[derive(Clone, Copy)]
 struct NodeDeserializer<'de>(Node<'de>);
 

@@ -49,8 +49,8 @@ impl Problem {
 
 /// Where and why the bytes of an entry do not fit their format.
 ///
-/// A parser creates a misfit where it stops, and completes it on its way back to the root. So it needs to keep no
-/// path while all goes well.
+/// A parser creates a misfit where it stops, and completes it on its way back to the root. So it needs to
+/// keep no path while all goes well.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Misfit {
     /// The innermost struct.

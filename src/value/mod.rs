@@ -64,8 +64,8 @@ impl Kind {
 struct Cell {
     /// Where the value starts in the document's bytes.
     offset: u32,
-    /// For a list or struct, the number of cells below it, so that a walk can skip them in one step. For any other
-    /// value, the number of its bytes.
+    /// For a list or struct, the number of cells below it, so that a walk can skip them in one step. For any
+    /// other value, the number of its bytes.
     len: u32,
     label: LabelId,
     kind: Kind,

@@ -113,7 +113,8 @@ impl<'a> Node<'a> {
         (self.kind() == Kind::Text).then(|| text::decode(self.bytes()))
     }
 
-    /// Where the value starts in the asset's decompressed bytes, which [`View::Data`](crate::View::Data) gives.
+    /// Where the value starts in the asset's decompressed bytes, which [`View::Data`](crate::View::Data)
+    /// gives.
     ///
     /// For a value behind a pointer, this is where the value itself lies. Only an absent value, which has no
     /// bytes of its own, gives the offset of the field that would point to it.

@@ -1,5 +1,5 @@
-//! The views: the forms in which an entry is served. Each is one row of [`VIEWS`], from which the mount, `cat`,
-//! `extract` and their flags all take it.
+//! The views: the forms in which an entry is served. Each is one row of [`VIEWS`], from which the mount,
+//! `cat`, `extract` and their flags all take it.
 
 mod path;
 mod set;

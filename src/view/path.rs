@@ -22,8 +22,8 @@ pub struct TreePath<'a> {
     pub group: Option<&'a str>,
     /// The last part of the path, without `suffix`.
     pub name: &'a str,
-    /// The suffix of a view. Parsing leaves it in `name`, because an entry may itself be named `x.json`: only a
-    /// caller who knows the entries can [split](ViewId::split_suffix) it off.
+    /// The suffix of a view. Parsing leaves it in `name`, because an entry may itself be named `x.json`: only
+    /// a caller who knows the entries can [split](ViewId::split_suffix) it off.
     pub suffix: &'static str,
 }
 

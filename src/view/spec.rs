@@ -25,8 +25,8 @@ pub enum Content {
     /// The bytes as the container stores them.
     Stored,
     Decompressed,
-    /// What this function writes to a buffer, which is empty at first. The mount learns the size of such a file by
-    /// writing it once.
+    /// What this function writes to a buffer, which is empty at first. The mount learns the size of such a
+    /// file by writing it once.
     Written(WriteFile),
 }
 

@@ -1,5 +1,5 @@
-//! Looking up a name takes little work, whether or not an asset has it. The work is counted in allocations: each
-//! way of going wrong, such as comparing the name with every other, allocates for every asset.
+//! Looking up a name takes little work, whether or not an asset has it. The work is counted in allocations:
+//! each way of going wrong, such as comparing the name with every other, allocates for every asset.
 
 use assetfs::{ErrorKind, Options};
 

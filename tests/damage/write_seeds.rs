@@ -1,4 +1,5 @@
-//! Writes the samples of the damage tests into a folder for each fuzz target. `scripts/fuzz` starts from them.
+//! Writes the samples of the damage tests into a folder for each fuzz target. `scripts/fuzz` starts from
+//! them.
 #![allow(dead_code)] // It needs only a part of the modules that it shares with the tests.
 
 #[path = "../support/dbpf.rs"]

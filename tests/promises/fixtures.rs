@@ -14,8 +14,8 @@ pub fn golden(name: &str) -> String {
     fs::read_to_string(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display()))
 }
 
-/// A scratch directory that holds every fixture. Commands name them by relative paths, so no output depends on
-/// where it lies.
+/// A scratch directory that holds every fixture. Commands name them by relative paths, so no output depends
+/// on where it lies.
 pub struct Workspace(Scratch);
 
 impl Workspace {
@@ -33,7 +33,8 @@ impl Workspace {
         Self(scratch)
     }
 
-    /// Runs a bash script that stops at its first failure. The C locale fixes the order of `sort` and of globs.
+    /// Runs a bash script that stops at its first failure. The C locale fixes the order of `sort` and of
+    /// globs.
     pub fn shell(&self, script: &str) -> Run {
         self.0.shell(&format!("export LC_ALL=C\n{script}"))
     }

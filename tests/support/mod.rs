@@ -155,8 +155,8 @@ pub struct StandIn {
 }
 
 impl StandIn {
-    /// It is made once and then kept under `target/`. `ASSETFS_FULL_SIZE=1` gives it the game's size, which it
-    /// always has with the real names.
+    /// It is made once and then kept under `target/`. `ASSETFS_FULL_SIZE=1` gives it the game's size, which
+    /// it always has with the real names.
     pub fn new(build: u32, real_names: bool) -> Self {
         let full = real_names || full_size();
         let dir =

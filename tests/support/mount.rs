@@ -37,7 +37,8 @@ impl Scratch {
 }
 
 impl<'a> Mount<'a> {
-    /// Runs `command` with `place` and a `--log` added. Where FUSE is missing, it fails with the program's reason.
+    /// Runs `command` with `place` and a `--log` added. Where FUSE is missing, it fails with the program's
+    /// reason.
     #[track_caller]
     pub fn new(scratch: &'a Scratch, command: &mut Command, place: impl AsRef<Path>) -> Self {
         let log = NamedTempFile::new().unwrap();

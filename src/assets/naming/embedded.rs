@@ -133,7 +133,8 @@ enum TableOrList {
     List,
 }
 
-/// Reads the tables and lists of one source. All of them are in memory at once, so together they have a limit.
+/// Reads the tables and lists of one source. All of them are in memory at once, so together they have a
+/// limit.
 struct SourceReader<'a> {
     source: &'a Source,
     limit: u64,

@@ -1,7 +1,7 @@
 //! The way back from names to ids, for loose assets and for `pack`.
 //!
-//! A name mostly stands for its hash. But a name list may give a name any id, and a file with that name must then
-//! get that id again.
+//! A name mostly stands for its hash. But a name list may give a name any id, and a file with that name must
+//! then get that id again.
 
 use foldhash::{HashMap, HashSet};
 
@@ -65,8 +65,8 @@ impl Assets {
     }
 }
 
-/// Gives each loose asset the ids that the name lists have for the names in its path. Until now it had the hashes
-/// of those names, because a list may itself be a loose asset.
+/// Gives each loose asset the ids that the name lists have for the names in its path. Until now it had the
+/// hashes of those names, because a list may itself be a loose asset.
 pub fn apply_listed_ids(user_lists: &UserLists, embedded: &EmbeddedNames, entries: &mut [SourceEntry]) {
     if !entries.iter().any(SourceEntry::is_loose) {
         return;
@@ -81,7 +81,8 @@ pub fn apply_listed_ids(user_lists: &UserLists, embedded: &EmbeddedNames, entrie
     for source_entry in entries {
         if let Some(SourceName::Loose { group, stem, .. }) = source_entry.name.as_deref()
             && let Address::Key(key) = &mut source_entry.entry.address
-            // If a package has an entry under the hash, the file is meant to override it, whatever a list says.
+            // If a package has an entry under the hash, the file is meant to override it, whatever a list
+            // says.
             && !in_packages.contains(key)
         {
             *key = ids.key(key.type_id, group.as_deref(), Stem(stem));

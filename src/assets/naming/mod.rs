@@ -1,7 +1,7 @@
 //! Finds a name for each type, group and instance. "Names" in `docs/tree.md` gives the rules.
 //!
-//! A package stores only ids. Their names come from the [`embedded`] name tables and name lists of the sources,
-//! from the paths of loose assets, and from the [user's lists](user_lists).
+//! A package stores only ids. Their names come from the [`embedded`] name tables and name lists of the
+//! sources, from the paths of loose assets, and from the [user's lists](user_lists).
 
 mod embedded;
 mod listed_ids;

@@ -61,12 +61,14 @@ impl<'a> Names<'a> {
     }
 
     pub fn of_group<'n>(&'n self, id: u32, from_path: NamesInPath<'n>) -> Cow<'n, str> {
-        // Group 0 is always shown as an id. SporeModder-FX's `reg_file.txt` calls it `animations~`, which would mislead here.
+        // Group 0 is always shown as an id. SporeModder-FX's `reg_file.txt` calls it `animations~`, which
+        // would mislead here.
         if id != 0 {
             if let Some(name) = self.recorded.prefix(id) {
                 return name;
             }
-            // A loose asset may have taken the group of the entry that it overrides, which its path does not name.
+            // A loose asset may have taken the group of the entry that it overrides, which its path does not
+            // name.
             if let Some(name) = from_path.group
                 && group_id(name) == id
             {

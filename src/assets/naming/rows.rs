@@ -46,8 +46,8 @@ struct ParsedRows<'a> {
 
 #[derive(Default)]
 pub struct RecordedNames<'a> {
-    /// All stems side by side. The entries ask for them in another order than that of the rows, and in one string
-    /// they stay in the processor's cache.
+    /// All stems side by side. The entries ask for them in another order than that of the rows, and in one
+    /// string they stay in the processor's cache.
     stems: String,
     /// By type and instance alone, because nobody knows for sure which group the game gives `prefix!Name`.
     by_instance: HashMap<(u32, u64), PackedName>,

@@ -51,7 +51,8 @@ impl UserLists {
         let names_types =
             path.file_name().is_some_and(|name| name.to_string_lossy().to_lowercase().contains("type"));
         if names_types {
-            // SporeModder-FX lists Darkspore's types as `Noun.bin`, because that is what their ids are the hash of.
+            // SporeModder-FX lists Darkspore's types as `Noun.bin`, because that is what their ids are the
+            // hash of.
             names::read(&bytes, |id, name| {
                 types.add_listed(id, text::strip_suffix(name, ".bin").unwrap_or(name))
             });

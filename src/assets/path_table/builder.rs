@@ -11,8 +11,8 @@ use super::{Child, File, Folder, FolderId, PathTable};
 use crate::name::Stem;
 use crate::view::ViewSet;
 
-/// The bytes that every file's name leaves free for its dot, a copy number and a view's suffix, such as `@4000000`
-/// and `.json`.
+/// The bytes that every file's name leaves free for its dot, a copy number and a view's suffix, such as
+/// `@4000000` and `.json`.
 const RESERVED: usize = 16;
 
 /// A longer extension is cut, so that there is room left for the stem.
@@ -84,7 +84,8 @@ impl PathTableBuilder {
                 clashes.push((index, holder));
             }
         }
-        // Each name's numbering goes on where it last stopped. Otherwise many copies would take quadratic time.
+        // Each name's numbering goes on where it last stopped. Otherwise many copies would take quadratic
+        // time.
         let mut last_copies: HashMap<Child, u32> = HashMap::default();
         for (index, holder) in clashes {
             let copy = last_copies.entry(holder).or_insert(1);
@@ -100,7 +101,8 @@ impl PathTableBuilder {
         self.0
     }
 
-    /// Makes each folder appear in the views of its subfolders. A parent has the lower id, so one pass will do.
+    /// Makes each folder appear in the views of its subfolders. A parent has the lower id, so one pass will
+    /// do.
     fn pass_views_upwards(&mut self) {
         let folders = &mut self.0.folders;
         for id in (1..folders.len()).rev() {
@@ -120,7 +122,8 @@ impl PathTableBuilder {
     }
 
     fn register(&mut self, child: Child) {
-        // The map is taken out for a moment, because growing it needs to read the names in the rest of the table.
+        // The map is taken out for a moment, because growing it needs to read the names in the rest of the
+        // table.
         let mut by_name = mem::take(&mut self.0.by_name);
         let hash = |&child: &Child| {
             let (parent, name) = self.0.parent_and_name(child);

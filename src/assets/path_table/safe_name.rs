@@ -19,15 +19,16 @@ impl System {
     }
 }
 
-/// Appends at most `room` bytes of `name` to `out`. It writes `_` for each character that could lead out of the
-/// folder, make it a dot file or control a terminal, and for an empty name.
+/// Appends at most `room` bytes of `name` to `out`. It writes `_` for each character that could lead out of
+/// the folder, make it a dot file or control a terminal, and for an empty name.
 pub fn push_safe(out: &mut String, name: &str, room: usize) {
     push_safe_on(System::THIS, out, name, room);
 }
 
 #[inline]
 fn push_safe_on(system: System, out: &mut String, name: &str, room: usize) {
-    // Nearly every name is plain ASCII. This test has no early exit, so that the compiler can test many bytes at once.
+    // Nearly every name is plain ASCII. This test has no early exit, so that the compiler can test many bytes
+    // at once.
     let is_plain = |byte: u8| (b' '..=b'~').contains(&byte) & !system.is_separator(byte);
     let is_all_plain = name.bytes().fold(true, |all, byte| all & is_plain(byte));
     if name.is_empty() {

@@ -1,10 +1,10 @@
 //! Reads one command, by table and without a branch.
 //!
-//! The kinds of command follow each other in no pattern, so the processor would often mispredict a branch on the
-//! kind. Instead, one formula reads them all, and a table gives its terms for each first byte.
+//! The kinds of command follow each other in no pattern, so the processor would often mispredict a branch on
+//! the kind. Instead, one formula reads them all, and a table gives its terms for each first byte.
 //!
-//! These are the bits of each kind. `L` counts the literals, `C` is the length of the copy less its minimum, and
-//! `D` is the distance less one:
+//! These are the bits of each kind. `L` counts the literals, `C` is the length of the copy less its minimum,
+//! and `D` is the distance less one:
 //!
 //! ```text
 //! short copy   0DDCCCLL DDDDDDDD
@@ -104,7 +104,8 @@ impl Command {
         let low_distance = u32::from_be_bytes(bytes).wrapping_shr(form.distance_shift.into())
             & u32::from(form.distance_mask);
         Self {
-            // The mask changes no length. It tells the compiler that the length is small, for its bounds checks.
+            // The mask changes no length. It tells the compiler that the length is small, for its bounds
+            // checks.
             len: usize::from(form.len & 7),
             literals: usize::from(form.literals | second >> 6 & form.literal_mask),
             copy: usize::from(form.copy) + usize::from(fourth & form.copy_mask),

@@ -1,7 +1,7 @@
 //! Compresses bytes to a RefPack stream.
 //!
-//! As in zlib, hash chains lead to the earlier positions that may start with the same four bytes. Of the first few,
-//! the match that saves most is taken. `command.rs` shows the bits of each command.
+//! As in zlib, hash chains lead to the earlier positions that may start with the same four bytes. Of the
+//! first few, the match that saves most is taken. `command.rs` shows the bits of each command.
 
 use super::{
     BASE_FLAGS, LITERAL_RUN, LONG_COPY, LONG_SIZES, MAGIC, MAX_COPY, MAX_LITERALS, MEDIUM_COPY,
@@ -23,7 +23,8 @@ const INDEXED_TAIL: usize = 4;
 
 const MIN_HASH_SLOTS: usize = 256;
 
-/// A prime near 2^32 divided by the golden ratio. Multiplying by it mixes all bits of a word into the top ones.
+/// A prime near 2^32 divided by the golden ratio. Multiplying by it mixes all bits of a word into the top
+/// ones.
 const HASH_MULTIPLIER: u32 = 0x9E37_79B1;
 
 #[derive(Clone, Copy)]
@@ -72,7 +73,8 @@ impl HashChains {
         before
     }
 
-    /// The match for the bytes at `at` that saves most, among the first of the chain that starts at `candidate`.
+    /// The match for the bytes at `at` that saves most, among the first of the chain that starts at
+    /// `candidate`.
     #[inline]
     fn best_match(&self, data: &[u8], at: usize, mut candidate: u32) -> Option<Match> {
         let wanted = &data[at..data.len().min(at + MAX_COPY)];
@@ -91,8 +93,8 @@ impl HashChains {
     }
 }
 
-/// How many bytes are equal at the start of `a` and `b`. It compares eight at a time: in little-endian words, the
-/// lowest bit that differs lies in the first byte that differs.
+/// How many bytes are equal at the start of `a` and `b`. It compares eight at a time: in little-endian words,
+/// the lowest bit that differs lies in the first byte that differs.
 #[inline]
 fn common_prefix(a: &[u8], b: &[u8]) -> usize {
     let mut len = 0;
@@ -137,7 +139,8 @@ pub fn compress(data: &[u8]) -> Vec<u8> {
     out
 }
 
-/// Writes `literals` in runs of a multiple of four, and returns the up to three that the next command must carry.
+/// Writes `literals` in runs of a multiple of four, and returns the up to three that the next command must
+/// carry.
 fn write_literals<'a>(out: &mut Vec<u8>, literals: &'a [u8]) -> &'a [u8] {
     let (whole, rest) = literals.split_at(literals.len() & !3);
     for run in whole.chunks(MAX_LITERALS) {
@@ -151,7 +154,8 @@ fn write_literals<'a>(out: &mut Vec<u8>, literals: &'a [u8]) -> &'a [u8] {
 fn write_copy(out: &mut Vec<u8>, literals: &[u8], found: Match) {
     let rest = write_literals(out, literals);
     let (carried, distance) = (rest.len(), found.distance - 1);
-    // The cast to `u8` keeps the low eight bits of each number. The higher ones are placed in an earlier byte.
+    // The cast to `u8` keeps the low eight bits of each number. The higher ones are placed in an earlier
+    // byte.
     match found.command_len() {
         2 => {
             let first = distance >> 8 << 5 | (found.len - MIN_SHORT_COPY) << 2 | carried;

@@ -1,8 +1,9 @@
 //! Decompresses a RefPack stream.
 //!
-//! Most literals and copies are a few bytes long, and a move of a fixed size is much faster than one of their exact
-//! length. So the fast loop moves more bytes than a command asks for, and the next command overwrites the excess.
-//! An exact loop takes over near the end of the stream or at a wrong command, and reports all errors.
+//! Most literals and copies are a few bytes long, and a move of a fixed size is much faster than one of their
+//! exact length. So the fast loop moves more bytes than a command asks for, and the next command overwrites
+//! the excess. An exact loop takes over near the end of the stream or at a wrong command, and reports all
+//! errors.
 
 use std::hint::select_unpredictable;
 
@@ -21,7 +22,8 @@ const MAX_RATIO: usize = MAX_COPY / MAX_COMMAND_LEN;
 /// Copies that overlap their output move this many bytes at once, and may write that far past their end.
 const LARGE_MOVE: usize = 32;
 
-/// The fast loop moves this many bytes at once. That covers the literals and the copy of nine commands in ten.
+/// The fast loop moves this many bytes at once. That covers the literals and the copy of nine commands in
+/// ten.
 const SMALL_MOVE: usize = 16;
 
 /// How far past the end of the output a command may write.
@@ -124,8 +126,8 @@ fn decode_fast(bytes: &[u8], at: usize, out: &mut [u8]) -> (usize, usize) {
         // No command is longer than that, but `min` lets the compiler leave out the bounds check.
         let literals = &input[command.len.min(MAX_COMMAND_LEN)..][..SMALL_MOVE];
         out[written..written + SMALL_MOVE].copy_from_slice(literals);
-        // Nearly every command takes the same two moves, whether it needs both or not, because a branch on its
-        // kind would often be mispredicted. For the same reason this is `&` and not `&&`.
+        // Nearly every command takes the same two moves, whether it needs both or not, because a branch on
+        // its kind would often be mispredicted. For the same reason this is `&` and not `&&`.
         if (command.literals <= SMALL_MOVE) & (command.copy <= command.distance.min(SMALL_MOVE)) {
             // A command without a copy moves any bytes, which the next command overwrites.
             let from = select_unpredictable(command.copy == 0, 0, start - command.distance);

@@ -46,8 +46,8 @@ fn in_asset_field<'a>(visit: FieldVisit<'a, '_>) -> Option<Referent<'a>> {
 
 fn in_key_string<'a, 'p>(catalog: &Catalog, visit: FieldVisit<'a, 'p>) -> Option<ReferenceField<'a, 'p>> {
     let written = text::decode(visit.node.bytes());
-    // The string is read as the name of an asset, and not as the field's hashes read it, because the asset that
-    // it names is listed under the hash of that name.
+    // The string is read as the name of an asset, and not as the field's hashes read it, because the asset
+    // that it names is listed under the hash of that name.
     let name = AssetName::parse(&*written);
     if stands_for_no_asset(name) || name.extension.is_empty() {
         return None;
@@ -60,8 +60,8 @@ fn in_key_string<'a, 'p>(catalog: &Catalog, visit: FieldVisit<'a, 'p>) -> Option
 fn in_key_hashes(catalog: &Catalog, visit: FieldVisit<'_, '_>) -> Option<Referent<'static>> {
     let mut words = visit.node.children().map(|word| word.value());
     let (Value::Id(instance), Value::Id(type_word)) = (words.next()?, words.next()?) else { return None };
-    // A key field stores the hash of the bare type, whereas a package lists the asset under that of `Type.bin`.
-    // See "Types" in `docs/catalog.md`, and "Names" in `docs/formats.md`.
+    // A key field stores the hash of the bare type, whereas a package lists the asset under that of
+    // `Type.bin`. See "Types" in `docs/catalog.md`, and "Names" in `docs/formats.md`.
     let format = catalog.formats().iter().find(|format| hash::name(format.name.as_bytes()) == type_word);
     Some(Referent::Ids {
         type_id: format.map_or(type_word, |format| format.type_id),

@@ -99,7 +99,8 @@ impl FieldSpans<'_> {
         }
     }
 
-    /// Adds the bytes of a struct that none of its values has: its gaps, and the field at which the parser stopped.
+    /// Adds the bytes of a struct that none of its values has: its gaps, and the field at which the parser
+    /// stopped.
     fn add_struct(&mut self, id: StructId, node: Node<'_>, path: &str) {
         let catalog = self.decoder.catalog;
         let in_entry = |range: &Range<usize>| node.offset() + range.start..node.offset() + range.end;

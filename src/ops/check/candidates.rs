@@ -17,7 +17,8 @@ const MAX_SIZE_ERROR: usize = 128;
 /// The most bytes by which all offsets from some field on are taken to be wrong.
 const MAX_SHIFT: usize = 16;
 
-/// Every edit of the struct `id` whose effect the data could show. Some may still not [apply](LayoutEdit::apply).
+/// Every edit of the struct `id` whose effect the data could show. Some may still not
+/// [apply](LayoutEdit::apply).
 pub fn edits_of(catalog: &Catalog, id: StructId) -> Vec<LayoutEdit> {
     let def = &catalog[id];
     if def.size > MAX_SIZE || def.fields.len() > MAX_FIELDS {
@@ -45,8 +46,8 @@ struct StructMap<'a> {
     covered_by: Vec<Option<usize>>,
     /// For each field, whether it takes data from the blob.
     has_pointer: Vec<bool>,
-    /// For each field, whether a wrong offset would show. It does for a pointer and for a bool, but a plain number
-    /// reads as well in one place as in another.
+    /// For each field, whether a wrong offset would show. It does for a pointer and for a bool, but a plain
+    /// number reads as well in one place as in another.
     is_offset_detectable: Vec<bool>,
 }
 

@@ -54,8 +54,8 @@ pub fn layouts_of_other_builds(catalog: &Catalog, layout: StructId) -> impl Iter
 impl LayoutEdit {
     pub fn rarity(self) -> Rarity {
         match self.kind {
-            // Few structs have such a size. And it often fits by chance: the blob starts at the end of the root, so a
-            // size that is a few bytes too large only drops the first letters of the first string.
+            // Few structs have such a size. And it often fits by chance: the blob starts at the end of the
+            // root, so a size that is a few bytes too large only drops the first letters of the first string.
             EditKind::Resize { to } if !to.is_multiple_of(ALIGNMENT) => Rarity::Rare,
             EditKind::Move { .. } | EditKind::MoveCount { .. } | EditKind::Resize { .. } => Rarity::Common,
             EditKind::SwapOffsets(..) | EditKind::SwapOrder(..) => Rarity::Uncommon,
@@ -63,8 +63,8 @@ impl LayoutEdit {
         }
     }
 
-    /// Makes the change, and says whether the result is worth testing. If it is not, the catalog may be invalid,
-    /// and nothing must be parsed with it before [`Self::undo`].
+    /// Makes the change, and says whether the result is worth testing. If it is not, the catalog may be
+    /// invalid, and nothing must be parsed with it before [`Self::undo`].
     #[must_use]
     pub fn apply(self, catalog: &mut Catalog) -> bool {
         let old_size = catalog[self.id].size;
@@ -109,8 +109,8 @@ impl LayoutEdit {
         }
     }
 
-    /// Takes the change back. `original` is the struct as it was. Cloning that would be simpler, but the search
-    /// does this for every edit that it tries.
+    /// Takes the change back. `original` is the struct as it was. Cloning that would be simpler, but the
+    /// search does this for every edit that it tries.
     pub fn undo(self, catalog: &mut Catalog, original: &Struct) {
         let def = &mut catalog[self.id];
         match self.kind {

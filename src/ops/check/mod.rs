@@ -1,7 +1,7 @@
 //! Reads every entry, on all cores, and says how well the catalog fits. `docs/mending.md` is the guide.
 //!
-//! [`entry_check`] checks one entry. [`search`] looks for small edits to the catalog that would make the failing
-//! entries fit, and [`findings`] groups all that is wrong into one finding for each cause.
+//! [`entry_check`] checks one entry. [`search`] looks for small edits to the catalog that would make the
+//! failing entries fit, and [`findings`] groups all that is wrong into one finding for each cause.
 
 mod candidates;
 mod entry_check;
@@ -27,8 +27,8 @@ pub struct CheckReport<'a> {
     pub total: Counts,
     /// They are sorted by name. A type has several rows if its sources are read with different layouts.
     pub types: Vec<TypeRow<'a>>,
-    /// Those with failed assets come before those with only doubtful ones. Among each, those with a remedy come
-    /// first, and then the most frequent.
+    /// Those with failed assets come before those with only doubtful ones. Among each, those with a remedy
+    /// come first, and then the most frequent.
     pub findings: Vec<Finding>,
 }
 

@@ -1,15 +1,17 @@
 //! Searches for the mistake in the catalog that keeps assets from fitting.
 //!
-//! A wrong offset seldom stops the parser at once. It makes the parser take the wrong bytes from the blob, and the
-//! parser then stops later, often in another struct. So the search goes by experiment:
+//! A wrong offset seldom stops the parser at once. It makes the parser take the wrong bytes from the blob,
+//! and the parser then stops later, often in another struct. So the search goes by experiment:
 //!
-//! 1. It starts from one *troubled* asset, which does not fit or has an anomaly. It lists small edits of each struct
-//!    that the parser passes through in that asset.
-//! 2. It keeps the edits that make that asset clean, and then those that do well on a few more assets of its type.
-//! 3. It tests these on all assets, and accepts the one that makes the most of them clean and makes none worse.
+//! 1. It starts from one *troubled* asset, which does not fit or has an anomaly. It lists small edits of each
+//!    struct that the parser passes through in that asset.
+//! 2. It keeps the edits that make that asset clean, and then those that do well on a few more assets of its
+//!    type.
+//! 3. It tests these on all assets, and accepts the one that makes the most of them clean and makes none
+//!    worse.
 //!
-//! If at least half of the assets of that type are clean already, an edit must also leave the values of every clean
-//! asset as they are.
+//! If at least half of the assets of that type are clean already, an edit must also leave the values of every
+//! clean asset as they are.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -94,8 +96,8 @@ struct Search<'a> {
 struct Score {
     /// How many of them are clean.
     clean: usize,
-    /// This breaks ties. A bool fits on any zero byte of padding, where it reads as false, so the offset with more
-    /// true bools is the likelier.
+    /// This breaks ties. A bool fits on any zero byte of padding, where it reads as false, so the offset with
+    /// more true bools is the likelier.
     true_bools: usize,
 }
 
@@ -135,7 +137,8 @@ impl Search<'_> {
     fn find_edits(&mut self, layout: StructId, suggestions: &mut Vec<Suggestion>) {
         let mut failed_starts = 0;
         while failed_starts < MAX_FAILED_STARTS {
-            // Each edit that is accepted leaves fewer troubled assets, so the list is made anew, and the loop ends.
+            // Each edit that is accepted leaves fewer troubled assets, so the list is made anew, and the loop
+            // ends.
             let starts = evenly_spaced(&self.troubled(layout), MAX_FAILED_STARTS);
             let Some(&start) = starts.get(failed_starts) else { break };
             match self.find_edit(start) {
@@ -148,8 +151,8 @@ impl Search<'_> {
 
 /// The steps that look at the other build's layout.
 impl Search<'_> {
-    /// A mistake in the right layout can make the wrong build's layout win the vote. So this reads the assets of
-    /// `layout` as `other`, and keeps to that if they are then all clean, at once or after one edit.
+    /// A mistake in the right layout can make the wrong build's layout win the vote. So this reads the assets
+    /// of `layout` as `other`, and keeps to that if they are then all clean, at once or after one edit.
     fn try_other_build(&mut self, layout: StructId, other: StructId) -> Option<Suggestion> {
         if self.troubled(layout).is_empty() {
             return None;
@@ -192,7 +195,8 @@ impl Search<'_> {
         checks
     }
 
-    /// Takes the assets of `checks` out of the search, because they are of the build that has the layout `other`.
+    /// Takes the assets of `checks` out of the search, because they are of the build that has the layout
+    /// `other`.
     fn set_aside(&mut self, layout: StructId, other: StructId, checks: Vec<usize>) -> Option<Suggestion> {
         if checks.is_empty() {
             return None;
@@ -211,7 +215,8 @@ impl Search<'_> {
 impl Search<'_> {
     /// Finds the best of the edits that make `start` clean, and accepts it.
     fn find_edit(&mut self, start: TestAsset) -> Option<Suggestion> {
-        // If most assets of the type are troubled, a clean asset may be so by chance, and its values prove nothing.
+        // If most assets of the type are troubled, a clean asset may be so by chance, and its values prove
+        // nothing.
         let of_type = self.assets_where(|asset| asset.layout == start.layout).len();
         let most_are_troubled = 2 * self.troubled(start.layout).len() > of_type;
         for asset in &mut self.assets {
@@ -278,7 +283,8 @@ impl Search<'_> {
         self.rank_edits(edits, assets, clean_now + 1)
     }
 
-    /// Those of `edits` that make none of `assets` worse and under which `min_clean` of them are clean, best first.
+    /// Those of `edits` that make none of `assets` worse and under which `min_clean` of them are clean, best
+    /// first.
     fn rank_edits(
         &mut self,
         mut edits: Vec<LayoutEdit>,
@@ -333,7 +339,8 @@ impl Search<'_> {
 
     /// Tests `edits` in turn on every asset, and returns the one that makes the most clean and none worse.
     ///
-    /// Each such test is costly. So the assets on which one edit fails are used to weed out the remaining edits.
+    /// Each such test is costly. So the assets on which one edit fails are used to weed out the remaining
+    /// edits.
     fn best_on_all_assets(&mut self, mut edits: Vec<LayoutEdit>) -> Option<TestedEdit> {
         let (mut best, mut best_gain) = (None, 0);
         while !edits.is_empty() {
@@ -343,7 +350,8 @@ impl Search<'_> {
             let outcomes = || self.assets.iter().copied().zip(tested.fits.iter().copied());
 
             if let Some((made_worse, _)) = outcomes().find(|(asset, fit)| *fit < asset.fit) {
-                // The other edits are likely to harm the same asset, so only those under which it is clean go on.
+                // The other edits are likely to harm the same asset, so only those under which it is clean go
+                // on.
                 edits = self.rank_edits(edits, &[made_worse], 1);
                 continue;
             }
@@ -414,7 +422,8 @@ impl Search<'_> {
         self.assets_where(|asset| asset.layout == layout && !asset.is_clean())
     }
 
-    /// The checks of the assets that are troubled now, but are clean by `new_fits`, which has one for each asset.
+    /// The checks of the assets that are troubled now, but are clean by `new_fits`, which has one for each
+    /// asset.
     fn newly_clean(&self, new_fits: impl Iterator<Item = Fit>) -> Vec<usize> {
         let outcomes = self.assets.iter().zip(new_fits);
         outcomes
@@ -433,7 +442,8 @@ impl Search<'_> {
         self.checks[asset.check].asset.data().ok()
     }
 
-    /// Tests `asset` under the catalog `edited`. It counts as a misfit if it must keep its values and does not.
+    /// Tests `asset` under the catalog `edited`. It counts as a misfit if it must keep its values and does
+    /// not.
     fn test(&self, edited: &Catalog, asset: &TestAsset, data: &[u8]) -> TestResult {
         let mut result = test_asset::test(edited, asset.layout, data);
         if asset.must_keep_values

@@ -79,8 +79,8 @@ impl<'a> DiffReport<'a> {
         self
     }
 
-    /// What changed from the old to the new version of an asset. If one cannot be read, this records why and gives
-    /// no changes.
+    /// What changed from the old to the new version of an asset. If one cannot be read, this records why and
+    /// gives no changes.
     fn changes(&mut self, sides: [Asset<'_>; 2]) -> Vec<Change> {
         if are_stored_alike(sides) {
             return Vec::new();

@@ -17,7 +17,8 @@ pub enum Pair<'a> {
 /// because it may be that only one side knows the name.
 pub fn pairs<'a>(old: &'a Assets, new: &'a Assets, selection: &Selection) -> Vec<Pair<'a>> {
     let mut pairs = match (single_loose_asset(old), single_loose_asset(new)) {
-        // A user who names two files wants them compared, whatever they are called. Git's temporary files are such.
+        // A user who names two files wants them compared, whatever they are called. Git's temporary files are
+        // such.
         (Some(old), Some(new)) if old.key().type_id == new.key().type_id => vec![Pair::Both(old, new)],
         _ => pair_by_id(old, new),
     };

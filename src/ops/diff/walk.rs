@@ -93,7 +93,8 @@ impl<'a> Walk<'a, '_> {
         }
     }
 
-    /// Reports two ranges if their bytes differ. If they have one length, it reports only the part that differs.
+    /// Reports two ranges if their bytes differ. If they have one length, it reports only the part that
+    /// differs.
     fn compare_bytes(&mut self, what: HiddenKind, mut ranges: [Range<usize>; 2]) {
         let (old, new) = (&self.data[0][ranges[0].clone()], &self.data[1][ranges[1].clone()]);
         if old == new {

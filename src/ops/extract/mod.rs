@@ -52,7 +52,8 @@ pub struct WriteError {
     source: io::Error,
 }
 
-/// Why one file was not extracted. An asset that cannot be read harms no other, but a full disk harms them all.
+/// Why one file was not extracted. An asset that cannot be read harms no other, but a full disk harms them
+/// all.
 enum FileError {
     Read(Error),
     Write(io::Error),

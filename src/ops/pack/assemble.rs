@@ -9,7 +9,8 @@ use crate::dbpf::{Body, Compression};
 use crate::error::Error;
 use crate::name::Key;
 
-/// The entries of the output: those of the base in their order, edited or as they are stored, and then the new ones.
+/// The entries of the output: those of the base in their order, edited or as they are stored, and then the
+/// new ones.
 pub fn bodies<'a>(
     base: &'a BasePackage,
     changes: Vec<ChangedEntry<'a>>,
@@ -31,8 +32,8 @@ pub fn bodies<'a>(
     let mut bodies = Vec::new();
     for (slot, record) in package.records.iter().enumerate() {
         let must_copy = if changed_keys.contains(&record.key) {
-            // A mod overrides every entry of a key, so it must carry the unchanged ones too. But a record that
-            // deletes the key would contradict the entry that is now written.
+            // A mod overrides every entry of a key, so it must carry the unchanged ones too. But a record
+            // that deletes the key would contradict the entry that is now written.
             record.compression != Compression::Deleted
         } else {
             !only_changed

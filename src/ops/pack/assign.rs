@@ -67,8 +67,8 @@ pub fn assign<'a>(
     }
     require_layouts(&assets, options.folder)?;
     assigner.give_copies_their_keys(&mut assets);
-    // A copy is known by its place in the index, so it must come after its original and after lower copies. The
-    // sort is stable, so all other files stay in path order.
+    // A copy is known by its place in the index, so it must come after its original and after lower copies.
+    // The sort is stable, so all other files stay in path order.
     assets.sort_by_key(|file| file.copy);
     Ok(without_duplicates(assets, notes))
 }
@@ -128,7 +128,8 @@ struct Assigner<'a> {
 
 impl<'a> Assigner<'a> {
     fn new(base: &'a Assets, files: &[InputFile], build: Option<Build>) -> Self {
-        // A name list in the folder counts like the base's own. One that cannot be read is reported when it is packed.
+        // A name list in the folder counts like the base's own. One that cannot be read is reported when it
+        // is packed.
         let lists = files.iter().filter(|file| file.name.as_ref().is_some_and(LooseName::is_name_list));
         let listed_ids = base.listed_ids(lists.filter_map(|file| fs::read(&file.path).ok()));
         let first_of = |format: &Format| base.iter().find(|asset| asset.key().type_id == format.type_id);
@@ -196,7 +197,8 @@ impl<'a> Assigner<'a> {
         Assignment::Asset(AssetFile { format, layout, ..file })
     }
 
-    /// Whether a new file whose type has no format is an entry all the same, and not something like `notes.txt`.
+    /// Whether a new file whose type has no format is an entry all the same, and not something like
+    /// `notes.txt`.
     fn is_meant_as_entry(&self, path: &Path, name: &LooseName) -> bool {
         let folder = path.parent().and_then(Path::file_name).unwrap_or_default();
         let is_in_type_folder =
@@ -205,7 +207,8 @@ impl<'a> Assigner<'a> {
         is_in_type_folder || has_decoder || hash::is_hex_id(&name.extension)
     }
 
-    /// The entry that the tree of the base shows under this name. If no group is given, that is the flat tree.
+    /// The entry that the tree of the base shows under this name. If no group is given, that is the flat
+    /// tree.
     fn in_base_by_path(&self, name: &LooseName) -> Option<Asset<'a>> {
         let file_name = name.asset_name().to_string();
         let (type_folder, group) = (Some(&*name.extension), name.group.as_deref());

@@ -66,7 +66,8 @@ impl<'a> Compiler<'a> {
         (compiled, notes)
     }
 
-    /// Bytes are packed as they are even if they do not fit their format, because the catalog may be what is wrong.
+    /// Bytes are packed as they are even if they do not fit their format, because the catalog may be what is
+    /// wrong.
     fn compile_bytes(&self, file: &AssetFile<'_>, mut data: Vec<u8>, notes: &mut Notes) -> Compiled {
         if file.name.may_be_compressed {
             if let Some(old) = file.replaces
@@ -147,8 +148,8 @@ impl<'a> Compiler<'a> {
         if is_changed { Compiled::Changed(encoded.data) } else { Compiled::Unchanged }
     }
 
-    /// A warning for each reference that leads nowhere. A name that the `old` version had too gets none, because
-    /// the user did not cause that.
+    /// A warning for each reference that leads nowhere. A name that the `old` version had too gets none,
+    /// because the user did not cause that.
     fn missing_references(
         &self,
         layout: StructId,
@@ -197,8 +198,8 @@ impl<'a> Compiler<'a> {
     }
 }
 
-/// The base's version of an asset, from which the encoder takes the hidden bytes. If that cannot be read whole,
-/// the file at `path` gets a warning.
+/// The base's version of an asset, from which the encoder takes the hidden bytes. If that cannot be read
+/// whole, the file at `path` gets a warning.
 fn old_document(asset: Asset<'_>, path: &Path, notes: &mut Notes) -> Option<Document> {
     let error = match asset.decode() {
         Ok(document) => match asset.check_fit(&document) {

@@ -17,8 +17,8 @@ pub struct InputFile {
     pub syntax: Option<Syntax>,
 }
 
-/// Each file below `folder`, in path order. Dot files and JSON Schemas are left out, because they are there for
-/// the user's editor.
+/// Each file below `folder`, in path order. Dot files and JSON Schemas are left out, because they are there
+/// for the user's editor.
 pub fn find(folder: &Path, notes: &mut Notes) -> Result<Vec<InputFile>, Error> {
     // The names of the folders above this one say whether it is part of an extracted tree.
     let real_folder = fs::canonicalize(folder).map_err(|error| Error::io(error, folder))?;

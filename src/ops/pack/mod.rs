@@ -1,8 +1,8 @@
 //! Makes a package of edited assets. `docs/editing.md` describes it for users.
 //!
-//! [`files`] finds what a folder holds. [`assign`] decides which entry each file is, and [`compile`] gives it its
-//! bytes. [`name_table`] adds the names of new assets, [`assemble`] joins all that with the base, and [`output`]
-//! puts the package on disk.
+//! [`files`] finds what a folder holds. [`assign`] decides which entry each file is, and [`compile`] gives it
+//! its bytes. [`name_table`] adds the names of new assets, [`assemble`] joins all that with the base, and
+//! [`output`] puts the package on disk.
 
 mod additions;
 mod assemble;
@@ -95,7 +95,8 @@ pub struct Packed<'a> {
     pub is_zero_filled: bool,
 }
 
-/// Reads the files of the folder, on all cores. After each, it calls `on_progress` with the number of all files.
+/// Reads the files of the folder, on all cores. After each, it calls `on_progress` with the number of all
+/// files.
 pub fn pack<'a>(
     base: &'a BasePackage,
     options: &PackOptions<'_>,

@@ -1,4 +1,5 @@
-//! Gives each new asset a row in the name table. Without one, its name would be lost, and only its id would remain.
+//! Gives each new asset a row in the name table. Without one, its name would be lost, and only its id would
+//! remain.
 
 use std::path::Path;
 
@@ -116,8 +117,8 @@ fn new_rows(types: &TypeTable, old_table: &Document, new_assets: &[&AssetFile<'_
         let extension = file.format.map_or(&file.name.extension, |format| &format.name);
         let name = AssetName { stem: file.name.stem(), extension }.to_string();
         if known_names.insert(name.to_ascii_lowercase()) {
-            // How the game makes these two is not known for sure, so they follow another row of the same type. See
-            // "The name catalog" in `docs/editing.md`.
+            // How the game makes these two is not known for sure, so they follow another row of the same
+            // type. See "The name catalog" in `docs/editing.md`.
             let same_type = first_of_type.get(&file.key.type_id).copied();
             rows.push(json!({
                 "assetNameWType": name,
@@ -132,7 +133,8 @@ fn new_rows(types: &TypeTable, old_table: &Document, new_assets: &[&AssetFile<'_
 
 /// The bytes of `old_table` with `rows` at its end, or why there are none.
 ///
-/// The table is edited as a user would edit it, through JSON, so that only the catalog needs to know its layout.
+/// The table is edited as a user would edit it, through JSON, so that only the catalog needs to know its
+/// layout.
 fn with_rows(catalog: &Catalog, old_table: &Document, rows: Vec<Value>) -> Result<Vec<u8>, String> {
     if let Some(misfit) = old_table.misfit() {
         return Err(misfit.to_string());

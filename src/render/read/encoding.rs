@@ -15,8 +15,8 @@ pub struct DecodedFile<'a> {
     pub warning: Option<String>,
 }
 
-/// Reads XML in the encoding that it declares, and any other file as [`text::decode_file`] does. The error says
-/// why the bytes are not in the declared encoding.
+/// Reads XML in the encoding that it declares, and any other file as [`text::decode_file`] does. The error
+/// says why the bytes are not in the declared encoding.
 pub fn decode(file: &[u8], syntax: Syntax) -> Result<DecodedFile<'_>, String> {
     let declared = if syntax == Syntax::Xml { declared_encoding(file) } else { None };
     let Some(encoding) = declared else {
@@ -41,8 +41,8 @@ pub fn decode(file: &[u8], syntax: Syntax) -> Result<DecodedFile<'_>, String> {
 
 /// The encoding in the XML declaration, unless that is a form of Unicode.
 ///
-/// Those need no declaration, and theirs is often wrong: every rendering declares UTF-8, whatever an editor saves it
-/// as, and .NET declares UTF-16 in text that it goes on to save as UTF-8.
+/// Those need no declaration, and theirs is often wrong: every rendering declares UTF-8, whatever an editor
+/// saves it as, and .NET declares UTF-16 in text that it goes on to save as UTF-8.
 fn declared_encoding(file: &[u8]) -> Option<&'static Encoding> {
     // An editor that adds a byte-order mark leaves the declaration as it was, so the mark decides.
     if Encoding::for_bom(file).is_some() {

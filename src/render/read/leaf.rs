@@ -143,7 +143,8 @@ impl<'a> DocumentReader<'a> {
             None => text::encode(written),
             Some(None) => return self.mistake(item, "its hex attribute must be pairs of hex digits"),
             Some(Some(bytes)) => {
-                // If the text is not what the renderer wrote for these bytes, the user has edited one of them.
+                // If the text is not what the renderer wrote for these bytes, the user has edited one of
+                // them.
                 if !written.is_empty()
                     && text::decode(&bytes).replace(is_illegal_in_xml, "\u{FFFD}") != written
                 {

@@ -1,8 +1,8 @@
 //! Reads JSON and XML, as editors save them, back into a document.
 //! "What a file may look like" in `docs/editing.md` says what is accepted.
 //!
-//! Either syntax fills an untyped [`SyntaxTree`]. One pass over the catalog then gives each value its type, and
-//! collects every mistake on its way.
+//! Either syntax fills an untyped [`SyntaxTree`]. One pass over the catalog then gives each value its type,
+//! and collects every mistake on its way.
 
 mod encoding;
 mod json;

@@ -26,7 +26,8 @@ const STRING_PIECES: [&[u8]; 14] = [
     "\u{FFFE}\u{85}\u{2028}".as_bytes(),
 ];
 
-/// Words at the edges of their types. As floats, the last four are -0, infinity, the largest and a signalling NaN.
+/// Words at the edges of their types. As floats, the last four are -0, infinity, the largest and a signalling
+/// NaN.
 const EDGE_WORDS: [u32; 8] = [0, 1, 2, u32::MAX, 0x8000_0000, 0x7F80_0000, 0x7F7F_FFFF, 0x7FA0_0001];
 
 /// Writes an asset without the encoder: random bytes, in which only pointers and counts are put right.

@@ -1,5 +1,5 @@
-//! Parses XML into a syntax tree. Only XML's own five entities and character references are resolved: a doctype
-//! is skipped unread, and any entity that it might define is an error.
+//! Parses XML into a syntax tree. Only XML's own five entities and character references are resolved: a
+//! doctype is skipped unread, and any entity that it might define is an error.
 
 use std::error::Error;
 use std::fmt::Display;

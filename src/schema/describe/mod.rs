@@ -50,8 +50,8 @@ impl Catalog {
         Err(format!("there is no struct or enum {name}{hint}"))
     }
 
-    /// The layouts that the JSON Schema of a struct admits. A root that has the name of its format stands for the
-    /// layouts of all builds.
+    /// The layouts that the JSON Schema of a struct admits. A root that has the name of its format stands for
+    /// the layouts of all builds.
     pub fn json_schema_layouts(&self, id: StructId) -> Vec<StructId> {
         match self.format_named(&self[id].name) {
             Some(format) if format.layouts.contains(&id) => format.layouts.clone(),
