@@ -193,9 +193,14 @@ class Bench:
         each = partial(self.memory_for_each_entry, large)
         yield Memory("memory of the mount for each entry", each, "bytes", under=400)
 
+    def build(self) -> str:
+        """Return the build of the game that the package is of, by a type whose layout differs."""
+        report = json.loads(output(self.assetfs, "check", self.package, "--json", "--type", "LootPrefix"))
+        return "103" if any(row["layout"].endswith("_v103") for row in report["types"]) else "127"
+
     def pack(self) -> Cases:
         baseline = Baseline("`extract`", partial(self.extracting, self.package, "json"))
-        for flag, value in (("--base", str(self.package)), ("--build", "127")):
+        for flag, value in (("--base", str(self.package)), ("--build", self.build())):
             ours = partial(self.writing, self.assetfs, "pack", self.extracted("json"), flag, value, "-o")
             yield Timed(f"`pack {flag}` of all JSON", ours, baseline, at_most=5)
 
