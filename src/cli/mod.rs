@@ -66,6 +66,8 @@ enum Command {
 /// The `assetfs` program.
 pub fn main() -> ExitCode {
     #[cfg(feature = "fuse")]
+    crate::fs::heap::reuse_freed_memory();
+    #[cfg(feature = "fuse")]
     let command = fstab::parse(std::env::args_os().collect());
     #[cfg(not(feature = "fuse"))]
     let command = Ok(Cli::parse().command);

@@ -84,8 +84,11 @@ impl HiddenRun<'_> {
 
 /// All hidden bytes of one document.
 pub struct HiddenBytes<'a> {
-    /// Each run with the [index](Node::index) of its value, in the order of those.
-    runs: Vec<(usize, HiddenRun<'a>)>,
+    /// They are in the order of their values.
+    runs: Vec<HiddenRun<'a>>,
+    /// By the [index](Node::index) of each value, where its runs end in `runs`. They start where those of the
+    /// value before it end. The values after the last one that has a run are left out.
+    run_ends: Vec<u32>,
     /// The bytes at the end of the entry that belong to no value.
     pub tail: Range<usize>,
 }
@@ -93,27 +96,32 @@ pub struct HiddenBytes<'a> {
 impl<'a> HiddenBytes<'a> {
     /// It has no runs yet. Its tail is what the decoder of `document` did not read.
     pub fn new(document: &Document) -> Self {
-        let len = document.data().len();
-        Self { runs: Vec::new(), tail: document.misfit().map_or(len, |misfit| misfit.offset)..len }
+        let (len, values) = (document.data().len(), document.values().len());
+        let tail = document.misfit().map_or(len, |misfit| misfit.offset)..len;
+        Self { runs: Vec::new(), run_ends: Vec::with_capacity(values), tail }
     }
 
     /// A decoder must add the runs of its values in depth-first order.
     pub fn add(&mut self, value: Node<'_>, run: HiddenRun<'a>) {
-        debug_assert!(self.runs.last().is_none_or(|&(last, _)| last <= value.index()));
-        self.runs.push((value.index(), run));
+        let index = value.index();
+        assert!(index + 1 >= self.run_ends.len(), "hidden bytes were added out of order");
+        self.run_ends.resize(index + 1, self.runs.len() as u32);
+        self.runs.push(run);
+        self.run_ends[index] += 1;
     }
 
-    fn runs_of(&self, value: Node<'_>) -> impl Iterator<Item = &HiddenRun<'a>> {
+    fn runs_of(&self, value: Node<'_>) -> &[HiddenRun<'a>] {
         let index = value.index();
-        let first = self.runs.partition_point(|&(other, _)| other < index);
-        self.runs[first..].iter().take_while(move |&&(other, _)| other == index).map(|(_, run)| run)
+        let Some(&end) = self.run_ends.get(index) else { return &[] };
+        let start = if index == 0 { 0 } else { self.run_ends[index - 1] };
+        &self.runs[start as usize..end as usize]
     }
 
     /// The ranges to compare for two versions of a value. Each array holds the old side and then the new.
     pub fn counterparts(sides: &[Self; 2], values: [Node<'_>; 2]) -> Vec<(HiddenKind, [Range<usize>; 2])> {
         let mut counterparts = Vec::new();
         for new in sides[1].runs_of(values[1]) {
-            let mut old_runs = sides[0].runs_of(values[0]);
+            let mut old_runs = sides[0].runs_of(values[0]).iter();
             if let Some(found) = old_runs.find_map(|old| HiddenRun::ranges_to_compare(old, new)) {
                 counterparts.push(found);
             }

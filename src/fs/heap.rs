@@ -1,5 +1,14 @@
-//! Tunes glibc's allocator for a daemon, so that its memory stays near the size of the cache. With any other
-//! allocator, these functions do nothing. The settings are described in `mallopt(3)`.
+//! Tunes glibc's allocator. With any other allocator, these functions do nothing. The settings are described
+//! in `mallopt(3)`.
+
+/// Makes the allocator keep the memory that is freed, and use it again. By default it gives each large block
+/// back to the kernel, and the next one then costs a page fault for every 4 KiB.
+///
+/// Call this before any thread is started.
+pub fn reuse_freed_memory() {
+    #[cfg(target_env = "gnu")]
+    glibc::reuse_freed_memory();
+}
 
 /// Makes all threads share one arena. With one arena each, every arena grows to hold most of the cache at
 /// some time.
@@ -10,7 +19,8 @@ pub fn share_one_arena() {
     glibc::set(nix::libc::M_ARENA_MAX, 1);
 }
 
-/// Gives back the memory that opening the sources needed, and from now on gives back what the cache evicts.
+/// Keeps the memory of a daemon near the size of its cache. It gives back the memory that opening the sources
+/// needed, and from now on gives back what the cache evicts.
 pub fn release_unused() {
     #[cfg(target_env = "gnu")]
     glibc::release_unused();
@@ -26,6 +36,11 @@ mod glibc {
     pub fn set(option: c_int, value: c_int) {
         // SAFETY: `mallopt` takes two integers, and no other thread is allocating.
         unsafe { libc::mallopt(option, value) };
+    }
+
+    pub fn reuse_freed_memory() {
+        set(M_MMAP_THRESHOLD, 5 * MIB);
+        set(M_TRIM_THRESHOLD, 32 * MIB);
     }
 
     pub fn release_unused() {

@@ -86,7 +86,7 @@ impl Document {
     }
 
     /// Every value, in depth-first order.
-    pub(crate) fn values(&self) -> impl Iterator<Item = Node<'_>> {
+    pub(crate) fn values(&self) -> impl ExactSizeIterator<Item = Node<'_>> {
         (0..self.cells.len()).map(|index| Node::new(self, &self.cells[index..]))
     }
 

@@ -156,6 +156,12 @@ impl<'a> Node<'a> {
         path
     }
 
+    #[inline]
+    pub(crate) fn has_name_of(self, other: Node<'_>) -> bool {
+        // Documents of one catalog share their labels, which spares comparing the text.
+        std::ptr::eq(self.label(), other.label()) || self.name() == other.name()
+    }
+
     /// The step to `child`, which is at `position` among this value's children.
     pub(crate) fn step_to(self, position: usize, child: Self) -> Step<'a> {
         if self.kind() == Kind::List { Step::Index(position) } else { Step::Field(child.name()) }

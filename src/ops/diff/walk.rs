@@ -34,7 +34,9 @@ impl<'a> Walk<'a, '_> {
             (Kind::List, Kind::List) => self.compare_elements([old, new]),
             (Kind::Struct, Kind::Struct) | (Kind::Ids, Kind::Ids) => self.compare_fields([old, new]),
             _ if old.is_leaf() && new.is_leaf() && align::same_leaf(old, new) => {
-                self.compare_bytes(HiddenKind::Encoding, [old.range(), new.range()]);
+                if old.bytes() != new.bytes() {
+                    self.compare_bytes(HiddenKind::Encoding, [old.range(), new.range()]);
+                }
             }
             _ => {
                 self.add_changed(old, new);
@@ -57,12 +59,23 @@ impl<'a> Walk<'a, '_> {
         }
     }
 
-    /// Fields are paired by name, because the two sides may have the layouts of two builds.
-    fn compare_fields(&mut self, [old_struct, new_struct]: [Node<'a>; 2]) {
-        let mut unpaired: VecDeque<_> = old_struct.children().collect();
-        for new in new_struct.children() {
+    fn compare_fields(&mut self, structs: [Node<'a>; 2]) {
+        let [mut old_fields, mut new_fields] = structs.map(|parent| parent.children().peekable());
+        // Nearly always both sides have the same fields in the same order, and this loop compares them all.
+        while let Some(&new) = new_fields.peek()
+            && let Some(old) = old_fields.next_if(|old| old.has_name_of(new))
+        {
             self.path.push(Step::Field(new.name()));
-            let position = unpaired.iter().position(|old| old.name() == new.name());
+            self.compare_values([old, new]);
+            self.path.pop();
+            new_fields.next();
+        }
+
+        // The two sides may have the layouts of two builds, so the remaining fields are paired by name.
+        let mut unpaired: VecDeque<_> = old_fields.collect();
+        for new in new_fields {
+            self.path.push(Step::Field(new.name()));
+            let position = unpaired.iter().position(|old| old.has_name_of(new));
             match position.and_then(|position| unpaired.remove(position)) {
                 Some(old) => self.compare_values([old, new]),
                 None => self.add_inserted(new),

@@ -140,8 +140,8 @@ impl<'a> Compiler<'a> {
         notes.warnings.extend(rendering.warnings.into_iter().map(|warning| Note::at(path, warning)));
         for element in encoded.unpaired {
             let warning = format!(
-                "{element} of the base pairs with no element here, so the bytes that its fields do not cover are \
-                 dropped; to keep them, move an element and edit it in separate runs"
+                "{element} of the base pairs with no element here, so the bytes that its fields do not cover \
+                 are dropped; to keep them, move an element and edit it in separate runs"
             );
             notes.warn(path, warning);
         }
