@@ -129,7 +129,7 @@ fn what_cannot_be_parsed_is_compared_as_bytes() {
 #[test]
 fn json_has_every_status_and_repeated_keys_pair_in_order() {
     let entry = |name, ability| Entry::new(name, phase(ability));
-    let names = Entry::catalog(&["a.Phase", "b.Phase", "c.Phase"]);
+    let names = Entry::name_table(&["a.Phase", "b.Phase", "c.Phase"]);
     let old = package(&[names.clone(), entry("a.Phase", "x"), entry("a.Phase", "y"), entry("b.Phase", "x")]);
     let new = package(&[names, entry("a.Phase", "x"), entry("a.Phase", "z"), entry("c.Phase", "x")]);
     let change = json!({"kind": "value", "path": "gambit[0].ability", "old": "\"y\"", "new": "\"z\""});

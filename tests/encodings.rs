@@ -55,9 +55,13 @@ fn a_byte_order_mark_goes_before_the_declaration() {
 
 #[test]
 fn xml_that_may_not_be_in_its_declared_encoding_is_named() {
-    let (ability, warnings) = pack_xml("é", "windows-1252", UTF_8);
-    assert_eq!(ability, "Ã©");
-    assert!(warnings[0].contains("A.Phase.xml:1: read as windows-1252, as it declares"), "{warnings:?}");
+    for (declared, read_as, text) in
+        [("windows-1251", "windows-1251", "Г©"), ("ISO-8859-1", "UTF-8", "é"), ("us-ascii", "UTF-8", "é")]
+    {
+        let (ability, warnings) = pack_xml("é", declared, UTF_8);
+        assert_eq!(ability, text);
+        assert!(warnings[0].contains(&format!("A.Phase.xml:1: read as {read_as}, ")), "{warnings:?}");
+    }
 
     let (scratch, xml) = edited("xml", "é");
     scratch.write("edits/A.Phase.xml", WINDOWS_1252.encode(&declaring("Shift_JIS", &xml)).0);

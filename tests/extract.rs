@@ -83,7 +83,7 @@ fn a_bad_entry_is_reported_and_harms_no_other() {
         Entry { size: 5, ..Entry::new("Lying.Phase", phase("Zap")).refpack() },
         Entry::new("Short.Phase", &phase("Zap")[..70]),
         Entry::new("Good.Phase", phase("Zap")),
-        Entry::catalog(&["Lying.Phase", "Short.Phase", "Good.Phase"]),
+        Entry::name_table(&["Lying.Phase", "Short.Phase", "Good.Phase"]),
     ];
     scratch.write("a.package", package(&entries));
     let run = scratch.run("extract a.package -o out --flat --type Phase --as json --as text").exits(1);

@@ -43,7 +43,7 @@ fn an_asset_is_walked_or_fills_a_struct() {
 fn nothing_doubtful_comes_back_as_a_value() {
     let short = Entry::new("Short.Phase", &phase("Zap")[..70]);
     let lying = Entry { size: 5, ..Entry::new("Lying.Phase", phase("Zap")).refpack() };
-    let names = Entry::catalog(&["Short.Phase", "Lying.Phase", "Good.Phase", "Other.Thing"]);
+    let names = Entry::name_table(&["Short.Phase", "Lying.Phase", "Good.Phase", "Other.Thing"]);
     let assets = open(package(&[
         short,
         lying,
@@ -92,7 +92,7 @@ fn a_unity_object_fills_a_struct() {
 #[test]
 fn an_error_gives_its_file_entry_field_and_offset() {
     let lying = Entry { size: 5, ..Entry::new("Lying.Phase", phase("Zap")).refpack() };
-    let names = Entry::catalog(&["Short.Phase", "Lying.Phase"]);
+    let names = Entry::name_table(&["Short.Phase", "Lying.Phase"]);
     let assets = open(package(&[Entry::new("Short.Phase", &phase("Zap")[..70]), lying, names]));
     let error = |name| assets.get(name).and_then(|asset| asset.document()).unwrap_err();
 

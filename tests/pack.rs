@@ -83,7 +83,7 @@ fn edited_assets_keep_their_key_and_row_and_new_ones_join_the_catalog() {
         Entry::new("level!A.Phase", phase("Old")),
         Entry::new("Unnamed.Phase", phase("Old")).in_group(7),
         Entry::new("Z.Phase", phase("Untouched")).zlib(),
-        Entry::catalog(&["_generated/level!A.phase", "Z.Phase"]),
+        Entry::name_table(&["_generated/level!A.phase", "Z.Phase"]),
     ]);
     for name in ["level!a", "Unnamed", "New"] {
         scratch.write(format!("edits/{name}.Phase.json"), phase_json("Zap"));
@@ -142,7 +142,7 @@ fn one_edited_field_is_one_line_of_diff() {
 fn twins_of_one_key_stay_together_and_a_deleted_key_can_return() {
     let [first, second] = ["One", "Two"].map(|ability| Entry::new("A.Phase", phase(ability)));
     let gone = Entry::new("Gone.Phase", []).deleted();
-    let scratch = Scratch::with_base(&[first, second, gone, Entry::catalog(&["A.Phase", "Gone.Phase"])]);
+    let scratch = Scratch::with_base(&[first, second, gone, Entry::name_table(&["A.Phase", "Gone.Phase"])]);
     scratch.write("edits/A@2.Phase.json", phase_json("Zap"));
     scratch.write("edits/A@3.Phase.json", phase_json("Three"));
     scratch.write("edits/Gone.Phase.json", phase_json("Back"));
@@ -338,7 +338,7 @@ fn likely_slips_are_pointed_out() {
     let scratch = Scratch::new();
     let names = ["Warden.Phase", "Full.Phase", "Moved.Phase"];
     let mut entries = names.map(|name| Entry::new(name, phase("Zap"))).to_vec();
-    entries.push(Entry::catalog(&names));
+    entries.push(Entry::name_table(&names));
     scratch.write("base.package", Form::New { major: 2, flags: 0 }.package(&entries));
     scratch.write("edits/Full.Phase.json", "null");
     for name in ["A/Wardne", "Phase/0x00000007/Moved", "Z1", "Z2", "Z3", "Z4", "Z5"] {

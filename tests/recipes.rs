@@ -128,6 +128,8 @@ fn a_decoder_a_view_and_a_kind_of_archive_each_take_one_file_and_one_row() {
     run("extract game -o out --as hex --as ninth --registry .").ok();
     assert_eq!(scratch.read("out/ninth/point/0x00000000/c.point.hex"), "05\n");
     assert_eq!(run("check game --json").exits(1).json()["total"]["exact"], 2);
+    scratch.write("folder/cut.lines", "LIN");
+    run("ls folder").exits(2).says("cut.lines: not a package");
     assert!(run("explain loose/a.point").ok().contains("y = 9"));
     let changes =
         "changed a.point\n  x: bytes that no field covers differ: 1 byte at offset 0x1\n  y: 2 -> 9\n";

@@ -21,7 +21,7 @@ fn ring() -> Scratch {
     ];
     let mut entries =
         links.map(|(name, ability)| Entry::new(&format!("{name}.Phase"), phase(ability))).to_vec();
-    entries.push(Entry::catalog(&["A.Phase", "B.Phase", "Lost.Phase", "Model.Phase"]));
+    entries.push(Entry::name_table(&["A.Phase", "B.Phase", "Lost.Phase", "Model.Phase"]));
     scratch.write("a.package", package(&entries));
     scratch
 }

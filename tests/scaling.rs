@@ -129,7 +129,7 @@ fn many_sources_with_catalogs_and_name_lists() {
         let sources: Vec<_> = (0..count / 4).map(|number| number.to_string()).collect();
         for source in &sources {
             let (in_catalog, in_list) = (format!("A{source}.Phase"), format!("B{source}"));
-            let tables = [Entry::catalog(&[&in_catalog]), Entry::name_list(&in_list)];
+            let tables = [Entry::name_table(&[&in_catalog]), Entry::name_list(&in_list)];
             let assets = [Entry::new(&in_catalog, ""), Entry::new(&format!("{in_list}.Phase"), "")];
             counter.write_package(source, tables.into_iter().chain(assets));
         }

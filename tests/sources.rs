@@ -16,7 +16,7 @@ fn ability(scratch: &Scratch, arguments: &str) -> String {
 }
 
 #[test]
-fn names_come_from_the_catalog_then_the_list_then_the_registry() {
+fn names_come_from_the_name_table_then_the_embedded_list_then_the_users_list() {
     let scratch = Scratch::new();
     let entries = [
         Entry::new("Sword.Phase", ""),
@@ -29,7 +29,7 @@ fn names_come_from_the_catalog_then_the_list_then_the_registry() {
         Entry::with_ids(0x2F7D_0004, 0, hash("icon").into(), ""),
         Entry::new("Odd.ReservedItem", ""),
         Entry::name_list("SWORD\nListed\nCrowd\nzero~\t0x0"),
-        Entry::catalog(&[
+        Entry::name_table(&[
             "_generated/Sword.phase",
             "cryos_1!path.Phase",
             "Odd.ReservedItem",
@@ -64,7 +64,7 @@ fn an_asset_answers_to_each_of_its_names() {
         Entry::new("Hidden.Phase", phase("Unnamed")),
         Entry::new("Twin.Phase", phase("InOne")).in_group(1),
         Entry::new("Twin.Phase", phase("InTwo")).in_group(2),
-        Entry::catalog(&["_generated/Sword.Phase", "Twin.Phase"]),
+        Entry::name_table(&["_generated/Sword.Phase", "Twin.Phase"]),
     ];
     scratch.write("a.package", package(&entries));
     let by_id = format!("0x0/0x{:08x}.0x30728CE7", hash("Sword"));
@@ -104,7 +104,7 @@ fn a_later_source_wins_by_key_and_takes_no_names_away() {
     );
     let changes =
         [Entry::new("A.Phase", phase("New")), Entry::new("B.Phase", "").deleted(), Entry::new("D.Phase", "")];
-    scratch.write("mod", package(&[&changes[..], &[Entry::catalog(&["D.Phase"])]].concat()));
+    scratch.write("mod", package(&[&changes[..], &[Entry::name_table(&["D.Phase"])]].concat()));
     assert_eq!(ls(&scratch, "game mod"), ["Phase/0/A.Phase", "Phase/0/C.Phase", "Phase/0/D.Phase"]);
     assert_eq!(ability(&scratch, "mod A.Phase --base game"), "New");
     assert_eq!(ability(&scratch, "game A.Phase --base mod"), "Old");
@@ -130,7 +130,7 @@ fn a_loose_asset_replaces_its_namesake_in_any_group() {
     let scratch = Scratch::new();
     scratch.write(
         "game",
-        package(&[Entry::new("A.Phase", phase("Old")).in_group(5), Entry::catalog(&["A.Phase"])]),
+        package(&[Entry::new("A.Phase", phase("Old")).in_group(5), Entry::name_table(&["A.Phase"])]),
     );
     scratch.write("mod/a.phase", phase("New"));
     assert_eq!(ls(&scratch, "game mod"), ["Phase/0x00000005/A.Phase"]);
@@ -162,7 +162,7 @@ fn extracted_data_and_raw_are_sources_with_the_same_paths_and_bytes() {
         Entry::with_ids(9, 9, 9, "no format"),
         Entry::with_ids(CATALOG_TYPE, 0, 5, "no catalog"),
         Entry::new("Odd.ReservedItem", "odd"),
-        Entry::catalog(&["A.Phase", "level!x.Phase", "Odd.ReservedItem"]),
+        Entry::name_table(&["A.Phase", "level!x.Phase", "Odd.ReservedItem"]),
     ];
     scratch.write("a.package", package(&entries));
     scratch.run("extract a.package -o one --as data --as raw --as json").ok();
@@ -226,7 +226,7 @@ fn entries_without_a_format_read_back_from_flat_and_grouped_trees() {
         Entry::with_ids(0x2F7D_0004, 0, hash("x").into(), "a picture"),
         Entry::with_ids(CATALOG_TYPE, 0, hash("foo.bar").into(), "bytes"),
         Entry::with_ids(CATALOG_TYPE, 0, hash("foo.bin").into(), "more bytes"),
-        Entry::catalog(&["x.png", "foo.bar.bin", "foo.bin.bin"]),
+        Entry::name_table(&["x.png", "foo.bar.bin", "foo.bin.bin"]),
     ];
     scratch.write("a.package", package(&entries));
     scratch.run("extract a.package -o flat --flat --as data --as raw").ok();
@@ -289,16 +289,13 @@ fn a_list_does_not_keep_a_loose_asset_from_its_namesake() {
 }
 
 #[test]
-fn the_last_line_for_a_name_wins_even_if_it_gives_the_hash() {
+fn a_listed_id_is_read_back_although_a_later_line_has_the_bare_name() {
     let scratch = Scratch::new();
-    scratch.write("A.Phase", "");
-    for (list, id) in [("A\nA\t0x5", 5), ("A\t0x5\nA", hash("A"))] {
-        scratch.write("reg_file.txt", list);
-        assert_eq!(
-            scratch.run("ls A.Phase --json --registry .").json()[0]["instance_id"],
-            format!("0x{id:08X}")
-        );
-    }
+    scratch.write("game", package(&[Entry::with_ids(hash("Phase.bin"), 0, 5, phase("Zap"))]));
+    scratch.write("reg_file.txt", "A\t0x5\nA");
+    scratch.run("extract game -o out --as data --registry .").ok();
+    assert!(scratch.path("out/data/Phase/0x00000000/A.Phase").exists());
+    assert_eq!(scratch.run("diff game out --registry .").ok(), "");
 }
 
 #[test]
@@ -351,10 +348,10 @@ fn a_missing_catalog_folder_is_named_once() {
 }
 
 #[test]
-fn a_catalog_under_another_name_is_found() {
+fn a_name_table_under_another_name_is_found() {
     let scratch = Scratch::new();
     for instance in [hash("catalog_7"), 5] {
-        let catalog = Entry { instance: instance.into(), ..Entry::catalog(&["A.Phase"]) };
+        let catalog = Entry { instance: instance.into(), ..Entry::name_table(&["A.Phase"]) };
         scratch.write("a.package", package(&[Entry::new("A.Phase", ""), catalog]));
         assert_eq!(ls(&scratch, "a.package"), ["Phase/0/A.Phase"]);
     }
@@ -383,7 +380,7 @@ fn a_file_that_is_no_package_is_told_what_it_seems_to_be() {
 }
 
 #[test]
-fn ls_tells_what_the_catalog_records() {
+fn ls_tells_what_the_name_table_records() {
     let scratch = Scratch::new();
     scratch.write("a.package", named(&[("dir/A.phase", phase("Zap"))]));
     let expected = serde_json::json!([{

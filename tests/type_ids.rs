@@ -20,7 +20,7 @@ fn a_format_reads_names_and_packs_the_entries_of_its_own_id() {
     scratch.write("formats/beacon.toml", BEACON);
     let beacon =
         |name, next: &str| Entry::with_ids(0x00B1_B104, 0, hash(name).into(), words(&[1], next.as_bytes()));
-    let names = Entry::catalog(&["A.beacon", "B.Beacon"]);
+    let names = Entry::name_table(&["A.beacon", "B.Beacon"]);
     scratch.write("game", package(&[beacon("A", "B.Beacon\0"), beacon("B", "A.Beacon\0"), names]));
     let run = |arguments: &str| scratch.run(&format!("{arguments} --catalog formats"));
 
@@ -44,6 +44,11 @@ fn a_type_id_must_lead_to_one_format() {
     for (from, to, mistake) in [
         ("0x00B1B104", "0x30728CE7", "has the same type id, 0x30728ce7"),
         ("extension = \"Beacon\"", "", "Beacon: only a struct with an extension can have a type_id"),
+        (
+            "Beacon]\n    extension = \"Beacon\"",
+            "Catalog]\nextension = 'bin'",
+            "the type bin cannot have another type_id",
+        ),
         ("size = 4", second_build, "has the same extension; give both one type_id"),
     ] {
         let scratch = Scratch::new();

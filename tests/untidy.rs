@@ -71,7 +71,7 @@ fn one_id_as_group_instance_and_type_is_named_from_each_list() {
 #[test]
 fn a_package_that_is_cut_inside_its_index_gives_what_is_there_and_says_what_is_not() {
     let entries = ["A", "B", "C"].map(|name| Entry::new(&format!("{name}.Phase"), phase(name)).refpack());
-    let entries = [&[Entry::catalog(&["A.Phase", "B.Phase", "C.Phase"])], &entries[..]].concat();
+    let entries = [&[Entry::name_table(&["A.Phase", "B.Phase", "C.Phase"])], &entries[..]].concat();
     for (form, cut, missing) in [
         (Form::New { major: 3, flags: 4 }, 1, "1 of its 4"),
         (Form::Wide { flags: 4 }, 32, "1 of its 4"),

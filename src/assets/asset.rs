@@ -88,7 +88,8 @@ impl<'a> Asset<'a> {
     /// references assetfs cannot find: one without a format, or a Unity object.
     pub fn references(self) -> Result<Vec<Reference<'a>>, Error> {
         if !self.has_references() {
-            let why = "its references cannot be listed, because no format says which of its fields are any";
+            let why =
+                "its references cannot be listed, because no format says which of its fields refer to assets";
             return Err(self.with_place(Error::new(ErrorKind::NoFormat, why)));
         }
         Ok(self.references_in(&*self.document()?, |_| true))

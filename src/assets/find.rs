@@ -43,7 +43,7 @@ impl Assets {
     /// the suffix of a view. Hex ids work for any part, and so does a full name as the package records it. A
     /// Unity object also answers to its path id alone.
     ///
-    /// A name that no asset has costs about as much as one that is found.
+    /// After the first, a name that no asset has costs about as much as one that is found.
     pub fn get(&self, name: &str) -> Result<Asset<'_>, Error> {
         self.find(name)?.single(name)
     }

@@ -7,13 +7,16 @@ use std::sync::Arc;
 
 use super::Asset;
 use crate::base::input::clamp;
-use crate::error::Error;
+use crate::error::{Error, ErrorKind};
 use crate::source::Compression;
 use crate::value::Document;
 use crate::view::{Content, ViewId, ViewInput, WriteFile};
 
 /// An uncompressed entry that is larger than this is read in parts of this size, and never held whole.
 const PART_SIZE: u64 = 1 << 20;
+
+/// The mount remembers sizes in 32 bits, so no view may write a larger file than this.
+const MAX_WRITTEN_SIZE: usize = 3 << 30;
 
 impl<'a> Asset<'a> {
     /// Its decompressed bytes.
@@ -107,6 +110,10 @@ impl<'a> AssetInput<'a> {
     pub fn write_view(&self, write: WriteFile, buffer: &mut Vec<u8>) -> Result<(), Error> {
         buffer.clear();
         write(self, buffer).map_err(|error| self.asset.with_place(error))?;
+        if buffer.len() > MAX_WRITTEN_SIZE {
+            let description = format!("its file in this view passes the limit of {MAX_WRITTEN_SIZE} bytes");
+            return Err(self.asset.with_place(Error::new(ErrorKind::Damaged, description)));
+        }
         self.asset.assets.work.renders.increment();
         Ok(())
     }

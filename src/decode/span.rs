@@ -76,8 +76,8 @@ impl<'a> SpanList<'a> {
         let mut end = 0;
         self.spans.sort_by_key(|span| span.range.start);
         for mut span in mem::take(&mut self.spans) {
-            // In an entry that is cut short, a field may reach past the end, or into what the blob was taken
-            // for.
+            // In an entry that is cut short, a span may reach past the end. And where two spans overlap, the
+            // one that starts first keeps the bytes.
             span.range = span.range.start.max(end)..span.range.end.min(len);
             if span.range.is_empty() {
                 continue;

@@ -5,6 +5,7 @@ use foldhash::HashMap;
 
 use super::{Catalog, CatalogError, Field, Format, Struct, StructId, Ty};
 use crate::base::{limits, text};
+use crate::name::{BIN, hashed_type_id};
 
 pub fn catalog(catalog: &Catalog) -> Result<(), CatalogError> {
     let mut mistakes = CatalogError::default();
@@ -182,6 +183,11 @@ fn check_type_ids(catalog: &Catalog, format: &Format, mistakes: &mut CatalogErro
                 format!("{} at {} has the same extension; give both one type_id", first.name, first.location);
             mistakes.add(&def.location, format_args!("{}: {why}", def.name));
         }
+    }
+    // The name table is found by its id, before the catalog is known.
+    if format.name.eq_ignore_ascii_case(BIN) && format.type_id != hashed_type_id(BIN) {
+        mistakes
+            .add(&first.location, format_args!("{}: the type {BIN} cannot have another type_id", first.name));
     }
     if let Some(other) = catalog.format(format.type_id)
         && other.name != format.name

@@ -17,6 +17,9 @@ pub const HEAD_SIZE: u64 = 64;
 
 /// One row of [`ARCHIVE_KINDS`].
 pub struct ArchiveKind {
+    /// What its files are usually called. A file with such an extension that no row recognises is reported,
+    /// whereas other files in a folder are skipped.
+    pub extensions: &'static [&'static str],
     /// Whether a file that starts with `head`, and that has `size` bytes, is of this kind.
     pub recognises: fn(head: &[u8], size: u64) -> bool,
     /// Reads the file's index. It fails only if no entry can be served. Its errors need not name the file.

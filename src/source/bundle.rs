@@ -8,7 +8,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::archive::{ArchiveFile, ArchiveKind, OpenArchive};
-use super::{Compression, Container, SourceEntry, SourceName};
+use super::{Compression, Container, SourceEntry, SourceName, sniff};
 use crate::base::input::{ReadError, buffer_len};
 use crate::base::text;
 use crate::decode::{Decoder, UnityDecoder};
@@ -16,7 +16,8 @@ use crate::error::{Error, ErrorKind};
 use crate::name::{Address, AssetName, hash};
 use crate::unity::{self, Bundle, Codec};
 
-pub const KIND: ArchiveKind = ArchiveKind { recognises: unity::recognise, open };
+pub const KIND: ArchiveKind =
+    ArchiveKind { extensions: sniff::UNITY_EXTENSIONS, recognises: unity::recognise, open };
 
 fn open(file: ArchiveFile<'_>) -> Result<OpenArchive, Error> {
     let name_on_disk = text::decode(file.path.file_name().unwrap_or_default().as_encoded_bytes());

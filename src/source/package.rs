@@ -9,7 +9,8 @@ use crate::dbpf::{self, Package};
 use crate::error::{Error, ErrorKind};
 use crate::name::Address;
 
-pub const KIND: ArchiveKind = ArchiveKind { recognises: |head, _size| dbpf::is_package(head), open };
+pub const KIND: ArchiveKind =
+    ArchiveKind { extensions: &["package"], recognises: |head, _size| dbpf::is_package(head), open };
 
 fn open(file: ArchiveFile<'_>) -> Result<OpenArchive, Error> {
     let package = Package::open(file.input).map_err(|error| {

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::ARCHIVE_KINDS;
 use crate::base::text;
 use crate::dbpf::refpack;
 
@@ -21,10 +22,12 @@ const SIGNATURES: &[(&[u8], &str)] = &[
     (b"Unity", "a Unity bundle, and this assetfs was built without the feature `unity`"),
 ];
 
-const ARCHIVE_EXTENSIONS: [&str; 5] = ["package", "bundle", "unity3d", "assetbundle", "assets"];
+/// These count without the feature `unity` too, so that a bundle is then reported, and not skipped.
+pub const UNITY_EXTENSIONS: &[&str] = &["bundle", "unity3d", "assetbundle", "assets"];
 
 pub fn is_archive_extension(extension: &str) -> bool {
-    ARCHIVE_EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(extension))
+    let mut known = ARCHIVE_KINDS.iter().flat_map(|kind| kind.extensions).chain(UNITY_EXTENSIONS);
+    known.any(|known| known.eq_ignore_ascii_case(extension))
 }
 
 pub fn is_named_as_archive(path: &Path) -> bool {

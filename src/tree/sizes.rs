@@ -29,7 +29,7 @@ impl KnownSizes {
         let cell = &self.0[asset.index()][view.position()];
         if cell.load(Relaxed) == UNKNOWN {
             let found = match find() {
-                Ok(size) => u32::try_from(size + 1).expect("the limits keep a file in memory below 4 GiB"),
+                Ok(size) => u32::try_from(size + 1).expect("a cached file is smaller than 4 GiB"),
                 Err(Unreadable) => UNREADABLE,
             };
             // If two threads get here, the first answer stands. The kernel may have that size already, and

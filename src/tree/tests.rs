@@ -96,7 +96,7 @@ impl Case {
             let recorded: Vec<_> = items.iter().filter_map(Item::recorded).collect();
             let types = TYPES.map(|extension| format!("unused.{extension}"));
             let catalog =
-                Entry::catalog(&recorded.iter().chain(&types).map(String::as_str).collect::<Vec<_>>());
+                Entry::name_table(&recorded.iter().chain(&types).map(String::as_str).collect::<Vec<_>>());
             let named = self.groups.iter().zip(1..).filter(|(name, _)| *name != NO_NAME);
             let list: String = named.map(|(name, id)| format!("{name}\t{}\n", group_id(id))).collect();
             let entries = items.iter().enumerate().map(entry).map(|entry| {
@@ -113,7 +113,7 @@ impl Case {
         Tree::new(assets.unwrap(), TreeOptions { grouping, ..TreeOptions::default() })
     }
 
-    /// The records that are neither deleted nor hidden by a later source, in order.
+    /// The records that are neither deleted nor overridden by a later source, in order.
     fn shown(&self) -> Vec<(&Item, Vec<u8>)> {
         let mut shown: Vec<(&Item, Vec<u8>)> = Vec::new();
         for (source, items) in self.sources.iter().enumerate() {

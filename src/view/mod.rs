@@ -7,7 +7,7 @@ mod spec;
 
 pub use path::{Grouping, TreePath};
 pub use set::ViewSet;
-pub use spec::{Content, EntryInfo, Storage, ViewId, ViewInput, ViewSpec, WriteFile};
+pub use spec::{Content, EntryInfo, MAX_SUFFIX_LEN, Storage, ViewId, ViewInput, ViewSpec, WriteFile};
 
 use crate::error::{Error, ErrorKind};
 use crate::render::Rendering;

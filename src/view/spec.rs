@@ -6,11 +6,22 @@ use crate::error::Error;
 use crate::render::read::Syntax;
 use crate::value::Document;
 
+/// Long names are cut so that they have room for a suffix of this length.
+pub const MAX_SUFFIX_LEN: usize = 7;
+
+const _: () = {
+    let mut position = 0;
+    while position < VIEWS.len() {
+        assert!(VIEWS[position].suffix.len() <= MAX_SUFFIX_LEN, "the suffix of a view is too long");
+        position += 1;
+    }
+};
+
 /// One row of [`VIEWS`].
 pub struct ViewSpec {
     /// The name of its folder in the mount, and its value for `--as` and `--view`.
     pub name: &'static str,
-    /// What it adds to the name of an asset.
+    /// What it adds to the name of an asset. It has at most [`MAX_SUFFIX_LEN`] bytes.
     pub suffix: &'static str,
     /// Whether it has a file for an entry. This is asked of every entry at the start, before any is read.
     pub shows: fn(&EntryInfo) -> bool,

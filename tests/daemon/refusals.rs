@@ -1,4 +1,4 @@
-//! Each reason not to mount or unmount comes with its cure.
+//! Each reason not to mount or unmount comes with what to do.
 
 use crate::{private_script, script};
 

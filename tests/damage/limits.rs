@@ -70,7 +70,7 @@ fn sizes_in_the_header_and_the_index() {
 fn array_counts() {
     for count in [1 << 24, 1 << 31, u32::MAX] {
         refused(&package(&[Entry::new("A.Phase", words(&[1, count, 0, 0], b""))]), "the data ends early");
-        let catalog = Entry { stored: words(&[1, count], b""), size: 8, ..Entry::catalog(&[]) };
+        let catalog = Entry { stored: words(&[1, count], b""), size: 8, ..Entry::name_table(&[]) };
         refused(&package(&[catalog]), "names are missing");
     }
 }
@@ -87,7 +87,7 @@ fn records_that_share_one_body() {
 fn tables_of_names_that_share_one_body() {
     let list = Entry::name_list(&" ".repeat(200_000)).zlib();
     refused(&sharing(list, 50), "its tables of names pass the limit");
-    let catalog = Entry::catalog(&[&"a".repeat(200_000)]).zlib();
+    let catalog = Entry::name_table(&[&"a".repeat(200_000)]).zlib();
     refused(&sharing(catalog, 50), "its tables of names pass the limit");
 }
 

@@ -36,7 +36,7 @@ pub fn packages() -> Vec<Sample> {
         Entry::new("C.LootPrefix", vec![0; CATALOG[two_layouts].size]).zlib(),
         Entry::new("A.Phase", ""),
         Entry::new("D.Phase", "").deleted(),
-        Entry::catalog(&["x/A.Phase", "g!B.Phase"]),
+        Entry::name_table(&["x/A.Phase", "g!B.Phase"]),
         Entry::name_list("C\r\nalias~\t0x1\r\n"),
     ]);
     let all = Form::all().into_iter().map(of_form).chain([("everything".into(), everything)]);

@@ -15,7 +15,7 @@ fn damaged() -> Scratch {
         Entry::new(names[3], &whole[..74]),
         Entry::new(names[4], [&whole[..], b"more"].concat()),
         Entry::new(names[5], []),
-        Entry::catalog(&names),
+        Entry::name_table(&names),
     ]);
     let first_offset = bytes.len() - 7 * 32 + 16;
     bytes[first_offset..][..4].copy_from_slice(&0x10_0000u32.to_le_bytes());

@@ -29,7 +29,7 @@ fn levels(mark: &str, count: u32) -> Vec<u8> {
 fn lists(count: u32) -> Vec<u8> {
     let names: Vec<_> = (1..=count).map(|n| format!("List{n}.PVPLevels")).collect();
     let names: Vec<_> = names.iter().map(String::as_str).collect();
-    let mut entries = vec![Entry::catalog(&names)];
+    let mut entries = vec![Entry::name_table(&names)];
     for (name, n) in names.iter().zip(1..) {
         let entry = Entry::new(name, levels(name, n * 30));
         entries.push(match n % 3 {

@@ -9,7 +9,7 @@ use crate::base::text;
 use crate::error::{Error, ErrorKind};
 use crate::name::{Address, AssetName, Key};
 
-pub const KIND: ArchiveKind = ArchiveKind { recognises: |head, _size| head.starts_with(b"LINES\n"), open };
+pub const KIND: ArchiveKind = ArchiveKind { extensions: &["lines"], recognises: |head, _size| head.starts_with(b"LINES\n"), open };
 
 fn open(file: ArchiveFile<'_>) -> Result<OpenArchive, Error> {
     let bytes = file.input.read(0, file.input.size()).map_err(Error::from_read_error)?;

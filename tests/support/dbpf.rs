@@ -49,7 +49,7 @@ impl Entry {
     }
 
     /// `catalog_131.bin` with a row for each name, compiled at 1,300,000,000.
-    pub fn catalog(names: &[&str]) -> Self {
+    pub fn name_table(names: &[&str]) -> Self {
         let rows = [1, 0, 1_300_000_000, 0, 1, 0xABC, 0xDEF, 0, 0, 0].repeat(names.len());
         let blob: String = names.iter().map(|name| format!("{name}\0")).collect();
         let data = words(&[&[1, names.len() as u32], &rows[..]].concat(), blob.as_bytes());
@@ -185,5 +185,5 @@ pub fn package(entries: &[Entry]) -> Vec<u8> {
 pub fn named(assets: &[(&str, Vec<u8>)]) -> Vec<u8> {
     let names: Vec<_> = assets.iter().map(|(name, _)| *name).collect();
     let entries = assets.iter().map(|(name, data)| Entry::new(name, data.clone()));
-    package(&entries.chain([Entry::catalog(&names)]).collect::<Vec<_>>())
+    package(&entries.chain([Entry::name_table(&names)]).collect::<Vec<_>>())
 }

@@ -15,15 +15,15 @@ use crate::source::{SourceEntry, SourceName};
 pub struct ListedIds(HashMap<String, u32>);
 
 impl ListedIds {
-    /// The last line for a name wins.
+    /// Of the lines that give a name another id than its hash, the last wins. A later line with the bare name
+    /// does not cancel it: the tree still shows that id under the name, so a file of that name must get the
+    /// id again.
     fn new<'a>(lists: impl Iterator<Item = &'a [u8]>) -> Self {
         let mut ids = HashMap::default();
         for list in lists {
             names::read(list, |id, name| {
                 if id != hash::name(name.as_bytes()) {
                     ids.insert(name.to_ascii_lowercase(), id);
-                } else if !ids.is_empty() {
-                    ids.remove(&name.to_ascii_lowercase());
                 }
             });
         }

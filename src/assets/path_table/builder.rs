@@ -9,11 +9,10 @@ use hashbrown::HashTable;
 use super::safe_name::{NAME_MAX, push_safe};
 use super::{Child, File, Folder, FolderId, PathTable};
 use crate::name::Stem;
-use crate::view::ViewSet;
+use crate::view::{MAX_SUFFIX_LEN, ViewSet};
 
-/// The bytes that every file's name leaves free for its dot, a copy number and a view's suffix, such as
-/// `@4000000` and `.json`.
-const RESERVED: usize = 16;
+/// The bytes that every file's name leaves free for its dot, the highest copy number and a view's suffix.
+const RESERVED: usize = ".".len() + "@4000000".len() + MAX_SUFFIX_LEN;
 
 /// A longer extension is cut, so that there is room left for the stem.
 const EXTENSION_MAX: usize = 100;

@@ -46,8 +46,8 @@ fn in_asset_field<'a>(visit: FieldVisit<'a, '_>) -> Option<Referent<'a>> {
 
 fn in_key_string<'a, 'p>(catalog: &Catalog, visit: FieldVisit<'a, 'p>) -> Option<ReferenceField<'a, 'p>> {
     let written = text::decode(visit.node.bytes());
-    // The string is read as the name of an asset, and not as the field's hashes read it, because the asset
-    // that it names is listed under the hash of that name.
+    // The field's own hashes split the string at its first dot, as `parse_key` does. But a package lists the
+    // asset by its name up to the last dot, so this uses `parse`.
     let name = AssetName::parse(&*written);
     if stands_for_no_asset(name) || name.extension.is_empty() {
         return None;

@@ -72,7 +72,8 @@ fn of_suggestion(catalog: &Catalog, checks: &[EntryCheck<'_>], suggestion: Sugge
         explained.partition(|check| matches!(check.verdict, Verdict::Failed(_)));
     // A suggestion that explains no entry is no finding.
     let example = failed.first().or(doubtful.first())?;
-    let (_, first) = of_one_entry(catalog, example).swap_remove(0);
+    let (_, first) =
+        of_one_entry(catalog, example).into_iter().next().expect("a suggestion lists only troubled assets");
     Some(Finding {
         structure: Some(suggestion.structure),
         field: suggestion.field,

@@ -66,7 +66,7 @@ pub fn suggestions(catalog: &Catalog, checks: &[EntryCheck<'_>]) -> Vec<Suggesti
     let mut search = Search { checks, catalog: catalog.clone(), assets, budget: BUDGET };
     let mut suggestions = Vec::new();
     for (layout, _) in layouts {
-        search.explain_trouble(layout, &mut suggestions);
+        search.suggest_for_layout(layout, &mut suggestions);
     }
     suggestions
 }
@@ -111,7 +111,7 @@ struct TestedEdit {
 
 impl Search<'_> {
     /// Adds to `suggestions` what it can find for the troubled assets of `layout`.
-    fn explain_trouble(&mut self, layout: StructId, suggestions: &mut Vec<Suggestion>) {
+    fn suggest_for_layout(&mut self, layout: StructId, suggestions: &mut Vec<Suggestion>) {
         let other_builds = Vec::from_iter(layouts_of_other_builds(&self.catalog, layout));
         for &other in &other_builds {
             if let Some(suggestion) = self.try_other_build(layout, other) {

@@ -4,9 +4,8 @@ use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::{BasePackage, ChangedEntry};
-use crate::assets::Asset;
 use crate::dbpf::{Body, Compression};
-use crate::error::Error;
+use crate::error::{Error, ErrorKind};
 use crate::name::Key;
 
 /// The entries of the output: those of the base in their order, edited or as they are stored, and then the
@@ -42,9 +41,15 @@ pub fn bodies<'a>(
             bodies.push(body);
         } else if must_copy {
             let stored = package.stored(record).map_err(|error| {
-                let asset = base.assets.iter().find(|asset| asset.slot() == slot);
-                let entry = asset.map_or_else(|| format!("record {slot}"), Asset::path);
-                base.cannot_be_copied(Error::from_read_error(error)).in_entry(entry)
+                let error = base.cannot_be_copied(Error::from_read_error(error));
+                match base.assets.iter().find(|asset| asset.slot() == slot) {
+                    Some(asset) => error.in_entry(asset.path()),
+                    // A deleted record is no asset, and so has no path.
+                    None => {
+                        let description = format!("record {slot}: {}", error.description());
+                        error.reworded(ErrorKind::Source, description)
+                    }
+                }
             })?;
             bodies.push(Body::copied(record, stored));
         }

@@ -81,7 +81,9 @@ fn require_layouts(files: &[AssetFile<'_>], folder: &Path) -> Result<(), Error> 
         return Ok(());
     }
     let types = Vec::from_iter(types).join(", ");
-    let why = format!("the game's builds differ in the layout of {types}; give --build 103 or --build 127");
+    let (older, newer) = (Build::V103, Build::V127);
+    let why =
+        format!("the game's builds differ in the layout of {types}; give --build {older} or --build {newer}");
     Err(Error::bad_source(folder, why))
 }
 

@@ -212,7 +212,7 @@ fn old_document(asset: Asset<'_>, path: &Path, notes: &mut Notes) -> Option<Docu
     notes.warn(
         path,
         format_args!(
-            "bytes that no field covers are zero, because its entry in the base is of no use: {why}"
+            "bytes that no field covers are zero, because its entry in the base cannot be read whole: {why}"
         ),
     );
     None

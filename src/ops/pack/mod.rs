@@ -57,7 +57,7 @@ impl BasePackage {
         &self.assets.sources()[0].path
     }
 
-    /// The error for a base of which `cause` keeps a part from being copied.
+    /// The error to give when `cause` keeps part of the base from being copied.
     fn cannot_be_copied(&self, cause: Error) -> Error {
         let description =
             format!("the base cannot be copied whole: {}; --only-changed needs no copy", cause.description());

@@ -38,16 +38,17 @@ impl<'a: 'f, 'f> TableToExtend<'a, 'f> {
         let games_own = tables_in_base().find(|asset| asset.key() == name_table::game_key());
         let in_base = games_own.or_else(|| tables_in_base().next());
         match (in_base, files.iter().find(|file| is_name_table(file.format))) {
-            (Some(asset), Some(file)) => Self { key: asset.key(), in_base, path: Some(&file.path) },
-            (Some(asset), None) => Self { key: asset.key(), in_base, path: Some(asset.file()) },
+            (Some(asset), Some(file)) if file.key == asset.key() => {
+                Self { key: asset.key(), in_base, path: Some(&file.path) }
+            }
+            (Some(asset), _) => Self { key: asset.key(), in_base, path: Some(asset.file()) },
             (None, Some(file)) => Self { key: file.key, in_base, path: Some(&file.path) },
             (None, None) => Self { key: name_table::game_key(), in_base, path: None },
         }
     }
 
-    fn error(&self, why: &str) -> Error {
-        let error =
-            Error::new(ErrorKind::Misfit, format_args!("the name catalog cannot take new names: {why}"));
+    fn error(&self, kind: ErrorKind, why: &str) -> Error {
+        let error = Error::new(kind, format_args!("the name catalog cannot take new names: {why}"));
         match self.path {
             Some(path) => error.in_file(path),
             None => error,
@@ -75,13 +76,13 @@ pub fn add_new_names<'a>(
     };
 
     let catalog = base.assets.catalog();
-    let old_table =
-        name_table::parse(catalog, old_data).ok_or_else(|| table.error("no format describes it"))?;
+    let old_table = name_table::parse(catalog, old_data)
+        .ok_or_else(|| table.error(ErrorKind::NoFormat, "no format describes it"))?;
     let rows = new_rows(base.assets.types(), &old_table, &new_assets);
     if rows.is_empty() && !old_table.data().is_empty() {
         return Ok(());
     }
-    let data = with_rows(catalog, &old_table, rows).map_err(|why| table.error(&why))?;
+    let data = with_rows(catalog, &old_table, rows).map_err(|why| table.error(ErrorKind::Misfit, &why))?;
     match edited {
         Some(change) => change.data = data,
         None => changes.push(ChangedEntry { key: table.key, replaces: table.in_base, data }),

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use encoding_rs::{Encoding, UTF_8};
+use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 use quick_xml::Reader;
 use quick_xml::events::Event;
 
@@ -23,14 +23,20 @@ pub fn decode(file: &[u8], syntax: Syntax) -> Result<DecodedFile<'_>, String> {
         let decoded = text::decode_file(file);
         return Ok(DecodedFile { warning: decoded.warning().map(Into::into), text: decoded.text });
     };
+    // Some editors convert a file to UTF-8 and leave its declaration as it was.
+    let may_be_utf8 = !file.is_ascii() && str::from_utf8(file).is_ok();
+    if may_be_utf8 && encoding == WINDOWS_1252 {
+        // `ISO-8859-1` and `US-ASCII` mean this encoding too. Users have kept such files, which packed as
+        // UTF-8.
+        let warning = "read as UTF-8, although it declares another encoding; if it is UTF-8, declare that";
+        return Ok(DecodedFile { text: text::decode(file), warning: Some(warning.into()) });
+    }
     let name = encoding.name();
     let Some(text) = encoding.decode_without_bom_handling_and_without_replacement(file) else {
         return Err(format!(
             "the file declares the encoding {name}, but is not valid in it; save it as UTF-8"
         ));
     };
-    // Some editors convert a file to UTF-8 and leave its declaration as it was.
-    let may_be_utf8 = !file.is_ascii() && str::from_utf8(file).is_ok();
     let warning = may_be_utf8.then(|| {
         format!(
             "read as {name}, as it declares, but it is valid UTF-8 too; if it is UTF-8, declare that encoding"
