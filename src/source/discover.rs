@@ -89,8 +89,8 @@ impl<'a> Discovery<'a> {
     fn add_named_file(&mut self, path: &Path, metadata: &Metadata) -> Result<(), Error> {
         let input = (self.opener)(path).map_err(|error| Error::io(error, path))?;
         let head = read_head(&*input, path)?;
-        if is_archive(&head, input.size()) {
-            return self.add_archive(path, input, file::modified(metadata));
+        if let Some(kind) = ArchiveKind::recognise(&head, input.size()) {
+            return self.add_archive_of_kind(kind, path, input, file::modified(metadata));
         }
         let absolute = std::path::absolute(path).map_err(|error| Error::io(error, path))?;
         let name = match self.name_by_path(&absolute) {
@@ -153,6 +153,7 @@ impl<'a> Discovery<'a> {
         let metadata = file.metadata().map_err(io_error)?;
         if is_archive(&head, metadata.len()) {
             self.finish_loose_assets(folder);
+            // The file is opened anew and may have been replaced since, so `add_archive` recognises it again.
             return self.add_archive(path, (self.opener)(path).map_err(io_error)?, file::modified(&metadata));
         }
         if sniff::is_named_as_archive(path) {
@@ -213,6 +214,16 @@ impl<'a> Discovery<'a> {
         let Some(kind) = ArchiveKind::recognise(&head, input.size()) else {
             return Err(not_an_archive(path, &head));
         };
+        self.add_archive_of_kind(kind, path, input, modified)
+    }
+
+    fn add_archive_of_kind(
+        &mut self,
+        kind: &ArchiveKind,
+        path: &Path,
+        input: Box<dyn Input>,
+        modified: i64,
+    ) -> Result<(), Error> {
         let file = ArchiveFile {
             path,
             input,
