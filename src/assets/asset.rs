@@ -138,10 +138,14 @@ impl<'a> Asset<'a> {
         TreePath { type_folder: None, ..self.tree_path() }
     }
 
+    /// Its path within a view, in the tree that has this `grouping`.
+    pub(crate) fn tree_path_for(self, grouping: Grouping) -> TreePath<'a> {
+        self.assets.paths(grouping).path(self.as_child())
+    }
+
     /// The path of its file in `view`, from the root of the mount.
     pub(crate) fn path_in(self, view: ViewId, grouping: Grouping) -> TreePath<'a> {
-        let path = self.assets.paths(grouping).path(self.as_child());
-        TreePath { view: Some(view), suffix: self.suffix(view), ..path }
+        TreePath { view: Some(view), suffix: self.suffix(view), ..self.tree_path_for(grouping) }
     }
 
     pub(crate) fn suffix(self, view: ViewId) -> &'static str {
@@ -236,7 +240,7 @@ impl<'a> Asset<'a> {
 
     /// Its path within a view, in the tree with groups.
     pub(crate) fn tree_path(self) -> TreePath<'a> {
-        self.assets.paths.path(self.as_child())
+        self.tree_path_for(Grouping::Grouped)
     }
 
     fn views(self) -> ViewSet {

@@ -62,7 +62,7 @@ impl<'a> IndexRow<'a> {
         let hex = |crc: i64| format!("0x{crc:08X}");
         let key = asset.key();
         Self {
-            path: asset.assets().paths(grouping).path(asset.as_child()).to_string(),
+            path: asset.tree_path_for(grouping).to_string(),
             name,
             type_id: hash::spell_id(key.type_id),
             group_id: hash::spell_id(key.group),

@@ -33,7 +33,7 @@ impl Tree {
         }
         for (asset, error) in failures {
             self.log(&error);
-            write_error(&mut tsv, &self.paths().path(asset.as_child()).to_string(), &error);
+            write_error(&mut tsv, &asset.tree_path_for(self.options.grouping).to_string(), &error);
         }
         tsv.into_bytes()
     }
