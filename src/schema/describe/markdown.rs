@@ -1,6 +1,7 @@
 //! A linked Markdown page for each struct and enum.
 
 use super::Named;
+use crate::name::hash;
 use crate::schema::ty::COUNT_OFFSET;
 use crate::schema::{Catalog, Confidence, EnumId, Field, StructId, Ty};
 
@@ -46,7 +47,7 @@ impl Catalog {
             for &id in &format.layouts {
                 let def = &self[id];
                 let build = def.build.map_or("any".into(), |build| build.to_string());
-                let (type_id, size) = (format!("0x{:08X}", format.type_id), def.size.to_string());
+                let (type_id, size) = (hash::spell_id(format.type_id), def.size.to_string());
                 let confidence = confidence_name(def.confidence);
                 rows.push(row(&[&format.name, &type_id, &link(&def.name), &build, &size, confidence]));
             }

@@ -1,6 +1,7 @@
 //! Definitions as a catalog file, ready to edit and to pass to `--catalog`.
 
 use super::Named;
+use crate::name::hash;
 use crate::schema::file::VERSION;
 use crate::schema::ty::COUNT_OFFSET;
 use crate::schema::{Catalog, Enum, Field, Struct, Ty};
@@ -33,7 +34,7 @@ impl Catalog {
     fn struct_table(&self, def: &Struct) -> String {
         let keys = pairs([
             ("extension", def.extension.as_deref().map(quoted)),
-            ("type_id", def.type_id.map(|id| format!("0x{id:08X}"))),
+            ("type_id", def.type_id.map(hash::spell_id)),
             ("build", def.build.map(|build| build.to_string())),
             ("size", Some(def.size.to_string())),
             ("min_size", def.min_size.map(|size| size.to_string())),
