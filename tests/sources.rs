@@ -96,6 +96,37 @@ fn an_asset_answers_to_each_of_its_names() {
 }
 
 #[test]
+fn a_recorded_folder_may_end_in_a_backslash() {
+    let scratch = Scratch::new();
+    let entries = [Entry::new("Sword.Phase", phase("Found")), Entry::name_table(&[r"loot\Sword.Phase"])];
+    scratch.write("a.package", package(&entries));
+    assert_eq!(ability(&scratch, r"a.package Loot\Sword.Phase"), "Found");
+    scratch.run(r"cat a.package elsewhere\Sword.Phase").exits(2).says("no asset is named");
+}
+
+#[test]
+fn an_unnamed_asset_is_found_in_its_group_although_another_group_shows_the_name() {
+    let scratch = Scratch::new();
+    scratch.write("a.package", package(&[Entry::new("x.Phase", phase("Unnamed")).in_group(7)]));
+    scratch.write("mod/Phase/0x00000000/x.Phase", phase("Loose"));
+    assert_eq!(ability(&scratch, "mod 0x00000007/x.Phase --base a.package"), "Unnamed");
+    assert_eq!(ability(&scratch, "mod x.Phase --base a.package"), "Loose");
+}
+
+#[test]
+fn a_group_is_found_by_the_name_that_it_was_packed_under() {
+    let scratch = Scratch::new();
+    scratch.write("data/Phase/café/x.Phase", phase("Packed"));
+    scratch.run("pack data -o a.package").ok();
+    assert_eq!(ability(&scratch, "a.package café/x.Phase"), "Packed");
+    #[cfg(feature = "fuse")]
+    {
+        let _mount = scratch.mount("a.package");
+        assert_eq!(std::fs::read(scratch.path("mnt/data/Phase/café/x.Phase")).unwrap(), phase("Packed"));
+    }
+}
+
+#[test]
 fn a_later_source_wins_by_key_and_takes_no_names_away() {
     let scratch = Scratch::new();
     scratch.write(
@@ -317,6 +348,18 @@ fn a_copy_does_not_lift_its_original_above_a_later_file() {
         scratch.write(format!("mod/{path}"), phase(ability));
     }
     assert_eq!(ability(&scratch, "mod A.Phase"), "Later");
+}
+
+#[test]
+fn more_than_nine_copies_read_back_under_their_own_numbers() {
+    let scratch = Scratch::new();
+    let copies: Vec<_> = (1..=12).map(|number| ("x.Phase", phase(&format!("Copy{number}")))).collect();
+    scratch.write("a.package", named(&copies));
+    scratch.run("extract a.package -o out --as data").ok();
+    for number in 2..=12 {
+        assert_eq!(ability(&scratch, &format!("out/data x@{number}.Phase")), format!("Copy{number}"));
+    }
+    scratch.run("diff a.package out/data").exits(0);
 }
 
 #[test]

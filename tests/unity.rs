@@ -34,7 +34,10 @@ fn a_resource_is_served_under_its_own_name() {
     let (name, bytes) =
         files(&scratch.path("out/raw")).into_iter().find(|(name, _)| name.ends_with(".resS")).unwrap();
     assert!(bytes == resource);
-    assert!(scratch.run(&format!("cat game.bundle {name} --as raw")).bytes == resource);
+    for path in [name.clone(), format!("raw/{name}"), format!("mnt/raw/{name}")] {
+        assert!(scratch.run(&format!("cat game.bundle {path} --as raw")).bytes == resource, "{path}");
+    }
+    scratch.run(&format!("cat game.bundle json/{name}")).exits(2).says("no asset is named");
 }
 
 fn lines(scratch: &Scratch, arguments: &str) -> Vec<String> {

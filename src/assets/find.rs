@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::{Asset, Assets, PathTable};
 use crate::base::text;
 use crate::error::{Error, ErrorKind};
-use crate::name::hash;
+use crate::name::{AssetName, group_id};
 use crate::view::{Grouping, TreePath, ViewId};
 
 /// How many assets an error lists when a name matches several.
@@ -59,30 +59,40 @@ impl Assets {
         Ok(Matches { assets, view: None })
     }
 
-    /// A folder before the name may be a group, a folder that the name table records, or the type in a flat
-    /// tree.
+    /// Tries each thing that the folder before the name may be, the likeliest first.
     fn find_without_suffix(&self, query: &str) -> Result<Vec<Asset<'_>>, Error> {
         let path = TreePath::parse(query, Grouping::Grouped);
         let with_name = self.in_any_folder(path.name);
-        let Some(folder) = path.group else { return Ok(with_name) };
+        let Some(folder) = path.group else {
+            // A recorded folder may end in a backslash, which separates nothing in the tree.
+            return if with_name.is_empty() { self.recorded_as(query) } else { Ok(with_name) };
+        };
 
-        let in_group = in_group(&with_name, path.type_folder, folder);
-        if !in_group.is_empty() {
-            return Ok(in_group);
+        let of_group = in_group(&with_name, path.type_folder, folder);
+        if !of_group.is_empty() {
+            return Ok(of_group);
         }
-        let recorded = self.recorded_as(with_name, query)?;
+        let recorded = self.recorded_as(query)?;
         if !recorded.is_empty() {
             return Ok(recorded);
         }
-        // The flat tree is worked out only if the folder is a type at all.
-        if self.lookup(Grouping::Grouped, PathTable::ROOT, folder).is_none() {
-            return Ok(Vec::new());
+        if let Some(asset) = self.in_flat_tree(query) {
+            return Ok(vec![asset]);
         }
-        Ok(Vec::from_iter(self.lookup_path(TreePath::parse(query, Grouping::Flat))))
+        if let Some(view) = path.view_directly_above()
+            && let Some(asset) = self.lookup_path(TreePath { name: path.name, ..TreePath::default() })
+            && asset.is_in(view)
+        {
+            return Ok(vec![asset]);
+        }
+        // The group may have the asset under its id, although another group shows the name.
+        Ok(in_group(&self.by_hash_in_each_folder(path.name), path.type_folder, folder))
     }
 
-    /// Those of `assets` whose name table records them as `query`.
-    fn recorded_as<'a>(&self, mut assets: Vec<Asset<'a>>, query: &str) -> Result<Vec<Asset<'a>>, Error> {
+    /// The assets that a name table records as `query`, if that has a folder.
+    fn recorded_as(&self, query: &str) -> Result<Vec<Asset<'_>>, Error> {
+        let Some(name) = AssetName::after_folder(query) else { return Ok(Vec::new()) };
+        let mut assets = self.in_any_folder(name);
         if !assets.is_empty() {
             let recorded = self.recorded_paths()?;
             assets.retain(|asset| {
@@ -92,22 +102,36 @@ impl Assets {
         Ok(assets)
     }
 
-    /// What [`Self::lookup`] would find under `name` in each folder.
-    ///
-    /// It does not call that for each folder. Every group may hold the same id, and each call would then walk
-    /// through all of those assets.
+    fn in_flat_tree(&self, query: &str) -> Option<Asset<'_>> {
+        let path = TreePath::parse(query, Grouping::Flat);
+        // The flat tree is worked out only if the folder is a type at all.
+        self.lookup(Grouping::Grouped, PathTable::ROOT, path.type_folder?)?;
+        self.lookup_path(path)
+    }
+
+    /// The assets that any folder shows under `name`. If there are none, it gives those that `name` stands
+    /// for by its hash.
     fn in_any_folder(&self, name: &str) -> Vec<Asset<'_>> {
         let paths = &self.paths;
         let by_name = paths.folders().filter_map(|folder| self.asset_of(paths.get(folder, name)?));
         let mut found: Vec<_> = by_name.collect();
         // The search by hash needs a map of all assets, so it is left out when the name itself is found.
         if found.is_empty() {
-            found.extend(self.with_hash_of(name));
-            found.sort_by_key(|asset| paths.parent(asset.as_child()));
-            found.dedup_by_key(|asset| paths.parent(asset.as_child()));
+            found = self.by_hash_in_each_folder(name);
         }
         // An asset whose whole name is its object id was found above.
         found.extend(self.with_object_id_in(name).filter(|asset| asset.name() != name));
+        found
+    }
+
+    /// The first asset of each folder that `name` stands for by its hash.
+    ///
+    /// This does not call [`Self::lookup`] for each folder. Every group may hold the same id, and each call
+    /// would then walk through all of those assets.
+    fn by_hash_in_each_folder(&self, name: &str) -> Vec<Asset<'_>> {
+        let mut found = self.with_hash_of(name);
+        found.sort_by_key(|asset| self.paths.parent(asset.as_child()));
+        found.dedup_by_key(|asset| self.paths.parent(asset.as_child()));
         found
     }
 
@@ -121,7 +145,7 @@ impl Assets {
         let mut paths = HashMap::default();
         for asset in self.iter() {
             if let Some(name) = asset.row_position().and_then(|row| rows.get(row)?.name())
-                && name.contains(&b'/')
+                && AssetName::after_folder(name).is_some()
             {
                 paths.insert(asset.index(), text::decode(name).into_owned());
             }
@@ -132,9 +156,9 @@ impl Assets {
 
 /// Those of `assets` that are in `group`, and of the type `type_name` if one is given. Either may be an id.
 fn in_group<'a>(assets: &[Asset<'a>], type_name: Option<&str>, group: &str) -> Vec<Asset<'a>> {
-    let group_id = hash::id(group.as_bytes());
+    let id = group_id(group);
     let is_in_group =
-        |asset: &Asset<'_>| asset.group_name().eq_ignore_ascii_case(group) || asset.key().group == group_id;
+        |asset: &Asset<'_>| asset.group_name().eq_ignore_ascii_case(group) || asset.key().group == id;
     let has_type = |asset: &Asset<'_>| type_name.is_none_or(|name| asset.is_of_type(name));
     assets.iter().copied().filter(is_in_group).filter(has_type).collect()
 }

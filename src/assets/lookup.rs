@@ -2,7 +2,7 @@
 //! name.
 
 use super::{Asset, Assets, Child, FolderId, PathTable};
-use crate::name::{AssetName, hash};
+use crate::name::{AssetName, group_id, hash};
 use crate::view::{Grouping, TreePath};
 
 impl Assets {
@@ -69,7 +69,7 @@ impl Assets {
         let child = if parent == PathTable::ROOT {
             self.types.possible_ids(name).all().into_iter().find_map(with_id)
         } else {
-            with_id(hash::id(name.as_bytes()))
+            with_id(group_id(name))
         };
         child.filter(|child| matches!(child, Child::Folder(_)))
     }

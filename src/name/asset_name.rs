@@ -65,11 +65,13 @@ pub struct Stem<'a, T: ?Sized = str>(pub &'a T);
 impl<'a, T: NameText + ?Sized> AssetName<'a, T> {
     /// Parses a name as the name table records it. The game ignores a leading folder, so this drops it.
     pub fn parse(name: &'a T) -> Self {
-        let name = match memrchr2(b'/', b'\\', name.as_ref()) {
-            Some(slash) => split_around(name, slash).1,
-            None => name,
-        };
+        let name = Self::after_folder(name).unwrap_or(name);
         Self::split_at_dot(name, memrchr(b'.', name.as_ref()))
+    }
+
+    /// What follows the folder in a name as the name table records it, if the name has a folder.
+    pub fn after_folder(name: &'a T) -> Option<&'a T> {
+        memrchr2(b'/', b'\\', name.as_ref()).map(|slash| split_around(name, slash).1)
     }
 
     /// Parses the string of a `key` field. It has no folder, and its type starts at the first dot after the

@@ -39,7 +39,8 @@ impl Entry {
 pub struct SourceEntry {
     pub entry: Entry,
     /// Entries of one layer never override each other. All entries of an archive are in layer 0, so that one
-    /// key can occur twice in it, whereas each loose file of a folder has a layer of its own.
+    /// key can occur twice in it, whereas each loose file of a folder has a layer of its own, which only its
+    /// copies share.
     pub layer: u32,
     /// A deleted entry overrides earlier ones like any other, but is not shown itself.
     pub is_deleted: bool,

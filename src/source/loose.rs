@@ -94,6 +94,15 @@ pub struct LooseAssetsBuilder {
     entries: Vec<SourceEntry>,
     /// The layer of the last file so far for each folder and key.
     layers: HashMap<(PathBuf, Key), u32>,
+    /// The files `Name@n.Type` that have joined each layer, in the order in which they were added.
+    copies: HashMap<u32, Vec<CopyFile>>,
+}
+
+#[derive(Clone, Copy)]
+struct CopyFile {
+    /// The `n` of its name.
+    number: u32,
+    slot: usize,
 }
 
 impl LooseAssetsBuilder {
@@ -129,10 +138,11 @@ impl LooseAssetsBuilder {
         // `extract` writes two entries of one key as `Name.Type` and `Name@2.Type`, so a copy joins the layer
         // of the original beside it.
         let (mut stem, mut layer) = (name.stem(), slot as u32);
-        if let Some((original, _)) = stem.split_copy()
+        if let Some((original, number)) = stem.split_copy()
             && let Some(&original_layer) = self.layers.get(&(folder.clone(), key_of(original)))
         {
             (stem, layer) = (original, original_layer);
+            self.copies.entry(layer).or_default().push(CopyFile { number, slot });
         }
         let key = key_of(stem);
         self.layers.insert((folder, key), layer);
@@ -147,8 +157,23 @@ impl LooseAssetsBuilder {
         Ok(())
     }
 
-    pub fn finish(self) -> (Box<dyn Container>, Vec<SourceEntry>) {
+    pub fn finish(mut self) -> (Box<dyn Container>, Vec<SourceEntry>) {
+        self.sort_copies_by_number();
         (Box::new(LooseAssets(self.files)), self.entries)
+    }
+
+    /// The tree numbers copies in the order of their entries, but a folder lists `Name@10` before `Name@2`.
+    /// So the copies of each name trade places, and all other entries keep theirs.
+    fn sort_copies_by_number(&mut self) {
+        let mut position_of_slot = Vec::from_iter(0..self.entries.len());
+        for as_added in self.copies.values() {
+            let mut by_number = as_added.clone();
+            by_number.sort_by_key(|copy| copy.number);
+            for (copy, place) in by_number.iter().zip(as_added) {
+                position_of_slot[copy.slot] = place.slot;
+            }
+        }
+        self.entries.sort_by_key(|source_entry| position_of_slot[source_entry.entry.location.slot as usize]);
     }
 }
 

@@ -45,7 +45,8 @@ pub fn may_be_asset(path: &Path, head: &[u8]) -> bool {
 
 /// What a file that starts with `head` seems to be, and what to do about it.
 pub fn describe(path: &Path, head: &[u8]) -> String {
-    let or_type = if is_named_as_archive(path) { "" } else { " or give its type with --type" };
+    let or_type =
+        if is_named_as_archive(path) { "" } else { ", or give its type with --type if the command has that" };
     let advice = format!("if it is a loose asset, name it Name.Type{or_type}");
     let start = text::decode_file(head).text;
     let start = start.trim_start();

@@ -48,6 +48,12 @@ impl<'a> TreePath<'a> {
         self.type_folder.is_some_and(|folder| folder.eq_ignore_ascii_case(extension))
     }
 
+    /// The view whose folder holds the file itself, as `raw/` holds an inner file. Parsing takes that folder
+    /// for a group, because a group may have the name of a view too.
+    pub fn view_directly_above(&self) -> Option<ViewId> {
+        ViewId::from_name(self.group?)
+    }
+
     /// Whether the path starts in `data/` or `raw/`.
     pub fn is_in_view_of_bytes(&self) -> bool {
         self.view.is_some_and(ViewId::holds_bytes)
