@@ -158,6 +158,50 @@ fn twins_of_one_key_stay_together_and_a_deleted_key_can_return() {
 }
 
 #[test]
+fn a_file_replaces_the_unnamed_entry_that_it_would_override_as_a_loose_asset() {
+    let in_group = |group| Entry::new("x.Phase", phase("Old")).in_group(group);
+    for (file, groups) in [
+        ("b!x.Phase", &[hash("a"), hash("b")][..]),
+        ("b!x.Phase", &[hash("a")]),
+        ("b!x.Phase", &[hash("a"), 0]),
+        ("x.Phase", &[7, 0]),
+        ("x.Phase", &[7, 8]),
+    ] {
+        let scratch = Scratch::with_base(&Vec::from_iter(groups.iter().copied().map(in_group)));
+        scratch.write(format!("edits/{file}"), phase("Edited"));
+        scratch.run("pack edits -o new.package --base base.package").ok();
+        let groups_and_sizes = |sources: &str| {
+            let rows = scratch.run(&format!("ls {sources} --type Phase --json")).exits(0).json();
+            let mut rows: Vec<_> = rows
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|row| format!("{} {}", row["group_id"], row["size"]))
+                .collect();
+            rows.sort();
+            rows
+        };
+        assert_eq!(
+            groups_and_sizes("new.package"),
+            groups_and_sizes("base.package edits"),
+            "{file} {groups:?}"
+        );
+    }
+}
+
+#[test]
+fn a_folder_of_one_type_is_packed_by_whichever_path_it_is_named() {
+    let scratch = Scratch::new();
+    scratch.write("png/icon.png", "pixels");
+    scratch.write("pictures/icon.png", "pixels");
+    scratch.shell("assetfs pack png -o a.package; cd png; assetfs pack . -o ../b.package").ok();
+    scratch.shell("mkdir links; ln -s ../pictures links/png; assetfs pack links/png -o c.package").ok();
+    for package in ["a.package", "b.package", "c.package"] {
+        assert_eq!(scratch.data(package, "icon.png"), b"pixels");
+    }
+}
+
+#[test]
 fn the_build_is_asked_for_unless_the_base_tells() {
     let scratch = Scratch::with_demo();
     scratch.edit("Gleaming.LootPrefix", "json", "\n", "\n");

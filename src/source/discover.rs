@@ -12,7 +12,7 @@ use super::{Container, LooseName, Source, SourceEntry, sniff};
 use crate::base::cache::Cache;
 use crate::base::file::{self, Opener};
 use crate::base::input::{Input, Memory};
-use crate::base::walk;
+use crate::base::walk::{self, ResolvedFolder};
 use crate::decode::TypeTable;
 use crate::error::Error;
 use crate::name::hash;
@@ -107,16 +107,14 @@ impl<'a> Discovery<'a> {
     /// A folder may hold other files too, and one bad file in it harms no other.
     fn add_folder(&mut self, folder: &Path) -> Result<(), Error> {
         let (earlier_sources, earlier_flaws) = (self.discovered.sources.len(), self.discovered.flaws.len());
-        // The names of the folders above this one say whether it is part of an extracted tree.
-        let real_folder = fs::canonicalize(folder).map_err(|error| Error::io(error, folder))?;
-        let real_path = |path: &Path| real_folder.join(path.strip_prefix(folder).unwrap_or(path));
+        let resolved = ResolvedFolder::new(folder).map_err(|error| Error::io(error, folder))?;
         for file in walk::files(folder) {
             let outcome = match file {
-                Ok(path) => match self.name_by_path(&real_path(&path)) {
+                Ok(path) => match self.name_by_path(&resolved.real_path(&path)) {
                     Some(name) => self.add_loose_in_folder(&path, name),
                     None => self.add_if_archive(folder, &path),
                 },
-                Err(error) if self.is_harmless(&error.path, &real_path(&error.path)) => Ok(()),
+                Err(error) if self.is_harmless(&error.path, &resolved.real_path(&error.path)) => Ok(()),
                 Err(error) => Err(Error::io(error.cause, &error.path)),
             };
             if let Err(flaw) = outcome {

@@ -126,6 +126,11 @@ impl LooseName {
         AssetName { stem: self.stem(), extension: &self.extension }
     }
 
+    /// Whether the file at `path`, which has this name, lies directly in a folder that is named like its type.
+    pub fn is_in_type_folder(&self, path: &Path) -> bool {
+        PathParts::new(path).flat().is_in_folder_of(&self.extension)
+    }
+
     /// Whether this is `sporemaster/names`, or a copy of it.
     pub fn is_name_list(&self) -> bool {
         let any_type = 0;

@@ -104,7 +104,8 @@ fn without_duplicates<'a>(files: Vec<AssetFile<'a>>, notes: &mut Notes) -> Vec<A
     kept
 }
 
-/// Whether `asset`, which has the same hash as `name`, is known to have another name.
+/// Whether `asset`, which has the same hash as `name`, is known to have another name. The prefixes do not
+/// count, because the asset was found by its key, and so is in a group that `name` may stand for.
 fn has_another_name(asset: Asset<'_>, name: &LooseName) -> bool {
     let (ours, theirs) = (name.stem().without_prefix(), asset.stem().without_prefix());
     asset.has_name() && !hash::is_hex_id(ours) && !ours.eq_ignore_ascii_case(theirs)
@@ -139,7 +140,7 @@ impl<'a> Assigner<'a> {
         Self { base, listed_ids, build, layout_examples }
     }
 
-    fn assign(&self, InputFile { path, name, syntax }: InputFile) -> Assignment<'a> {
+    fn assign(&self, InputFile { path, name, syntax, is_in_type_folder }: InputFile) -> Assignment<'a> {
         let Some(name) = name else {
             return match syntax {
                 Some(_) => Assignment::Mistake(
@@ -153,7 +154,7 @@ impl<'a> Assigner<'a> {
         let file =
             AssetFile { path, name, syntax, key, replaces: None, format: None, layout: None, copy: None };
 
-        if let Some(asset) = self.in_base_by_path(&file.name) {
+        if let Some(asset) = self.in_base_by_path(&file.name, key) {
             return self.assign_replacement(file, asset);
         }
         match self.in_base_by_key(&file.name, key) {
@@ -162,7 +163,7 @@ impl<'a> Assigner<'a> {
                 asset.name()
             )),
             Some(asset) => self.assign_replacement(file, asset),
-            None => self.assign_new(file),
+            None => self.assign_new(file, is_in_type_folder),
         }
     }
 
@@ -175,7 +176,7 @@ impl<'a> Assigner<'a> {
         Assignment::Asset(AssetFile { key: asset.key(), replaces: Some(asset), format, layout, ..file })
     }
 
-    fn assign_new(&self, file: AssetFile<'a>) -> Assignment<'a> {
+    fn assign_new(&self, file: AssetFile<'a>, is_in_type_folder: bool) -> Assignment<'a> {
         let name = &file.name;
         let format = if name.asset_name().is_bin_without_format() {
             None
@@ -186,7 +187,7 @@ impl<'a> Assigner<'a> {
             if file.syntax.is_some() {
                 return Assignment::Mistake(self.base.types().no_format_message(&name.extension));
             }
-            if !self.is_meant_as_entry(&file.path, name) {
+            if !is_in_type_folder && !self.is_meant_as_entry(name) {
                 return Assignment::NoAsset;
             }
         }
@@ -201,20 +202,28 @@ impl<'a> Assigner<'a> {
 
     /// Whether a new file whose type has no format is an entry all the same, and not something like
     /// `notes.txt`.
-    fn is_meant_as_entry(&self, path: &Path, name: &LooseName) -> bool {
-        let folder = path.parent().and_then(Path::file_name).unwrap_or_default();
-        let is_in_type_folder =
-            name.is_extracted || name.group.is_some() || folder.eq_ignore_ascii_case(&name.extension);
+    fn is_meant_as_entry(&self, name: &LooseName) -> bool {
         let has_decoder = self.base.types().decodes_file(name.asset_name());
-        is_in_type_folder || has_decoder || hash::is_hex_id(&name.extension)
+        name.is_extracted || name.group.is_some() || has_decoder || hash::is_hex_id(&name.extension)
     }
 
     /// The entry that the tree of the base shows under this name. If no group is given, that is the flat
     /// tree.
-    fn in_base_by_path(&self, name: &LooseName) -> Option<Asset<'a>> {
+    fn in_base_by_path(&self, name: &LooseName, key: Key) -> Option<Asset<'a>> {
         let file_name = name.asset_name().to_string();
         let (type_folder, group) = (Some(&*name.extension), name.group.as_deref());
-        self.base.lookup_path(TreePath { type_folder, group, name: &file_name, ..TreePath::default() })
+        let asset = self.base.lookup_path(TreePath {
+            type_folder,
+            group,
+            name: &file_name,
+            ..TreePath::default()
+        })?;
+        let is_found_by_hash = !asset.has_name() && !hash::is_hex_id(name.stem().without_copy().0);
+        if group.is_none() && is_found_by_hash {
+            // The flat tree gives the first entry with that hash, whatever group the name's prefix stands for.
+            return self.in_base_by_key(name, Key { group: key.group, ..asset.key() });
+        }
+        Some(asset)
     }
 
     /// The entry that the file would override if it were stacked on the base as a loose asset.

@@ -1,10 +1,10 @@
 //! Finds the files of a folder, and what their paths say about them.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::Notes;
-use crate::base::{text, walk};
+use crate::base::text;
+use crate::base::walk::{self, ResolvedFolder};
 use crate::error::Error;
 use crate::render::read::Syntax;
 use crate::source::LooseName;
@@ -15,14 +15,15 @@ pub struct InputFile {
     pub name: Option<LooseName>,
     /// It is `None` if the file holds the bytes of an entry, and not a rendering.
     pub syntax: Option<Syntax>,
+    /// Whether its own folder is named like its type, as in `png/icon.png`.
+    pub is_in_type_folder: bool,
 }
 
 /// Each file below `folder`, in path order. Dot files and JSON Schemas are left out, because they are there
 /// for the user's editor.
 pub fn find(folder: &Path, notes: &mut Notes) -> Result<Vec<InputFile>, Error> {
-    // The names of the folders above this one say whether it is part of an extracted tree.
-    let real_folder = fs::canonicalize(folder).map_err(|error| Error::io(error, folder))?;
-    if !real_folder.is_dir() {
+    let resolved = ResolvedFolder::new(folder).map_err(|error| Error::io(error, folder))?;
+    if !folder.is_dir() {
         return Err(Error::bad_source(folder, "not a folder; give the folder that holds it"));
     }
     let mut files = Vec::new();
@@ -30,9 +31,13 @@ pub fn find(folder: &Path, notes: &mut Notes) -> Result<Vec<InputFile>, Error> {
         match file {
             Ok(path) if text::strip_suffix(&path.to_string_lossy(), ".schema.json").is_some() => {}
             Ok(path) => {
-                let real_path = real_folder.join(path.strip_prefix(folder).unwrap_or(&path));
+                let real_path = resolved.real_path(&path);
                 let (name, syntax) = LooseName::of_file_to_pack(&real_path);
-                files.push(InputFile { path, name, syntax });
+                // Either path may show that folder: `.` hides it, and a symlink may lead out of it.
+                let is_in_type_folder = name
+                    .as_ref()
+                    .is_some_and(|name| name.is_in_type_folder(&path) || name.is_in_type_folder(&real_path));
+                files.push(InputFile { path, name, syntax, is_in_type_folder });
             }
             Err(error) => notes.mistake(&error.path, error.cause),
         }
