@@ -138,6 +138,21 @@ fn the_users_of_a_missing_asset_are_found() {
     scratch.run("refs a.package Nowhere.Noun --reverse").exits(2).says("no asset is named");
 }
 
+#[test]
+fn a_missing_asset_has_the_type_that_its_field_implies() {
+    let scratch = Scratch::new();
+    let table = "version = 1
+        [struct.Box]
+        extension = 'Box'
+        size = 4
+        fields = [{ offset = 0, name = 'phase', type = 'asset', refers_to = 'Phase' }]";
+    scratch.write("formats/box.toml", table);
+    scratch.write("a.Box", words(&[1], b"Gone\0"));
+    let users = |name: &str| scratch.run(&format!("refs a.Box {name} --reverse --catalog formats"));
+    assert_eq!(users("Gone.Phase").ok(), "a.Box\tphase\tGone\tmissing\n");
+    users("Gone.Noun").exits(2).says("no asset is named");
+}
+
 mod needs_shared {
     use super::*;
 

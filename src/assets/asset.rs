@@ -92,7 +92,11 @@ impl<'a> Asset<'a> {
                 "its references cannot be listed, because no format says which of its fields refer to assets";
             return Err(self.with_place(Error::new(ErrorKind::NoFormat, why)));
         }
-        Ok(self.references_in(&*self.document()?, |_| true))
+        let mut references = Vec::new();
+        self.follow_references(&*self.document()?, |field, target| {
+            references.push(Reference::new(field, target));
+        });
+        Ok(references)
     }
 }
 

@@ -57,17 +57,13 @@ impl Graph {
 
 /// The edges from `asset` to what it uses, and the error that may have kept some from being found.
 fn edges_from(asset: Asset<'_>) -> (Vec<Edge>, Option<Error>) {
-    let document = match asset.decode() {
-        Ok(document) => document,
-        Err(error) => return (Vec::new(), Some(error)),
-    };
     let mut edges = Vec::new();
-    asset.follow_references(&document, |_, target| {
+    let outcome = asset.scan_references(|_, target| {
         if let Some(target) = target {
             edges.push(Edge { asset: asset.index() as u32, neighbour: target.index() as u32 });
         }
     });
     edges.sort_unstable();
     edges.dedup();
-    (edges, asset.check_fit(&document).err())
+    (edges, outcome.err())
 }

@@ -2,6 +2,7 @@
 
 use super::{Asset, Assets};
 use crate::decode::{ReferenceField, Referent};
+use crate::error::Error;
 use crate::name::{AssetName, Key};
 use crate::render;
 use crate::value::Document;
@@ -11,6 +12,8 @@ use crate::value::Document;
 pub struct Reference<'a> {
     field: String,
     name: String,
+    /// The name with its type, which the field may leave out. It is kept only if there is no target.
+    missing_name: Option<String>,
     target: Option<Asset<'a>>,
 }
 
@@ -29,27 +32,36 @@ impl<'a> Reference<'a> {
     pub fn target(&self) -> Option<Asset<'a>> {
         self.target
     }
+
+    /// The name of the asset that it would lead to, if no source has that asset.
+    pub(crate) fn missing_name(&self) -> Option<AssetName<'_>> {
+        self.missing_name.as_deref().map(AssetName::parse_reference)
+    }
+
+    pub(crate) fn new(field: &ReferenceField<'_, '_>, target: Option<Asset<'a>>) -> Self {
+        let name = match (field.node.text(), target) {
+            (Some(text), _) => text.into_owned(),
+            (None, Some(target)) => target.name().into(),
+            (None, None) => render::value_text(field.node),
+        };
+        let missing_name = match &field.referent {
+            Referent::Name(name) if target.is_none() => Some(name.to_string()),
+            Referent::Name(_) | Referent::Ids { .. } => None,
+        };
+        Self { field: field.path.to_string(), name, missing_name, target }
+    }
 }
 
 impl<'a> Asset<'a> {
-    /// The references in `document`, which is this asset's, whose target `is_wanted` accepts.
-    pub(crate) fn references_in(
+    /// Decodes it, without the cache, and [follows](Self::follow_references) its references. If it does not
+    /// fit its format, this is an error, but `found` has still got the references before the misfit.
+    pub(crate) fn scan_references(
         self,
-        document: &Document,
-        is_wanted: impl Fn(Option<Asset<'a>>) -> bool,
-    ) -> Vec<Reference<'a>> {
-        let mut references = Vec::new();
-        self.follow_references(document, |field, target| {
-            if is_wanted(target) {
-                let name = match (field.node.text(), target) {
-                    (Some(text), _) => text.into_owned(),
-                    (None, Some(target)) => target.name().into(),
-                    (None, None) => render::value_text(field.node),
-                };
-                references.push(Reference { field: field.path.to_string(), name, target });
-            }
-        });
-        references
+        found: impl FnMut(&ReferenceField<'_, '_>, Option<Asset<'a>>),
+    ) -> Result<(), Error> {
+        let document = self.decode()?;
+        self.follow_references(&document, found);
+        self.check_fit(&document)
     }
 
     /// Calls `found` with each reference in `document`, which is this asset's, and with the asset that it

@@ -46,13 +46,13 @@ impl<'a> RefsReport<'a> {
         is_wanted: impl Fn(Option<Asset<'a>>) -> bool + Sync,
     ) -> Vec<Holder<'a>> {
         let scan_one = |&asset: &Asset<'a>| {
-            let (references, error) = match asset.decode() {
-                Ok(document) => {
-                    (asset.references_in(&document, &is_wanted), asset.check_fit(&document).err())
+            let mut references = Vec::new();
+            let outcome = asset.scan_references(|field, target| {
+                if is_wanted(target) {
+                    references.push(Reference::new(field, target));
                 }
-                Err(error) => (Vec::new(), Some(error)),
-            };
-            (Holder { asset, references }, error)
+            });
+            (Holder { asset, references }, outcome.err())
         };
         let (holders, errors): (Vec<_>, Vec<_>) =
             assets.par_iter().filter(|asset| asset.has_references()).map(scan_one).unzip();
@@ -130,7 +130,9 @@ pub fn used_by_missing<'a>(assets: &'a Assets, name: &str, recursive: bool) -> R
     let holders = report.scan(&Vec::from_iter(assets.iter()), |target| recursive || target.is_none());
     let wanted = AssetName::parse_reference(name);
     for holder in &holders {
-        report.add(holder, |reference| reference.target().is_none() && may_name(reference, wanted));
+        report.add(holder, |reference| {
+            reference.missing_name().is_some_and(|missing| may_mean(missing, wanted))
+        });
     }
     if recursive {
         let users: Vec<_> = report.references.iter().map(|held| held.holder).collect();
@@ -139,9 +141,9 @@ pub fn used_by_missing<'a>(assets: &'a Assets, name: &str, recursive: bool) -> R
     report
 }
 
-/// Whether `reference` may mean the asset `name`. It may leave the type to its field.
-fn may_name(reference: &Reference<'_>, name: AssetName<'_>) -> bool {
-    let written = AssetName::parse_reference(reference.name());
+/// Whether a reference to `written` may mean the asset `name`. If neither the reference nor its field gives a
+/// type, it may mean any.
+fn may_mean(written: AssetName<'_>, name: AssetName<'_>) -> bool {
     let has_its_type = written.extension.is_empty() || written.extension.eq_ignore_ascii_case(name.extension);
     has_its_type && written.stem.instance() == name.stem.instance()
 }
