@@ -88,6 +88,27 @@ fn a_wrong_offset_is_blamed_although_the_parser_stops_elsewhere() {
 }
 
 #[test]
+fn a_struct_that_is_too_large_to_be_read_once_is_blamed_whatever_its_field_is_called() {
+    for field in ["items", "all.items"] {
+        let scratch = Scratch::new();
+        let table = format!(
+            "version = 1
+            [struct.Box]
+            extension = 'Box'
+            size = 8
+            fields = [{{ offset = 0, name = '{field}', type = 'array<Item>' }}]
+            [struct.Item]
+            size = 12
+            fields = [{{ offset = 0, name = 'weight', type = 'u32' }}]"
+        );
+        scratch.write("formats/box.toml", table);
+        scratch.write("a.Box", words(&[1, 1, 5, 0], b""));
+        let run = scratch.run("check a.Box --catalog formats --json").exits(1);
+        assert_eq!(blamed(&run), [["Item", "set size = 8 (it is 12)"]], "{field}");
+    }
+}
+
+#[test]
 fn two_wrong_rows_are_two_findings() {
     let scratch = Scratch::with_demo();
     spoil(&scratch, "cGambitDefinition", &[("size = 52", "size = 56")]);

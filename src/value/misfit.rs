@@ -55,6 +55,8 @@ impl Problem {
 pub struct Misfit {
     /// The innermost struct.
     pub structure: String,
+    /// The field of that struct in which it lies. Empty for the root itself.
+    pub field: String,
     /// The field, from the root. Empty for the root itself.
     pub path: String,
     pub offset: usize,
@@ -64,12 +66,23 @@ pub struct Misfit {
 impl Misfit {
     #[cold]
     pub fn new(offset: usize, problem: Problem) -> Box<Self> {
-        Box::new(Self { structure: String::new(), path: String::new(), offset, problem })
+        Box::new(Self {
+            structure: String::new(),
+            field: String::new(),
+            path: String::new(),
+            offset,
+            problem,
+        })
     }
 
     /// Records that the misfit lies below `step`.
     #[cold]
     pub fn below(mut self: Box<Self>, step: Step<'_>) -> Box<Self> {
+        if let Step::Field(name) = step
+            && self.structure.is_empty()
+        {
+            name.clone_into(&mut self.field);
+        }
         let dot = if self.path.is_empty() || self.path.starts_with('[') { "" } else { "." };
         self.path = match step {
             Step::Field(name) => format!("{name}{dot}{}", self.path),

@@ -255,8 +255,7 @@ impl Search<'_> {
         });
         if let Some(misfit) = document.misfit() {
             let (_, owner) = catalog.structs().find(|(_, def)| def.name == misfit.structure)?;
-            let field_name = misfit.path.rsplit('.').next()?;
-            if let Some(field) = owner.fields.iter().find(|field| field.name == field_name) {
+            if let Some(field) = owner.fields.iter().find(|field| field.name == misfit.field) {
                 add(field.ty.target());
             }
         }
