@@ -1,8 +1,10 @@
 //! A name list.
 #![no_main]
 
+use assetfs::internals::{decode_file, names};
+
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    assetfs::internals::names::read(bytes, |_, name| {
+    names::read(&decode_file(bytes).text, |_, name| {
         assert!(!name.is_empty() && name == name.trim() && !name.contains(['\t', '\n', '\r']), "{name:?}");
     });
 });

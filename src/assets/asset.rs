@@ -36,7 +36,7 @@ impl<'a> Asset<'a> {
         self.tree_path().type_folder.unwrap_or_default()
     }
 
-    /// Its path under `data/`: `Noun/0x00000000/ZelemBoss.Noun`.
+    /// Its path below the folder of a view: `Noun/0x00000000/ZelemBoss.Noun`.
     pub fn path(self) -> String {
         self.tree_path().to_string()
     }

@@ -9,7 +9,8 @@ const MIN_CAPACITY: usize = 128 << 10;
 /// The most bytes that the pool holds.
 const MAX_TOTAL: usize = 5 << 20;
 
-/// A buffer whose capacity is more than this many times its length is not worth keeping in the cache.
+/// If a buffer's capacity is more than this many times its length, the cache gets a copy of its bytes, and
+/// the buffer returns to the pool.
 const MAX_WASTE: usize = 4;
 
 static POOL: Mutex<Vec<Vec<u8>>> = Mutex::new(Vec::new());
@@ -30,7 +31,7 @@ pub fn put_back(buffer: Vec<u8>) {
 
 /// The bytes of `buffer`, for keeping. If they fill little of it, they are copied, and it returns to the
 /// pool.
-pub fn shrink(buffer: Vec<u8>) -> Vec<u8> {
+pub fn copy_if_mostly_empty(buffer: Vec<u8>) -> Vec<u8> {
     if buffer.len() >= MIN_CAPACITY.max(buffer.capacity() / MAX_WASTE) {
         return buffer;
     }

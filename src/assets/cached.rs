@@ -79,7 +79,7 @@ impl<'a> Asset<'a> {
             };
             let (input, mut buffer) = (AssetInput::new(self, Caching::Cached), buffer_pool::take());
             input.write_view(write, &mut buffer)?;
-            Ok(CachedFile::new(buffer_pool::shrink(buffer), input.misfit()))
+            Ok(CachedFile::new(buffer_pool::copy_if_mostly_empty(buffer), input.misfit()))
         })
     }
 

@@ -3,7 +3,6 @@
 use super::{Asset, LayoutChoice};
 use crate::decode::{Decoder, TypeTable};
 use crate::error::{Error, ErrorKind};
-use crate::name::BIN;
 use crate::schema::Format;
 use crate::source::{Entry, Source};
 use crate::value::Document;
@@ -25,9 +24,8 @@ pub fn classify(
     is_name_table: bool,
 ) -> (Option<DecodedBy>, ViewSet) {
     let type_id = entry.address.display_key().type_id;
-    // The catalog's format for the type `bin` describes only the name tables.
     let has_format =
-        || is_name_table || types.catalog().format(type_id).is_some_and(|format| format.name != BIN);
+        || is_name_table || types.catalog().format(type_id).is_some_and(|format| !format.is_name_table());
 
     let (decoded_by, finds_references) =
         if let Some(decoder) = source.container.decoder(entry.location.slot as usize) {
@@ -67,7 +65,7 @@ impl<'a> Asset<'a> {
         self.find_decoder().ok_or_else(|| self.missing_view(ViewId::JSON))
     }
 
-    pub(super) fn find_decoder(self) -> Option<Box<dyn Decoder + 'a>> {
+    pub(crate) fn find_decoder(self) -> Option<Box<dyn Decoder + 'a>> {
         let types = &self.assets.types;
         match self.named.decoded_by? {
             DecodedBy::Container => self.container().decoder(self.slot()),

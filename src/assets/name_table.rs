@@ -1,5 +1,7 @@
 //! The name table, `catalog_131.bin`, which holds a row with the name of each asset. It is the one format
 //! whose fields the code knows by name. `catalog/name_catalog.toml` has its layout.
+//!
+//! Its name and its key are given under "Names" in `docs/formats.md`, which credits the research.
 
 use std::borrow::Cow;
 use std::num::NonZeroU32;
@@ -17,8 +19,8 @@ pub const TYPE_ID: u32 = hashed_type_id(BIN);
 /// The name of the table in the game's own package, without its type.
 pub const GAME_STEM: &str = "catalog_131";
 
-/// The years 2000 to 2099 in Unix seconds. The community's research only guesses that unit for the compile
-/// time, so a value outside this range is not taken for a date.
+/// The years 2000 to 2099 in Unix seconds. That unit is only a guess for the compile time, so a value outside
+/// this range is not taken for a date.
 const PLAUSIBLE_TIMES: Range<i64> = 946_684_800..4_102_444_800;
 
 /// The key of the table in the game's own package.

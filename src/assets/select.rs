@@ -36,7 +36,7 @@ impl Selection {
     pub fn check_types(&self, loads: &[&Assets]) -> Result<(), Error> {
         for name in &self.types {
             let knows_type = |assets: &&Assets| {
-                assets.types.decodes(name) || assets.iter().any(|asset| asset.is_of_type(name))
+                assets.types.has_decoder_for(name) || assets.iter().any(|asset| asset.is_of_type(name))
             };
             if !loads.iter().any(knows_type) {
                 let hint = text::did_you_mean(name, loads.iter().flat_map(|assets| type_names(assets)));

@@ -19,6 +19,9 @@ pub const DEPTH: usize = 64;
 /// Bytes in the name of a field, a type or an enum value.
 pub const NAME: usize = 128;
 
+/// Bytes in the name of a file in the tree. It is the most that Linux allows, and longer names are cut.
+pub const FILE_NAME: usize = 255;
+
 /// Values in the document of an entry of `size` bytes.
 pub fn values(size: usize) -> usize {
     size.saturating_mul(4).saturating_add(4096)

@@ -1,8 +1,6 @@
 //! `assetfs mount`.
 
 use std::ffi::OsString;
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
@@ -17,7 +15,7 @@ use crate::error::Error;
 use crate::fs::daemon::{self, ForkOutcome};
 use crate::fs::log::{self, Log};
 use crate::fs::{Access, MountPoint, Session, heap};
-use crate::source::{HEAD_SIZE, is_archive};
+use crate::source::FileHead;
 use crate::tree::{Tree, TreeOptions};
 use crate::view::ViewId;
 
@@ -157,13 +155,10 @@ impl MountFlags {
 
 /// Whether `path` is a file of `assets`, or starts like a package or a bundle.
 fn holds_assets(path: &Path, assets: &Assets) -> bool {
-    let Ok(metadata) = path.metadata() else { return false };
-    if !metadata.is_file() {
+    if !path.is_file() {
         return false;
     }
-    let mut head = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(HEAD_SIZE).read_to_end(&mut head));
-    if read.is_ok() && is_archive(&head, metadata.len()) {
+    if FileHead::read(path).is_ok_and(|head| head.is_archive()) {
         return true;
     }
     let sources = assets.sources().iter().map(|source| &*source.path);

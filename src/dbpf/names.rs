@@ -24,8 +24,8 @@ pub fn is_alias(name: &str) -> bool {
 }
 
 /// Calls `found` with the id and name of each line, in order. For one id, the last line is meant to win.
-pub fn read(bytes: &[u8], mut found: impl FnMut(u32, &str)) {
-    for line in lines(&text::decode_file(bytes).text) {
+pub fn read(list: &str, mut found: impl FnMut(u32, &str)) {
+    for line in lines(list) {
         match split_name_and_id(line) {
             (name, Some(id)) => {
                 if let Some(id) = parse_id(id) {
@@ -46,10 +46,9 @@ pub fn read(bytes: &[u8], mut found: impl FnMut(u32, &str)) {
 }
 
 /// The first line that tries to give an id, if no line succeeds: the list then has another form, such as CSV.
-pub fn line_in_other_format(bytes: &[u8]) -> Option<String> {
-    let text = text::decode_file(bytes).text;
+pub fn line_in_other_format(list: &str) -> Option<&str> {
     let mut first = None;
-    for line in lines(&text) {
+    for line in lines(list) {
         let seems_to_give_id = match split_name_and_id(line) {
             (_, Some(id)) if parse_id(id).is_some() => return None,
             (_, Some(_)) => true,
@@ -59,7 +58,7 @@ pub fn line_in_other_format(bytes: &[u8]) -> Option<String> {
             first = Some(line);
         }
     }
-    first.map(Into::into)
+    first
 }
 
 fn is_csv_with_id(line: &str) -> bool {
@@ -109,7 +108,7 @@ mod tests {
 
     fn names(bytes: &[u8]) -> Vec<String> {
         let mut all = Vec::new();
-        read(bytes, |id, name| all.push(format!("{id:x} {name}")));
+        read(&text::decode_file(bytes).text, |id, name| all.push(format!("{id:x} {name}")));
         all
     }
 

@@ -34,7 +34,7 @@ pub enum Role {
 }
 
 /// The order in which a decoder visits the bytes of an entry.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum ReadOrder {
     StartToEnd,
     /// It follows pointers, so when it stops, earlier bytes may be unread too.
@@ -105,10 +105,13 @@ impl<'a> SpanList<'a> {
     fn role_without_field(&self, offset: usize, order: ReadOrder) -> Role {
         let Some(misfit) = self.document.misfit() else { return Role::Uncovered };
         let is_before_misfit = offset < misfit.offset;
-        match (&misfit.problem, order) {
-            (Problem::LeftOver(_), _) | (_, ReadOrder::StartToEnd) if is_before_misfit => Role::Uncovered,
-            (Problem::LeftOver(_), _) => Role::LeftOver,
-            _ => Role::Unread,
+        let has_read_all_fields = matches!(misfit.problem, Problem::LeftOver(_));
+        if is_before_misfit && (has_read_all_fields || order == ReadOrder::StartToEnd) {
+            Role::Uncovered
+        } else if has_read_all_fields {
+            Role::LeftOver
+        } else {
+            Role::Unread
         }
     }
 }

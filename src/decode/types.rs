@@ -159,7 +159,7 @@ impl TypeTable {
 
     /// The name of the type `id` in the catalog or in a row with a decoder. Such a name goes before any
     /// other, so that the paths of decoded assets do not depend on the user's lists.
-    pub fn decoded_name(&self, id: u32) -> Option<&str> {
+    pub fn name_if_decodable(&self, id: u32) -> Option<&str> {
         match self.catalog().format(id) {
             Some(format) => Some(&format.name),
             None => KnownType::by_id(id).filter(|known| known.decoder.is_some()).map(|known| known.extension),
@@ -167,7 +167,7 @@ impl TypeTable {
     }
 
     /// The name of the type `id` in the user's lists, or else in [`KNOWN_TYPES`].
-    pub fn listed_name(&self, id: u32) -> Option<&str> {
+    pub fn listed_or_known_name(&self, id: u32) -> Option<&str> {
         match self.listed_names.get(&id) {
             Some(name) => Some(name),
             None => Some(KnownType::by_id(id)?.extension),
@@ -175,22 +175,25 @@ impl TypeTable {
     }
 
     /// Whether the catalog or [`KNOWN_TYPES`] has a decoder for a type that is called `extension`.
-    pub fn decodes(&self, extension: &str) -> bool {
+    pub fn has_decoder_for(&self, extension: &str) -> bool {
         self.format_id(extension).is_some()
             || KnownType::by_extension(extension).is_some_and(|known| known.decoder.is_some())
     }
 
     /// Whether a file of this name has a decoder. Its type alone does not tell for `bin`.
-    pub fn decodes_file(&self, name: AssetName<'_>) -> bool {
-        !name.is_bin_without_format() && self.decodes(name.extension)
+    pub fn has_decoder_for_file(&self, name: AssetName<'_>) -> bool {
+        !name.is_bin_without_format() && self.has_decoder_for(name.extension)
     }
 
     /// The message for a user who has named a type that has no format.
     pub fn no_format_message(&self, extension: &str) -> String {
         let formats = self.catalog().formats().iter().map(|format| &format.name);
         // Most files of the type `bin` have no format. Suggesting `bin` for them would not help.
-        let hint =
-            if self.decodes(extension) { String::new() } else { text::did_you_mean(extension, formats) };
+        let hint = if self.has_decoder_for(extension) {
+            String::new()
+        } else {
+            text::did_you_mean(extension, formats)
+        };
         format!("no format describes the type {extension}{hint}")
     }
 

@@ -20,6 +20,7 @@ use parking_lot::RwLock;
 use super::Access;
 use super::snapshots::{Snapshot, Snapshots};
 use crate::base::input::clamp;
+use crate::base::limits;
 use crate::tree::{NodeKind, ReportFile, Tree, TreeNode};
 
 /// How long the kernel may keep an answer that never changes.
@@ -27,7 +28,6 @@ const LONG_TTL: Duration = Duration::from_secs(365 * 24 * 60 * 60);
 const BLOCK_SIZE: u32 = 4096;
 /// `stat(2)` counts `st_blocks` in this unit, whatever the block size is.
 const STAT_BLOCK_SIZE: u64 = 512;
-const NAME_MAX: u32 = 255;
 const STATUS: TreeNode = TreeNode::Report(ReportFile::Status);
 
 pub struct Adapter {
@@ -142,7 +142,7 @@ impl Adapter {
                 return Ok(());
             }
         }
-        let mut file_name = String::with_capacity(NAME_MAX as usize);
+        let mut file_name = String::with_capacity(limits::FILE_NAME);
         self.tree.list(directory, offset.saturating_sub(dots.len()), |position, child| {
             file_name.clear();
             file_name.extend([child.name, child.suffix]);
@@ -237,6 +237,6 @@ impl Filesystem for Adapter {
         let files = assets.len() as u64;
         let blocks =
             assets.map(|asset| asset.size().div_ceil(BLOCK_SIZE.into())).fold(0, u64::saturating_add);
-        reply.statfs(blocks, 0, 0, files, 0, BLOCK_SIZE, NAME_MAX, BLOCK_SIZE);
+        reply.statfs(blocks, 0, 0, files, 0, BLOCK_SIZE, limits::FILE_NAME as u32, BLOCK_SIZE);
     }
 }

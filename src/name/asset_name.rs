@@ -24,6 +24,11 @@ pub const fn hashed_type_id(extension: &str) -> u32 {
     if extension.as_bytes().eq_ignore_ascii_case(BIN.as_bytes()) { id } else { hash::extend(id, b".bin") }
 }
 
+/// The `Noun` of `Noun.bin`, which is the name that [`hashed_type_id`] hashes. Any other name stays whole.
+pub fn extension_of_hashed_name(name: &str) -> &str {
+    text::strip_suffix(name, ".bin").unwrap_or(name)
+}
+
 /// The id of the group that a folder or a prefix names.
 pub fn group_id<T: NameText + ?Sized>(name: &T) -> u32 {
     hash::id(&name.encoded_bytes())

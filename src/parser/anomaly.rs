@@ -4,7 +4,7 @@
 use super::FieldVisit;
 use crate::base::input::u32_at;
 use crate::name::AssetName;
-use crate::schema::{KEY_GROUP, KEY_INSTANCE, Ty};
+use crate::schema::{KEY_GROUP_OFFSET, KEY_INSTANCE_OFFSET, Ty};
 use crate::value::Kind;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, thiserror::Error)]
@@ -30,8 +30,8 @@ impl FieldVisit<'_, '_> {
                 // checked.
                 let is_group_known =
                     name.stem.prefix().is_some_and(|group| !matches!(group, [] | [b'@', ..]));
-                let hashes_agree = u32_at(data, self.at + KEY_INSTANCE) == instance
-                    && (!is_group_known || u32_at(data, self.at + KEY_GROUP) == group);
+                let hashes_agree = u32_at(data, self.at + KEY_INSTANCE_OFFSET) == instance
+                    && (!is_group_known || u32_at(data, self.at + KEY_GROUP_OFFSET) == group);
                 (!hashes_agree).then_some(Anomaly::KeyHash)
             }
             (Ty::Array { count_offset, .. }, _) => {

@@ -4,7 +4,8 @@
 use crate::base::input::u32_at;
 use crate::base::limits;
 use crate::schema::{
-    Catalog, ENUM_SIZE, HASH_SIZE, KEY_INSTANCE, KEY_POINTER, LOCSTR_ID, LOCSTR_TEXT, StructId, Ty,
+    Catalog, ENUM_SIZE, HASH_SIZE, KEY_INSTANCE_OFFSET, KEY_POINTER_OFFSET, LOCSTR_ID_OFFSET,
+    LOCSTR_TEXT_OFFSET, StructId, Ty,
 };
 use crate::value::{Builder, Document, Kind, LabelId, Misfit, Problem, Step};
 
@@ -186,8 +187,10 @@ impl Parser<'_> {
     /// see "Renderings" in `docs/tree.md`.
     fn key(&mut self, label: LabelId, at: usize) -> DecodeResult {
         // An instance hash of all zeros or all ones names nothing, so such a key is absent.
-        if self.is_present(at + KEY_POINTER) || matches!(u32_at(self.data, at + KEY_INSTANCE), 0 | u32::MAX) {
-            return self.string(label, at + KEY_POINTER);
+        if self.is_present(at + KEY_POINTER_OFFSET)
+            || matches!(u32_at(self.data, at + KEY_INSTANCE_OFFSET), 0 | u32::MAX)
+        {
+            return self.string(label, at + KEY_POINTER_OFFSET);
         }
         self.nest(label, Kind::Ids, at, |this| {
             for (index, part) in this.catalog.part_labels.key.into_iter().enumerate() {
@@ -198,13 +201,15 @@ impl Parser<'_> {
     }
 
     fn locstr(&mut self, label: LabelId, at: usize) -> DecodeResult {
-        if !self.is_present(at + LOCSTR_TEXT) && !self.is_present(at + LOCSTR_ID) {
+        if !self.is_present(at + LOCSTR_TEXT_OFFSET) && !self.is_present(at + LOCSTR_ID_OFFSET) {
             self.builder.leaf(label, Kind::Null, at, 0);
             return Ok(());
         }
         let catalog = self.catalog;
         self.nest(label, Kind::Struct, at, |this| {
-            for (part, pointer) in catalog.part_labels.locstr.into_iter().zip([LOCSTR_TEXT, LOCSTR_ID]) {
+            for (part, pointer) in
+                catalog.part_labels.locstr.into_iter().zip([LOCSTR_TEXT_OFFSET, LOCSTR_ID_OFFSET])
+            {
                 let step = Step::Field(catalog.labels[part].name.as_str());
                 this.string(part, at + pointer).map_err(|misfit| misfit.below(step))?;
             }

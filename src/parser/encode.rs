@@ -10,7 +10,8 @@ use crate::base::input::{bytes_at, u32_at};
 use crate::base::{limits, text};
 use crate::name::AssetName;
 use crate::schema::{
-    Catalog, FLOAT_SIZE, HASH_SIZE, KEY_POINTER, LOCSTR_HASHES, LOCSTR_ID, LOCSTR_TEXT, StructId, Ty,
+    Catalog, FLOAT_SIZE, HASH_SIZE, KEY_HASHES_SIZE, KEY_POINTER_OFFSET, LOCSTR_HASHES_OFFSET,
+    LOCSTR_ID_OFFSET, LOCSTR_TEXT_OFFSET, StructId, Ty,
 };
 use crate::value::align::{self, Origin, same_leaf};
 use crate::value::{Document, FieldPath, Kind, Node, Step};
@@ -251,9 +252,9 @@ impl<'a> Encoder<'a> {
                     }
                 }
             }
-            _ => self.write(at, &[0; KEY_POINTER]),
+            _ => self.write(at, &[0; KEY_HASHES_SIZE]),
         }
-        self.string(at + KEY_POINTER, Some(new), old)
+        self.string(at + KEY_POINTER_OFFSET, Some(new), old)
     }
 
     fn locstr(&mut self, at: usize, new: Node<'_>, old: Option<Node<'_>>) -> EncodeResult {
@@ -261,14 +262,15 @@ impl<'a> Encoder<'a> {
             [0, 1].map(|part| (new.children().nth(part), old.and_then(|old| old.children().nth(part))));
         // The three words only seem to be the hashes of the id, so they follow an edit only where the base
         // shows that they are.
-        let words = std::array::from_fn(|index| u32_at(&self.out, at + LOCSTR_HASHES + index * HASH_SIZE));
+        let words =
+            std::array::from_fn(|index| u32_at(&self.out, at + LOCSTR_HASHES_OFFSET + index * HASH_SIZE));
         let edited = !old_id.zip(new_id).is_some_and(|(old, new)| same_leaf(old, new));
         if edited && key_field_hashes(old_id) == Some(words) {
             let words = key_field_hashes(new_id).unwrap_or_default().map(u32::to_le_bytes);
-            self.write(at + LOCSTR_HASHES, words.as_flattened());
+            self.write(at + LOCSTR_HASHES_OFFSET, words.as_flattened());
         }
-        self.string(at + LOCSTR_TEXT, new_text, old_text)?;
-        self.string(at + LOCSTR_ID, new_id, old_id)
+        self.string(at + LOCSTR_TEXT_OFFSET, new_text, old_text)?;
+        self.string(at + LOCSTR_ID_OFFSET, new_id, old_id)
     }
 }
 

@@ -22,11 +22,12 @@ pub use describe::{Named, Page};
 pub use error::{CatalogError, Location};
 pub use lazy::LazyCatalog;
 pub use ty::{
-    COUNT_SIZE, ENUM_SIZE, FLOAT_SIZE, HASH_SIZE, KEY_GROUP, KEY_INSTANCE, KEY_POINTER, LOCSTR_HASHES,
-    LOCSTR_ID, LOCSTR_SIZE, LOCSTR_TEXT, POINTER_SIZE, Scalar, Ty,
+    COUNT_SIZE, ENUM_SIZE, FLOAT_SIZE, HASH_SIZE, KEY_GROUP_OFFSET, KEY_HASHES_SIZE, KEY_INSTANCE_OFFSET,
+    KEY_POINTER_OFFSET, LOCSTR_HASHES_OFFSET, LOCSTR_ID_OFFSET, LOCSTR_SIZE, LOCSTR_TEXT_OFFSET,
+    POINTER_SIZE, Scalar, Ty,
 };
 
-use crate::name::hashed_type_id;
+use crate::name::{BIN, hashed_type_id};
 use crate::value::{EnumNames, LabelId, Labels};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -150,6 +151,14 @@ pub struct Format {
     pub type_id: u32,
     /// One root struct, or one for each build, shortest first.
     pub layouts: Vec<StructId>,
+}
+
+impl Format {
+    /// Whether this is the format of the type `bin`. It describes only the name tables, and not the other
+    /// entries of that type.
+    pub fn is_name_table(&self) -> bool {
+        self.name.eq_ignore_ascii_case(BIN)
+    }
 }
 
 /// The labels of the parts of keys and localized strings. No catalog file declares these, because the types

@@ -17,17 +17,18 @@ pub const ENUM_SIZE: usize = 4;
 pub const FLOAT_SIZE: usize = 4;
 
 // A key is the hashes of its instance, type and group, and then the pointer to its string.
-pub const KEY_INSTANCE: usize = 0;
-pub const KEY_GROUP: usize = 2 * HASH_SIZE;
-pub const KEY_POINTER: usize = 3 * HASH_SIZE;
-pub const KEY_SIZE: usize = KEY_POINTER + POINTER_SIZE;
+pub const KEY_INSTANCE_OFFSET: usize = 0;
+pub const KEY_GROUP_OFFSET: usize = 2 * HASH_SIZE;
+pub const KEY_HASHES_SIZE: usize = 3 * HASH_SIZE;
+pub const KEY_POINTER_OFFSET: usize = KEY_HASHES_SIZE;
+pub const KEY_SIZE: usize = KEY_POINTER_OFFSET + POINTER_SIZE;
 
 // A localized string is the pointers to its text and to its id, and then three words that seem to be the
 // hashes of the id.
-pub const LOCSTR_TEXT: usize = 0;
-pub const LOCSTR_ID: usize = POINTER_SIZE;
-pub const LOCSTR_HASHES: usize = 2 * POINTER_SIZE;
-pub const LOCSTR_SIZE: usize = LOCSTR_HASHES + 3 * HASH_SIZE;
+pub const LOCSTR_TEXT_OFFSET: usize = 0;
+pub const LOCSTR_ID_OFFSET: usize = POINTER_SIZE;
+pub const LOCSTR_HASHES_OFFSET: usize = 2 * POINTER_SIZE;
+pub const LOCSTR_SIZE: usize = LOCSTR_HASHES_OFFSET + 3 * HASH_SIZE;
 
 /// Where an array's count lies, unless the catalog says otherwise.
 pub const COUNT_OFFSET: usize = POINTER_SIZE;

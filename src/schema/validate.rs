@@ -185,7 +185,7 @@ fn check_type_ids(catalog: &Catalog, format: &Format, mistakes: &mut CatalogErro
         }
     }
     // The name table is found by its id, before the catalog is known.
-    if format.name.eq_ignore_ascii_case(BIN) && format.type_id != hashed_type_id(BIN) {
+    if format.is_name_table() && format.type_id != hashed_type_id(BIN) {
         mistakes
             .add(&first.location, format_args!("{}: the type {BIN} cannot have another type_id", first.name));
     }

@@ -1,5 +1,7 @@
 //! What a row of the table of archive kinds says. An archive is a file that holds many entries.
 
+use std::fs::{File, Metadata};
+use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -32,9 +34,35 @@ impl ArchiveKind {
     }
 }
 
-/// Whether a file that starts with `head`, and that has `size` bytes, is an archive.
-pub fn is_archive(head: &[u8], size: u64) -> bool {
-    ArchiveKind::recognise(head, size).is_some()
+/// These count without the feature `unity` too, so that a bundle is then reported, and not skipped.
+pub const UNITY_EXTENSIONS: &[&str] = &["bundle", "unity3d", "assetbundle", "assets"];
+
+pub fn is_archive_extension(extension: &str) -> bool {
+    let mut known = ARCHIVE_KINDS.iter().flat_map(|kind| kind.extensions).chain(UNITY_EXTENSIONS);
+    known.any(|known| known.eq_ignore_ascii_case(extension))
+}
+
+pub fn is_named_as_archive(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| is_archive_extension(&extension.to_string_lossy()))
+}
+
+/// What it takes to recognise a file on disk. Reading this costs less than opening the file as a source.
+pub struct FileHead {
+    pub bytes: Vec<u8>,
+    pub metadata: Metadata,
+}
+
+impl FileHead {
+    pub fn read(path: &Path) -> io::Result<Self> {
+        let file = File::open(path)?;
+        let mut bytes = Vec::new();
+        (&file).take(HEAD_SIZE).read_to_end(&mut bytes)?;
+        Ok(Self { bytes, metadata: file.metadata()? })
+    }
+
+    pub fn is_archive(&self) -> bool {
+        ArchiveKind::recognise(&self.bytes, self.metadata.len()).is_some()
+    }
 }
 
 /// A file that was recognised as an archive, and what its kind may need to open it.

@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::archive::{ArchiveFile, ArchiveKind, OpenArchive};
-use super::{Compression, Container, SourceEntry, SourceName, sniff};
+use super::archive::{ArchiveFile, ArchiveKind, OpenArchive, UNITY_EXTENSIONS};
+use super::{Compression, Container, SourceEntry, SourceName};
 use crate::base::input::{ReadError, buffer_len};
 use crate::base::text;
 use crate::decode::{Decoder, UnityDecoder};
@@ -17,7 +17,7 @@ use crate::name::{Address, AssetName, hash};
 use crate::unity::{self, Bundle, Codec};
 
 pub const KIND: ArchiveKind =
-    ArchiveKind { extensions: sniff::UNITY_EXTENSIONS, recognises: unity::recognise, open };
+    ArchiveKind { extensions: UNITY_EXTENSIONS, recognises: unity::recognise, open };
 
 fn open(file: ArchiveFile<'_>) -> Result<OpenArchive, Error> {
     let name_on_disk = text::decode(file.path.file_name().unwrap_or_default().as_encoded_bytes());

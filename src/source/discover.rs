@@ -1,12 +1,12 @@
 //! Turns the paths that a user gives into containers.
 
-use std::fs::{self, File, Metadata};
-use std::io::{self, Read};
+use std::fs::{self, Metadata};
+use std::io;
 use std::mem;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::archive::{ArchiveFile, ArchiveKind, HEAD_SIZE, UniqueNames, is_archive};
+use super::archive::{ArchiveFile, ArchiveKind, FileHead, HEAD_SIZE, UniqueNames, is_named_as_archive};
 use super::loose::LooseAssetsBuilder;
 use super::{Container, LooseName, Source, SourceEntry, sniff};
 use crate::base::cache::Cache;
@@ -139,23 +139,21 @@ impl<'a> Discovery<'a> {
     /// whose name is no source's, because a file of that name would most likely have been skipped too.
     fn is_harmless(&self, path: &Path, real_path: &Path) -> bool {
         let is_broken_link = path.is_symlink() && !path.exists();
-        is_broken_link && !sniff::is_named_as_archive(path) && self.name_by_path(real_path).is_none()
+        is_broken_link && !is_named_as_archive(path) && self.name_by_path(real_path).is_none()
     }
 
     /// Adds a file of `folder` if its first bytes are those of an archive, and skips it otherwise.
     fn add_if_archive(&mut self, folder: &Path, path: &Path) -> Result<(), Error> {
         let io_error = |error: io::Error| Error::io(error, path);
-        let file = File::open(path).map_err(io_error)?;
-        let mut head = Vec::new();
-        (&file).take(HEAD_SIZE).read_to_end(&mut head).map_err(io_error)?;
-        let metadata = file.metadata().map_err(io_error)?;
-        if is_archive(&head, metadata.len()) {
+        let head = FileHead::read(path).map_err(io_error)?;
+        if head.is_archive() {
             self.finish_loose_assets(folder);
             // The file is opened anew and may have been replaced since, so `add_archive` recognises it again.
-            return self.add_archive(path, (self.opener)(path).map_err(io_error)?, file::modified(&metadata));
+            let input = (self.opener)(path).map_err(io_error)?;
+            return self.add_archive(path, input, file::modified(&head.metadata));
         }
-        if sniff::is_named_as_archive(path) {
-            return Err(not_an_archive(path, &head));
+        if is_named_as_archive(path) {
+            return Err(not_an_archive(path, &head.bytes));
         }
         tracing::debug!("{}: skipped, because it is no source", path.display());
         Ok(())
@@ -166,7 +164,7 @@ impl<'a> Discovery<'a> {
         let name = LooseName::of(path)?;
         let is_asset = name.is_extracted
             || hash::is_hex_id(&name.extension)
-            || self.types.decodes_file(name.asset_name());
+            || self.types.has_decoder_for_file(name.asset_name());
         is_asset.then_some(name)
     }
 
@@ -176,7 +174,7 @@ impl<'a> Discovery<'a> {
         let Some(name) = name.filter(|_| sniff::may_be_asset(path, head)) else {
             return Err(not_an_archive(path, head));
         };
-        if self.types.decoded_name(self.types.id_of_file(&name.extension)).is_none() {
+        if self.types.name_if_decodable(self.types.id_of_file(&name.extension)).is_none() {
             return Err(Error::bad_source(path, self.types.no_format_message(&name.extension)));
         }
         Ok(name)

@@ -6,7 +6,7 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use super::sniff;
+use super::archive::is_archive_extension;
 use crate::base::text;
 use crate::dbpf::names;
 use crate::name::{AssetName, Key, Stem, hash};
@@ -126,7 +126,8 @@ impl LooseName {
         AssetName { stem: self.stem(), extension: &self.extension }
     }
 
-    /// Whether the file at `path`, which has this name, lies directly in a folder that is named like its type.
+    /// Whether the file at `path`, which has this name, lies directly in a folder that is named like its
+    /// type.
     pub fn is_in_type_folder(&self, path: &Path) -> bool {
         PathParts::new(path).flat().is_in_folder_of(&self.extension)
     }
@@ -146,7 +147,7 @@ impl LooseName {
 /// Whether `path` is like `data/png/x.png` or `png/0x1F.png`.
 fn is_in_flat_extraction(path: TreePath<'_>, name: AssetName<'_>) -> bool {
     // A game may well have a folder `data/package/` with real packages in it.
-    let is_in_view = path.is_in_view_of_bytes() && !sniff::is_archive_extension(name.extension);
+    let is_in_view = path.is_in_view_of_bytes() && !is_archive_extension(name.extension);
     path.is_in_folder_of(name.extension) && (is_in_view || hash::is_hex_id(name.stem.0))
 }
 

@@ -16,7 +16,7 @@ mod package;
 mod sniff;
 
 use archive::ArchiveKind;
-pub use archive::{HEAD_SIZE, is_archive};
+pub use archive::FileHead;
 pub use compare::ids_for_comparing;
 pub use container::{Compression, Container, Source};
 pub use discover::{Discovered, Discovery};

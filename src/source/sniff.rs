@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::ARCHIVE_KINDS;
+use super::archive::is_named_as_archive;
 use crate::base::text;
 use crate::dbpf::refpack;
 
@@ -21,18 +21,6 @@ const SIGNATURES: &[(&[u8], &str)] = &[
     #[cfg(not(feature = "unity"))]
     (b"Unity", "a Unity bundle, and this assetfs was built without the feature `unity`"),
 ];
-
-/// These count without the feature `unity` too, so that a bundle is then reported, and not skipped.
-pub const UNITY_EXTENSIONS: &[&str] = &["bundle", "unity3d", "assetbundle", "assets"];
-
-pub fn is_archive_extension(extension: &str) -> bool {
-    let mut known = ARCHIVE_KINDS.iter().flat_map(|kind| kind.extensions).chain(UNITY_EXTENSIONS);
-    known.any(|known| known.eq_ignore_ascii_case(extension))
-}
-
-pub fn is_named_as_archive(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| is_archive_extension(&extension.to_string_lossy()))
-}
 
 fn signature(head: &[u8]) -> Option<&'static str> {
     SIGNATURES.iter().find(|(signature, _)| head.starts_with(signature)).map(|(_, what)| *what)

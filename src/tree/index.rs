@@ -13,7 +13,7 @@ use crate::view::Grouping;
 
 #[derive(Serialize)]
 pub struct IndexRow<'a> {
-    /// Its path under `data/`.
+    /// Its path below the folder of a view.
     path: String,
     /// Its name as the name table records it, or else as the tree shows it. It is `None` if no name is known.
     name: Option<Cow<'a, str>>,

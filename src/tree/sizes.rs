@@ -6,12 +6,12 @@ use super::content::Unreadable;
 use crate::assets::Asset;
 use crate::view::ViewId;
 
-// A cell holds one of these two, or else the size plus one. Four bytes will do, because no file that is held
-// in memory reaches 4 GiB.
+// What is kept for a file is one of these two, or else the size plus one. Four bytes will do, because no file
+// that is held in memory reaches 4 GiB.
 const UNKNOWN: u32 = 0;
 const UNREADABLE: u32 = u32::MAX;
 
-/// It has one cell for each asset and view.
+/// It keeps one number for each asset and view.
 pub struct KnownSizes(Vec<[AtomicU32; ViewId::COUNT]>);
 
 impl KnownSizes {
@@ -26,17 +26,17 @@ impl KnownSizes {
         view: ViewId,
         find: impl FnOnce() -> Result<u64, Unreadable>,
     ) -> Result<u64, Unreadable> {
-        let cell = &self.0[asset.index()][view.position()];
-        if cell.load(Relaxed) == UNKNOWN {
+        let known = &self.0[asset.index()][view.position()];
+        if known.load(Relaxed) == UNKNOWN {
             let found = match find() {
                 Ok(size) => u32::try_from(size + 1).expect("a cached file is smaller than 4 GiB"),
                 Err(Unreadable) => UNREADABLE,
             };
             // If two threads get here, the first answer stands. The kernel may have that size already, and
             // would cut a file of another size down to it.
-            let _ = cell.compare_exchange(UNKNOWN, found, Relaxed, Relaxed);
+            let _ = known.compare_exchange(UNKNOWN, found, Relaxed, Relaxed);
         }
-        match cell.load(Relaxed) {
+        match known.load(Relaxed) {
             UNREADABLE => Err(Unreadable),
             size_plus_one => Ok(u64::from(size_plus_one) - 1),
         }

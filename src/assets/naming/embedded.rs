@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use crate::assets::name_table;
 use crate::base::input::CauseId;
-use crate::base::limits;
+use crate::base::{limits, text};
 use crate::dbpf::names;
 use crate::error::{Error, ErrorKind};
 use crate::name::{Key, Stem};
@@ -17,7 +17,7 @@ use crate::value::Document;
 /// In a source that has no `catalog_N`, this many entries of the type `bin` are tried as name tables.
 const MAX_GUESSES: usize = 16;
 
-/// An id can be told to be that of `catalog_N` only by trying each `N` below this.
+/// A hash cannot be reversed, so `catalog_N` is recognised by hashing that name for each `N` below this.
 const NAME_TABLE_NUMBERS: u32 = 1000;
 
 /// The `N` of `catalog_N`, if `instance` is the hash of such a name.
@@ -35,7 +35,7 @@ pub struct EmbeddedNames {
     /// Each name table that could be read, parsed.
     pub tables: Vec<(EntryLocation, Document)>,
     /// The text of each name list that could be read.
-    pub lists: Vec<(EntryLocation, Vec<u8>)>,
+    pub lists: Vec<(EntryLocation, String)>,
     /// The entries that are shown as name tables. Those that could not be read are among them.
     table_locations: HashSet<EntryLocation>,
 }
@@ -64,7 +64,9 @@ impl EmbeddedNames {
             let Some(key) = entry.address.key() else { continue };
             if names::is_embedded_list(key) {
                 match reader.read(entry) {
-                    Ok(text) => self.lists.push((entry.location, text)),
+                    Ok(bytes) => {
+                        self.lists.push((entry.location, text::decode_file(&bytes).text.into_owned()))
+                    }
                     Err(error) => reader.report(TableOrList::List, error),
                 }
             } else if key.type_id == name_table::TYPE_ID {
@@ -115,8 +117,8 @@ impl EmbeddedNames {
             && self.table_locations.contains(&entry.location)
     }
 
-    pub fn list_texts(&self) -> impl Iterator<Item = &[u8]> {
-        self.lists.iter().map(|(_, text)| &text[..])
+    pub fn list_texts(&self) -> impl Iterator<Item = &str> {
+        self.lists.iter().map(|(_, text)| text.as_str())
     }
 }
 

@@ -7,6 +7,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::{EmbeddedNames, UserLists};
 use crate::assets::Assets;
+use crate::base::text;
 use crate::dbpf::{names, stream};
 use crate::name::{Address, Key, Stem, hash};
 use crate::source::{SourceEntry, SourceName};
@@ -18,7 +19,7 @@ impl ListedIds {
     /// Of the lines that give a name another id than its hash, the last wins. A later line with the bare name
     /// does not cancel it: the tree still shows that id under the name, so a file of that name must get the
     /// id again.
-    fn new<'a>(lists: impl Iterator<Item = &'a [u8]>) -> Self {
+    fn new<'a>(lists: impl Iterator<Item = &'a str>) -> Self {
         let mut ids = HashMap::default();
         for list in lists {
             names::read(list, |id, name| {
@@ -57,11 +58,12 @@ impl Assets {
             self.embedded_lists.iter().filter_map(|&location| self.data_at(location).ok()).collect();
         for list in more_lists {
             match stream::decompress(&list) {
-                Ok(Some((_, text))) => lists.push(text),
+                Ok(Some((_, decompressed))) => lists.push(decompressed),
                 Ok(None) | Err(_) => lists.push(list),
             }
         }
-        ListedIds::new(self.user_lists.texts().chain(lists.iter().map(Vec::as_slice)))
+        let texts: Vec<_> = lists.iter().map(|list| text::decode_file(list).text).collect();
+        ListedIds::new(self.user_lists.texts().chain(texts.iter().map(|text| &**text)))
     }
 }
 

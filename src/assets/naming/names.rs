@@ -47,13 +47,13 @@ impl<'a> Names<'a> {
     }
 
     pub fn of_type(&self, id: u32, from_path: NamesInPath<'_>) -> Cow<'a, str> {
-        if let Some(name) = self.types.decoded_name(id) {
+        if let Some(name) = self.types.name_if_decodable(id) {
             name.into()
         } else if let Some(name) = self.recorded.type_name(id) {
             name
         } else if let Some(name) = from_path.extension {
             name.to_owned().into()
-        } else if let Some(name) = self.types.listed_name(id) {
+        } else if let Some(name) = self.types.listed_or_known_name(id) {
             name.into()
         } else {
             hash::spell_id(id).into()

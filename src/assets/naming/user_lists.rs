@@ -7,6 +7,7 @@ use crate::base::text;
 use crate::dbpf::names;
 use crate::decode::TypeTable;
 use crate::error::Error;
+use crate::name::extension_of_hashed_name;
 
 /// What SporeModder-FX calls its lists of groups and instances, and of types.
 const LIST_FILES: [&str; 2] = ["reg_file.txt", "reg_type.txt"];
@@ -15,7 +16,7 @@ const LIST_FILES: [&str; 2] = ["reg_file.txt", "reg_type.txt"];
 pub struct UserLists {
     /// The text of each list of groups and instances. They stay text, because they name far more ids than any
     /// package has.
-    texts: Vec<Vec<u8>>,
+    texts: Vec<String>,
     /// One for each list whose encoding had to be guessed.
     pub warnings: Vec<String>,
 }
@@ -38,13 +39,14 @@ impl UserLists {
 
     fn read_file(&mut self, path: &Path, types: &mut TypeTable) -> Result<(), Error> {
         let bytes = fs::read(path).map_err(|error| Error::io(error, path))?;
-        if let Some(line) = names::line_in_other_format(&bytes) {
+        let list = text::decode_file(&bytes);
+        if let Some(line) = names::line_in_other_format(&list.text) {
             let why = format!(
                 "no id in this name list can be read: write a name, a tab and the id, not `{line:.80}`"
             );
             return Err(Error::bad_source(path, why));
         }
-        if let Some(warning) = text::decode_file(&bytes).warning() {
+        if let Some(warning) = list.warning() {
             self.warnings.push(format!("{}: {warning}", path.display()));
         }
         // Nothing in a list says what its ids are, so the name of its file must.
@@ -53,17 +55,15 @@ impl UserLists {
         if names_types {
             // SporeModder-FX lists Darkspore's types as `Noun.bin`, because that is what their ids are the
             // hash of.
-            names::read(&bytes, |id, name| {
-                types.add_listed(id, text::strip_suffix(name, ".bin").unwrap_or(name))
-            });
+            names::read(&list.text, |id, name| types.add_listed(id, extension_of_hashed_name(name)));
         } else {
-            self.texts.push(bytes);
+            self.texts.push(list.text.into_owned());
         }
         Ok(())
     }
 
-    pub fn texts(&self) -> impl Iterator<Item = &[u8]> {
-        self.texts.iter().map(Vec::as_slice)
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.texts.iter().map(String::as_str)
     }
 }
 

@@ -6,18 +6,22 @@ use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
-use super::safe_name::{NAME_MAX, push_safe};
+use super::safe_name::push_safe;
 use super::{Child, File, Folder, FolderId, PathTable};
+use crate::base::limits;
 use crate::name::Stem;
 use crate::view::{MAX_SUFFIX_LEN, ViewSet};
 
-/// The bytes that every file's name leaves free for its dot, the highest copy number and a view's suffix.
-const RESERVED: usize = ".".len() + "@4000000".len() + MAX_SUFFIX_LEN;
+/// A name leaves room for as many copies as one container can have entries.
+const COPY_DIGITS: usize = limits::ENTRIES.ilog10() as usize + 1;
+
+/// The bytes that every file's name leaves free for its dot, its copy number and a view's suffix.
+const RESERVED: usize = ".@".len() + COPY_DIGITS + MAX_SUFFIX_LEN;
 
 /// A longer extension is cut, so that there is room left for the stem.
 const EXTENSION_MAX: usize = 100;
 
-/// The game's package has about this many folders. It only saves the table from growing.
+/// The table reserves room for this many folders, so that it seldom has to grow.
 const USUAL_FOLDERS: usize = 256;
 
 pub struct PathTableBuilder(PathTable);
@@ -45,7 +49,7 @@ impl PathTableBuilder {
 
     fn subfolder(&mut self, parent: FolderId, wanted_name: &str) -> FolderId {
         let mut name = String::new();
-        push_safe(&mut name, wanted_name, NAME_MAX);
+        push_safe(&mut name, wanted_name, limits::FILE_NAME);
         if let Some(Child::Folder(id)) = self.0.get(parent, &name) {
             return id;
         }
@@ -58,8 +62,8 @@ impl PathTableBuilder {
 
     /// Adds the file of the next entry. It may get a copy number in [`Self::finish`].
     pub fn add_file(&mut self, parent: FolderId, stem: &str, extension: &str, views: ViewSet) {
-        let mut name = String::with_capacity((stem.len() + 1 + extension.len()).min(NAME_MAX));
-        push_safe(&mut name, stem, NAME_MAX - RESERVED - extension.len().min(EXTENSION_MAX));
+        let mut name = String::with_capacity((stem.len() + 1 + extension.len()).min(limits::FILE_NAME));
+        push_safe(&mut name, stem, limits::FILE_NAME - RESERVED - extension.len().min(EXTENSION_MAX));
         let stem_len = name.len();
         if !extension.is_empty() {
             name.push('.');

@@ -12,8 +12,8 @@ use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
 pub use builder::PathTableBuilder;
-use safe_name::NAME_MAX;
 
+use crate::base::limits;
 use crate::view::{TreePath, ViewSet};
 
 /// A folder's id is higher than that of its parent.
@@ -163,8 +163,8 @@ impl PathTable {
 
     fn hash(&self, folder: FolderId, name: &str) -> u64 {
         // The lower case lies on the stack, so that a lookup allocates nothing.
-        let mut buffer = [0; NAME_MAX];
-        let lower = &mut buffer[..name.len().min(NAME_MAX)];
+        let mut buffer = [0; limits::FILE_NAME];
+        let lower = &mut buffer[..name.len().min(limits::FILE_NAME)];
         lower.copy_from_slice(&name.as_bytes()[..lower.len()]);
         lower.make_ascii_lowercase();
         self.hasher.hash_one((folder, lower))

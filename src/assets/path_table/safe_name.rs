@@ -1,8 +1,5 @@
 //! Makes a name from an archive safe to use as the name of a file.
 
-/// The most bytes that Linux allows in the name of a file.
-pub const NAME_MAX: usize = 255;
-
 /// Whose rules for paths apply.
 #[derive(Clone, Copy, PartialEq)]
 enum System {
@@ -51,12 +48,13 @@ fn push_safe_on(system: System, out: &mut String, name: &str, room: usize) {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::base::limits;
 
     #[test]
     fn a_colon_is_replaced_only_where_it_names_a_drive() {
         let safe = |system, name| {
             let mut out = String::new();
-            push_safe_on(system, &mut out, name, NAME_MAX);
+            push_safe_on(system, &mut out, name, limits::FILE_NAME);
             out
         };
         assert_eq!(["C:x", "C:é"].map(|name| safe(System::Windows, name)), ["C_x", "C_é"]);

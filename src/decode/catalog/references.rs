@@ -2,7 +2,7 @@
 
 use crate::base::text;
 use crate::decode::{ReferenceField, Referent};
-use crate::name::{AssetName, BIN, hash};
+use crate::name::{AssetName, hash};
 use crate::parser::FieldVisit;
 use crate::schema::{Catalog, Ty};
 use crate::value::{Kind, Value};
@@ -52,8 +52,9 @@ fn in_key_string<'a, 'p>(catalog: &Catalog, visit: FieldVisit<'a, 'p>) -> Option
     if stands_for_no_asset(name) || name.extension.is_empty() {
         return None;
     }
-    // Most key fields name models, sounds and scripts, which other packages hold.
-    let must_exist = catalog.format_named(name.extension).is_some_and(|format| format.name != BIN);
+    // A key field may name a model, a sound or a script. The catalog has no format for those, because they
+    // are not in the package that it describes.
+    let must_exist = catalog.format_named(name.extension).is_some_and(|format| !format.is_name_table());
     Some(ReferenceField { node: visit.node, path: visit.path, referent: Referent::Name(written), must_exist })
 }
 

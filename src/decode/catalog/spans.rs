@@ -6,7 +6,10 @@ use super::CatalogDecoder;
 use crate::base::input::u32_at;
 use crate::decode::span::{ReadOrder, Role, Span, SpanList};
 use crate::parser::FieldVisit;
-use crate::schema::{COUNT_SIZE, KEY_POINTER, LOCSTR_HASHES, LOCSTR_SIZE, POINTER_SIZE, StructId, Ty};
+use crate::schema::{
+    COUNT_SIZE, KEY_HASHES_SIZE, KEY_POINTER_OFFSET, LOCSTR_HASHES_OFFSET, LOCSTR_SIZE, POINTER_SIZE,
+    StructId, Ty,
+};
 use crate::value::{Document, Kind, Node};
 
 pub fn find<'a>(decoder: &CatalogDecoder<'a>, document: &'a Document) -> Vec<Span> {
@@ -47,18 +50,18 @@ impl FieldSpans<'_> {
                 for id in node.children() {
                     self.list.add_value(id.range(), &child_path(path, id.name()), id);
                 }
-                self.list.add_metadata(pointer_at(at + KEY_POINTER), path, "no string");
+                self.list.add_metadata(pointer_at(at + KEY_POINTER_OFFSET), path, "no string");
             }
             Ty::Key => {
-                self.list.add_metadata(at..at + KEY_POINTER, path, "hashes");
-                self.add_string(at + KEY_POINTER, path, node);
+                self.list.add_metadata(at..at + KEY_HASHES_SIZE, path, "hashes");
+                self.add_string(at + KEY_POINTER_OFFSET, path, node);
             }
             Ty::LocStr if node.kind() == Kind::Null => self.list.add_value(at..at + LOCSTR_SIZE, path, node),
             Ty::LocStr => {
                 for (position, part) in node.children().enumerate() {
                     self.add_string(at + position * POINTER_SIZE, &child_path(path, part.name()), part);
                 }
-                self.list.add_metadata(at + LOCSTR_HASHES..at + LOCSTR_SIZE, path, "hashes");
+                self.list.add_metadata(at + LOCSTR_HASHES_OFFSET..at + LOCSTR_SIZE, path, "hashes");
             }
             Ty::Struct(id) => self.add_struct(id, node, path),
             Ty::Nullable(_) if node.kind() == Kind::Null => self.list.add_value(pointer_at(at), path, node),

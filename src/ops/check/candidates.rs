@@ -4,7 +4,8 @@ use super::layout_edit::{EditKind, LayoutEdit};
 use crate::schema::{Catalog, Field, Struct, StructId, Ty};
 use crate::value::Kind;
 
-/// The game is a 32-bit program, so its compiler puts pointers and most numbers at multiples of this.
+/// The game is a 32-bit program, so its compiler puts pointers and most numbers at multiples of this. See "An
+/// asset" in `docs/formats.md`.
 pub const ALIGNMENT: usize = 4;
 
 /// No edit is tried on a struct with more bytes or more fields than these, because there would be too many.

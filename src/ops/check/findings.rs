@@ -51,7 +51,7 @@ enum Cause {
 
 pub fn gather(catalog: &Catalog, checks: &[EntryCheck<'_>], suggestions: Vec<Suggestion>) -> Vec<Finding> {
     let explained: HashSet<usize> =
-        suggestions.iter().flat_map(|suggestion| &suggestion.checks).copied().collect();
+        suggestions.iter().flat_map(|suggestion| &suggestion.check_positions).copied().collect();
     let unexplained = checks.iter().enumerate().filter(|(index, _)| !explained.contains(index));
 
     let mut findings = Vec::new();
@@ -67,7 +67,7 @@ pub fn gather(catalog: &Catalog, checks: &[EntryCheck<'_>], suggestions: Vec<Sug
 
 /// One finding for all the entries that `suggestion` explains.
 fn of_suggestion(catalog: &Catalog, checks: &[EntryCheck<'_>], suggestion: Suggestion) -> Option<Finding> {
-    let explained = suggestion.checks.iter().map(|&index| &checks[index]);
+    let explained = suggestion.check_positions.iter().map(|&index| &checks[index]);
     let (failed, doubtful): (Vec<_>, Vec<_>) =
         explained.partition(|check| matches!(check.verdict, Verdict::Failed(_)));
     // A suggestion that explains no entry is no finding.

@@ -9,7 +9,7 @@ mod findings;
 mod layout_edit;
 mod search;
 mod source_files;
-mod test_asset;
+mod trial;
 
 use std::collections::BTreeMap;
 

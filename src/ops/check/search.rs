@@ -6,12 +6,12 @@
 //! 1. It starts from one *troubled* asset, which does not fit or has an anomaly. It lists small edits of each
 //!    struct that the parser passes through in that asset.
 //! 2. It keeps the edits that make that asset clean, and then those that do well on a few more assets of its
-//!    type.
+//!    layout.
 //! 3. It tests these on all assets, and accepts the one that makes the most of them clean and makes none
 //!    worse.
 //!
-//! If at least half of the assets of that type are clean already, an edit must also leave the values of every
-//! clean asset as they are.
+//! If at least half of the assets of that layout are clean already, an edit must also leave the values of
+//! every clean asset as they are.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -22,7 +22,7 @@ use rayon::prelude::*;
 use super::candidates;
 use super::entry_check::EntryCheck;
 use super::layout_edit::{LayoutEdit, layouts_of_other_builds};
-use super::test_asset::{self, Fit, TestAsset, TestResult, hash_of_values};
+use super::trial::{self, Fit, Rating, TrialAsset, hash_of_values};
 use crate::parser::{decode, walk_fields};
 use crate::schema::{Catalog, StructId};
 use crate::value::Value;
@@ -45,12 +45,12 @@ pub struct Suggestion {
     pub field: Option<String>,
     pub remedy: String,
     /// The positions of their checks, smallest asset first.
-    pub checks: Vec<usize>,
+    pub check_positions: Vec<usize>,
 }
 
 pub fn suggestions(catalog: &Catalog, checks: &[EntryCheck<'_>]) -> Vec<Suggestion> {
     let mut assets: Vec<_> =
-        checks.iter().enumerate().filter_map(|(position, check)| TestAsset::new(position, check)).collect();
+        checks.iter().enumerate().filter_map(|(position, check)| TrialAsset::new(position, check)).collect();
     let mut troubled_counts: BTreeMap<StructId, usize> = BTreeMap::new();
     for asset in assets.iter().filter(|asset| !asset.is_clean()) {
         *troubled_counts.entry(asset.layout).or_default() += 1;
@@ -72,11 +72,11 @@ pub fn suggestions(catalog: &Catalog, checks: &[EntryCheck<'_>]) -> Vec<Suggesti
 }
 
 /// At most `count` of `all`, from its whole length.
-fn evenly_spaced(all: &[TestAsset], count: usize) -> Vec<TestAsset> {
+fn evenly_spaced(all: &[TrialAsset], count: usize) -> Vec<TrialAsset> {
     all.iter().copied().step_by((all.len() / count).max(1)).take(count).collect()
 }
 
-fn total_cost(assets: &[TestAsset]) -> usize {
+fn total_cost(assets: &[TrialAsset]) -> usize {
     assets.iter().map(|asset| asset.cost).sum()
 }
 
@@ -86,7 +86,7 @@ struct Search<'a> {
     /// It has the edits that were accepted so far, because one asset may suffer from two mistakes.
     catalog: Catalog,
     /// They are sorted by their cost, cheapest first.
-    assets: Vec<TestAsset>,
+    assets: Vec<TrialAsset>,
     /// The bytes that may still be parsed.
     budget: usize,
 }
@@ -121,16 +121,16 @@ impl Search<'_> {
         }
         // If every troubled asset is simply of another build, the catalog need not be wrong at all.
         for &other in &other_builds {
-            let clean_there = self.clean_with(layout, other);
+            let clean_there = self.troubled_that_are_clean_as(layout, other);
             if clean_there.len() == self.troubled(layout).len() {
-                suggestions.extend(self.set_aside(layout, other, clean_there));
+                suggestions.extend(self.attribute_to_other_build(layout, other, clean_there));
             }
         }
         self.find_edits(layout, suggestions);
         // Of the assets that no edit explains, some may still be of another build.
         for &other in &other_builds {
-            let clean_there = self.clean_with(layout, other);
-            suggestions.extend(self.set_aside(layout, other, clean_there));
+            let clean_there = self.troubled_that_are_clean_as(layout, other);
+            suggestions.extend(self.attribute_to_other_build(layout, other, clean_there));
         }
     }
 
@@ -157,73 +157,83 @@ impl Search<'_> {
         if self.troubled(layout).is_empty() {
             return None;
         }
-        let mut trial = self.clone();
-        for asset in trial.assets.iter_mut().filter(|asset| asset.layout == layout) {
-            asset.fit = test_asset::test(&self.catalog, other, &self.data(asset)?).fit;
+        let mut as_other = self.clone();
+        for asset in as_other.assets.iter_mut().filter(|asset| asset.layout == layout) {
+            asset.fit = trial::rate(&self.catalog, other, &self.data(asset)?).fit;
             asset.layout = other;
         }
-        let suggestion = match trial.troubled(other).first() {
-            Some(&start) => trial.find_edit(start),
+        let suggestion = match as_other.troubled(other).first() {
+            Some(&start) => as_other.find_edit(start),
             None => self.catalog[other].build.map(|build| Suggestion {
                 structure: self.catalog[layout].name.clone(),
                 field: None,
                 remedy: format!("pass --build {build}, to read them as {}", self.catalog[other].name),
-                checks: Vec::new(),
+                check_positions: Vec::new(),
             }),
         };
-        // The work is spent even if the trial is thrown away.
-        self.budget = trial.budget;
+        // The work is spent even if this attempt is thrown away.
+        self.budget = as_other.budget;
         let mut suggestion = suggestion?;
-        if !trial.troubled(other).is_empty() {
+        if !as_other.troubled(other).is_empty() {
             return None;
         }
-        suggestion.checks = self.newly_clean(trial.assets.iter().map(|asset| asset.fit));
-        *self = trial;
+        suggestion.check_positions = self.newly_clean(as_other.assets.iter().map(|asset| asset.fit));
+        *self = as_other;
         Some(suggestion)
     }
 
-    /// The checks of the troubled assets of `layout` that are clean when they are read as `other`.
-    fn clean_with(&self, layout: StructId, other: StructId) -> Vec<usize> {
-        let mut checks = Vec::new();
+    /// The check positions of the troubled assets of `layout` that are clean when they are read as `other`.
+    fn troubled_that_are_clean_as(&self, layout: StructId, other: StructId) -> Vec<usize> {
+        let mut check_positions = Vec::new();
         for asset in self.troubled(layout) {
             if let Some(data) = self.data(&asset)
-                && test_asset::test(&self.catalog, other, &data).fit == Fit::Clean
+                && trial::rate(&self.catalog, other, &data).fit == Fit::Clean
             {
-                checks.push(asset.check);
+                check_positions.push(asset.check_position);
             }
         }
-        checks
+        check_positions
     }
 
-    /// Takes the assets of `checks` out of the search, because they are of the build that has the layout
-    /// `other`.
-    fn set_aside(&mut self, layout: StructId, other: StructId, checks: Vec<usize>) -> Option<Suggestion> {
-        if checks.is_empty() {
+    /// Takes the assets at `check_positions` out of the search, because they are of the build that has the
+    /// layout `other`.
+    fn attribute_to_other_build(
+        &mut self,
+        layout: StructId,
+        other: StructId,
+        check_positions: Vec<usize>,
+    ) -> Option<Suggestion> {
+        if check_positions.is_empty() {
             return None;
         }
         let build = self.catalog[other].build?;
-        let set_aside: HashSet<_> = checks.iter().collect();
-        self.assets.retain(|asset| !set_aside.contains(&asset.check));
+        let of_other_build: HashSet<_> = check_positions.iter().collect();
+        self.assets.retain(|asset| !of_other_build.contains(&asset.check_position));
         let name = &self.catalog[other].name;
         let remedy =
             format!("these fit {name}, the layout of build {build}; keep each build in a source of its own");
-        Some(Suggestion { structure: self.catalog[layout].name.clone(), field: None, remedy, checks })
+        Some(Suggestion {
+            structure: self.catalog[layout].name.clone(),
+            field: None,
+            remedy,
+            check_positions,
+        })
     }
 }
 
 /// The three steps that find one edit.
 impl Search<'_> {
     /// Finds the best of the edits that make `start` clean, and accepts it.
-    fn find_edit(&mut self, start: TestAsset) -> Option<Suggestion> {
-        // If most assets of the type are troubled, a clean asset may be so by chance, and its values prove
+    fn find_edit(&mut self, start: TrialAsset) -> Option<Suggestion> {
+        // If most assets of the layout are troubled, a clean asset may be so by chance, and its values prove
         // nothing.
-        let of_type = self.assets_where(|asset| asset.layout == start.layout).len();
-        let most_are_troubled = 2 * self.troubled(start.layout).len() > of_type;
+        let of_layout = self.assets_where(|asset| asset.layout == start.layout).len();
+        let most_are_troubled = 2 * self.troubled(start.layout).len() > of_layout;
         for asset in &mut self.assets {
             asset.must_keep_values = asset.is_clean() && !most_are_troubled;
         }
         // The caller copied `start` before the loop above, so it may have the flag from an earlier round.
-        let start = TestAsset { must_keep_values: false, ..start };
+        let start = TrialAsset { must_keep_values: false, ..start };
 
         let structs = self.structs_met_in(start)?;
         let mut edits: Vec<_> =
@@ -236,7 +246,7 @@ impl Search<'_> {
     }
 
     /// The structs that the parser meets in `start`, or is about to meet when it stops.
-    fn structs_met_in(&mut self, start: TestAsset) -> Option<Vec<StructId>> {
+    fn structs_met_in(&mut self, start: TrialAsset) -> Option<Vec<StructId>> {
         self.budget = self.budget.checked_sub(start.cost)?;
         let catalog = &self.catalog;
         let document = decode(catalog, start.layout, self.data(&start)?);
@@ -262,8 +272,8 @@ impl Search<'_> {
         Some(structs)
     }
 
-    /// A few assets of the type of `start` that are clean, a few that are troubled, and `start` itself.
-    fn assets_for_ranking(&self, start: TestAsset) -> Vec<TestAsset> {
+    /// A few assets of the layout of `start` that are clean, a few that are troubled, and `start` itself.
+    fn assets_for_ranking(&self, start: TrialAsset) -> Vec<TrialAsset> {
         let mut chosen = Vec::new();
         for is_clean in [true, false] {
             let mut all =
@@ -277,7 +287,7 @@ impl Search<'_> {
     }
 
     /// Those of `edits` that make more of `assets` clean and make none worse, best first.
-    fn edits_that_help(&mut self, edits: Vec<LayoutEdit>, assets: &[TestAsset]) -> Vec<LayoutEdit> {
+    fn edits_that_help(&mut self, edits: Vec<LayoutEdit>, assets: &[TrialAsset]) -> Vec<LayoutEdit> {
         let clean_now = assets.iter().filter(|asset| asset.is_clean()).count();
         self.rank_edits(edits, assets, clean_now + 1)
     }
@@ -287,7 +297,7 @@ impl Search<'_> {
     fn rank_edits(
         &mut self,
         mut edits: Vec<LayoutEdit>,
-        assets: &[TestAsset],
+        assets: &[TrialAsset],
         min_clean: usize,
     ) -> Vec<LayoutEdit> {
         // Only half of the budget is spent here, so that the later steps can run too.
@@ -323,15 +333,15 @@ impl Search<'_> {
     }
 
     /// It is `None` if `edited` makes any of `assets` worse.
-    fn score(&self, edited: &Catalog, assets: &[(TestAsset, Vec<u8>)]) -> Option<Score> {
+    fn score(&self, edited: &Catalog, assets: &[(TrialAsset, Vec<u8>)]) -> Option<Score> {
         let mut score = Score::default();
         for (asset, data) in assets {
-            let result = self.test(edited, asset, data);
-            if result.fit < asset.fit {
+            let rating = self.rate(edited, asset, data);
+            if rating.fit < asset.fit {
                 return None;
             }
-            score.clean += usize::from(result.fit == Fit::Clean);
-            score.true_bools += result.true_bools;
+            score.clean += usize::from(rating.fit == Fit::Clean);
+            score.true_bools += rating.true_bools;
         }
         Some(score)
     }
@@ -381,11 +391,11 @@ impl Search<'_> {
 
         let mut edited_catalog = self.catalog.clone();
         assert!(edit.apply(&mut edited_catalog), "the edit applied when it was ranked");
-        let fit_after_edit = |asset: &TestAsset| {
+        let fit_after_edit = |asset: &TrialAsset| {
             if affected_layouts.contains(&asset.layout)
                 && let Some(data) = self.data(asset)
             {
-                return self.test(&edited_catalog, asset, &data).fit;
+                return self.rate(&edited_catalog, asset, &data).fit;
             }
             asset.fit
         };
@@ -400,7 +410,7 @@ impl Search<'_> {
             structure: def.name.clone(),
             field: edit.field_name(def),
             remedy: edit.remedy(def),
-            checks: self.newly_clean(fits.iter().copied()),
+            check_positions: self.newly_clean(fits.iter().copied()),
         };
         for (asset, fit) in self.assets.iter_mut().zip(fits) {
             asset.fit = fit;
@@ -412,22 +422,22 @@ impl Search<'_> {
 
 /// What all steps share.
 impl Search<'_> {
-    fn assets_where(&self, is_wanted: impl Fn(&TestAsset) -> bool) -> Vec<TestAsset> {
+    fn assets_where(&self, is_wanted: impl Fn(&TrialAsset) -> bool) -> Vec<TrialAsset> {
         self.assets.iter().copied().filter(is_wanted).collect()
     }
 
     /// The assets of `layout` that do not fit or have an anomaly.
-    fn troubled(&self, layout: StructId) -> Vec<TestAsset> {
+    fn troubled(&self, layout: StructId) -> Vec<TrialAsset> {
         self.assets_where(|asset| asset.layout == layout && !asset.is_clean())
     }
 
-    /// The checks of the assets that are troubled now, but are clean by `new_fits`, which has one for each
-    /// asset.
+    /// The check positions of the assets that are troubled now, but are clean by `new_fits`, which has one
+    /// for each asset.
     fn newly_clean(&self, new_fits: impl Iterator<Item = Fit>) -> Vec<usize> {
         let outcomes = self.assets.iter().zip(new_fits);
         outcomes
             .filter(|(asset, fit)| !asset.is_clean() && *fit == Fit::Clean)
-            .map(|(asset, _)| asset.check)
+            .map(|(asset, _)| asset.check_position)
             .collect()
     }
 
@@ -437,20 +447,20 @@ impl Search<'_> {
         layouts.filter(|&layout| self.catalog.reachable_structs(&[layout]).contains(&id)).collect()
     }
 
-    fn data(&self, asset: &TestAsset) -> Option<Vec<u8>> {
-        self.checks[asset.check].asset.data().ok()
+    fn data(&self, asset: &TrialAsset) -> Option<Vec<u8>> {
+        self.checks[asset.check_position].asset.data().ok()
     }
 
-    /// Tests `asset` under the catalog `edited`. It counts as a misfit if it must keep its values and does
+    /// Rates `asset` under the catalog `edited`. It counts as a misfit if it must keep its values and does
     /// not.
-    fn test(&self, edited: &Catalog, asset: &TestAsset, data: &[u8]) -> TestResult {
-        let mut result = test_asset::test(edited, asset.layout, data);
+    fn rate(&self, edited: &Catalog, asset: &TrialAsset, data: &[u8]) -> Rating {
+        let mut rating = trial::rate(edited, asset.layout, data);
         if asset.must_keep_values
-            && result.fit == Fit::Clean
+            && rating.fit == Fit::Clean
             && hash_of_values(edited, asset.layout, data) != hash_of_values(&self.catalog, asset.layout, data)
         {
-            result.fit = Fit::Misfit;
+            rating.fit = Fit::Misfit;
         }
-        result
+        rating
     }
 }

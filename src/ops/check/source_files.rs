@@ -23,7 +23,8 @@ pub struct CheckedFile {
     sha256: Option<String>,
 }
 
-/// Every package, bundle and loose asset, in the order of the stack.
+/// Every archive, and every loose asset that was checked, in the order of the stack. A file in a folder that
+/// a later one overrides is not among them.
 pub fn source_files(assets: &Assets) -> Result<Vec<CheckedFile>, Error> {
     // A source of loose assets has the path of their folder, so the second loop finds their files.
     let mut files = BTreeMap::new();

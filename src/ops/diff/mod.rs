@@ -85,7 +85,7 @@ impl<'a> DiffReport<'a> {
         if are_stored_alike(sides) {
             return Vec::new();
         }
-        let [Ok(old_decoder), Ok(new_decoder)] = sides.map(Asset::decoder) else {
+        let [Some(old_decoder), Some(new_decoder)] = sides.map(Asset::find_decoder) else {
             let Some([old, new]) = self.both_readable(sides.map(Asset::data)) else { return Vec::new() };
             return changes_as_bytes(&old, &new);
         };

@@ -203,7 +203,7 @@ impl<'a> Assigner<'a> {
     /// Whether a new file whose type has no format is an entry all the same, and not something like
     /// `notes.txt`.
     fn is_meant_as_entry(&self, name: &LooseName) -> bool {
-        let has_decoder = self.base.types().decodes_file(name.asset_name());
+        let has_decoder = self.base.types().has_decoder_for_file(name.asset_name());
         name.is_extracted || name.group.is_some() || has_decoder || hash::is_hex_id(&name.extension)
     }
 
@@ -220,7 +220,8 @@ impl<'a> Assigner<'a> {
         })?;
         let is_found_by_hash = !asset.has_name() && !hash::is_hex_id(name.stem().without_copy().0);
         if group.is_none() && is_found_by_hash {
-            // The flat tree gives the first entry with that hash, whatever group the name's prefix stands for.
+            // The flat tree gives the first entry with that hash, whatever group the name's prefix stands
+            // for.
             return self.in_base_by_key(name, Key { group: key.group, ..asset.key() });
         }
         Some(asset)

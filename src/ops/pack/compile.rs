@@ -119,7 +119,9 @@ impl<'a> Compiler<'a> {
         let mut rendering = match read(catalog, layout, syntax, Omitted::Mistake, text) {
             Ok(rendering) => rendering,
             Err(mistakes) => {
-                notes.mistakes.extend(mistakes.into_iter().map(|mistake| Note::at(path, mistake)));
+                notes
+                    .mistakes
+                    .extend(mistakes.into_iter().map(|mistake| Note::from_diagnostic(path, mistake)));
                 return Compiled::Failed;
             }
         };
@@ -137,7 +139,9 @@ impl<'a> Compiler<'a> {
             rendering.warnings.extend(self.missing_references(layout, &rendering, old.as_ref()));
             rendering.warnings.sort_by_key(|warning| warning.line);
         }
-        notes.warnings.extend(rendering.warnings.into_iter().map(|warning| Note::at(path, warning)));
+        notes
+            .warnings
+            .extend(rendering.warnings.into_iter().map(|warning| Note::from_diagnostic(path, warning)));
         for element in encoded.unpaired {
             let warning = format!(
                 "{element} of the base pairs with no element here, so the bytes that its fields do not cover \

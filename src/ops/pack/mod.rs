@@ -108,8 +108,8 @@ pub fn pack<'a>(
         return Err(base.cannot_be_copied(Error::caused_by(ErrorKind::Source, flaw.clone())));
     }
     let mut notes = Notes::default();
-    notes.warnings.extend(base.assets.warnings().map(Note::whole));
-    notes.warnings.extend(base.assets.flaws().iter().map(Note::whole));
+    notes.warnings.extend(base.assets.warnings().map(Note::from_message));
+    notes.warnings.extend(base.assets.flaws().iter().map(Note::from_message));
     let files = files::find(options.folder, &mut notes)?;
     let files = assign::assign(&base.assets, files, options, &mut notes)?;
 

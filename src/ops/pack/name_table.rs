@@ -34,10 +34,11 @@ struct TableToExtend<'a, 'f> {
 impl<'a: 'f, 'f> TableToExtend<'a, 'f> {
     /// The table of the base, or else one in the folder, or else a new one with the game's own name.
     fn choose(base: &'a BasePackage, files: &'f [AssetFile<'a>]) -> Self {
-        let tables_in_base = || base.assets.iter().filter(|asset| is_name_table(asset.format()));
+        let tables_in_base =
+            || base.assets.iter().filter(|asset| asset.format().is_some_and(Format::is_name_table));
         let games_own = tables_in_base().find(|asset| asset.key() == name_table::game_key());
         let in_base = games_own.or_else(|| tables_in_base().next());
-        match (in_base, files.iter().find(|file| is_name_table(file.format))) {
+        match (in_base, files.iter().find(|file| file.format.is_some_and(Format::is_name_table))) {
             (Some(asset), Some(file)) if file.key == asset.key() => {
                 Self { key: asset.key(), in_base, path: Some(&file.path) }
             }
@@ -90,16 +91,11 @@ pub fn add_new_names<'a>(
     Ok(())
 }
 
-/// Of the entries of the type `bin`, only the name tables have a format.
-fn is_name_table(format: Option<&Format>) -> bool {
-    format.is_some_and(|format| format.type_id == name_table::TYPE_ID)
-}
-
 /// A row leads to its entry by the hash of its name. So a name whose id comes from a name list can have none.
 fn needs_row(file: &AssetFile<'_>) -> bool {
     let stem = file.name.stem();
     let is_named_by_hash = !hash::is_hex_id(stem.0) && stem.instance() == file.key.instance;
-    file.replaces.is_none() && !is_name_table(file.format) && is_named_by_hash
+    file.replaces.is_none() && !file.format.is_some_and(Format::is_name_table) && is_named_by_hash
 }
 
 /// A row, as JSON, for each of `new_assets` that has none in `old_table`.

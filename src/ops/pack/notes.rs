@@ -15,11 +15,14 @@ impl Note {
     }
 
     /// A note whose message names its file already.
-    pub(super) fn whole(message: impl Display) -> Self {
+    pub(super) fn from_message(message: impl Display) -> Self {
         Self(message.to_string())
     }
 
-    pub(super) fn at(file: &Path, Diagnostic { line, path: field, message }: Diagnostic) -> Self {
+    pub(super) fn from_diagnostic(
+        file: &Path,
+        Diagnostic { line, path: field, message }: Diagnostic,
+    ) -> Self {
         let colon = if field.is_empty() { "" } else { ": " };
         Self(format!("{}:{line}: {field}{colon}{message}", file.display()))
     }

@@ -6,7 +6,7 @@ use super::{Omitted, Syntax, read};
 use crate::parser::tests::layout;
 use crate::parser::{decode, encode};
 use crate::render::Rendering;
-use crate::schema::{Catalog, KEY_POINTER, LOCSTR_ID, LOCSTR_TEXT, StructId, Ty};
+use crate::schema::{Catalog, KEY_POINTER_OFFSET, LOCSTR_ID_OFFSET, LOCSTR_TEXT_OFFSET, StructId, Ty};
 use crate::value::Document;
 
 const STRING_PIECES: [&[u8]; 14] = [
@@ -76,10 +76,10 @@ impl Generator<'_> {
         match ty {
             Ty::Scalar(_) | Ty::Enum(_) | Ty::Chars(_) | Ty::Opaque(_) => {}
             Ty::Cstr | Ty::Asset => self.string(at),
-            Ty::Key => self.string(at + KEY_POINTER),
+            Ty::Key => self.string(at + KEY_POINTER_OFFSET),
             Ty::LocStr => {
-                self.string(at + LOCSTR_TEXT);
-                self.string(at + LOCSTR_ID);
+                self.string(at + LOCSTR_TEXT_OFFSET);
+                self.string(at + LOCSTR_ID_OFFSET);
             }
             Ty::Struct(id) => {
                 for field in &catalog[*id].fields {

@@ -1,4 +1,4 @@
-//! An asset on which the search tests its edits, and the test itself.
+//! An asset on which the search tests its edits, and how well it fits under one of them.
 
 use std::hash::BuildHasher;
 
@@ -25,9 +25,9 @@ pub enum Fit {
 
 /// An asset on which the search tests its edits.
 #[derive(Clone, Copy)]
-pub struct TestAsset {
+pub struct TrialAsset {
     /// The position of its [`EntryCheck`].
-    pub check: usize,
+    pub check_position: usize,
     pub layout: StructId,
     /// The work of parsing it once, in bytes.
     pub cost: usize,
@@ -37,7 +37,7 @@ pub struct TestAsset {
     pub must_keep_values: bool,
 }
 
-impl TestAsset {
+impl TrialAsset {
     /// Only an asset that can be read, is not empty and has a layout in the catalog can be tested.
     pub fn new(position: usize, check: &EntryCheck<'_>) -> Option<Self> {
         let fit = match &check.verdict {
@@ -47,7 +47,13 @@ impl TestAsset {
             Verdict::Failed(_) | Verdict::Empty | Verdict::NoFormat => return None,
         };
         let cost = check.asset.size() as usize + PARSE_OVERHEAD;
-        Some(Self { check: position, layout: check.choice?.layout, cost, fit, must_keep_values: false })
+        Some(Self {
+            check_position: position,
+            layout: check.choice?.layout,
+            cost,
+            fit,
+            must_keep_values: false,
+        })
     }
 
     /// Whether it fits and has no anomaly.
@@ -57,27 +63,28 @@ impl TestAsset {
 }
 
 /// What parsing an asset under some catalog shows.
-pub struct TestResult {
+pub struct Rating {
     pub fit: Fit,
     /// How many of its bools are true.
     pub true_bools: usize,
 }
 
-pub fn test(catalog: &Catalog, layout: StructId, data: &[u8]) -> TestResult {
+/// Parses `data` as `layout`, and tells how well it fits.
+pub fn rate(catalog: &Catalog, layout: StructId, data: &[u8]) -> Rating {
     let document = decode(catalog, layout, data.into());
     if document.misfit().is_some() {
-        return TestResult { fit: Fit::Misfit, true_bools: 0 };
+        return Rating { fit: Fit::Misfit, true_bools: 0 };
     }
-    let mut result = TestResult { fit: Fit::Clean, true_bools: 0 };
+    let mut rating = Rating { fit: Fit::Clean, true_bools: 0 };
     walk_fields(catalog, layout, &document, |visit| {
         if visit.anomaly().is_some() {
-            result.fit = Fit::Doubtful;
+            rating.fit = Fit::Doubtful;
         }
         if visit.node.value() == Value::Bool(true) {
-            result.true_bools += 1;
+            rating.true_bools += 1;
         }
     });
-    result
+    rating
 }
 
 /// A hash of an asset's values, each with the name of its field.
