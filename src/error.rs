@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::{fmt, io};
 
 use crate::base::input::{CauseId, ReadError};
+use crate::base::platform;
 use crate::base::text::printable;
 use crate::value::Misfit;
 
@@ -183,6 +184,14 @@ impl Error {
     /// `check` groups errors by this. It is equal for two that differ only in their place and their numbers.
     pub(crate) fn cause_id(&self) -> CauseId {
         self.0.cause_id
+    }
+
+    /// Whether the process has run out of memory or of descriptors. That is no fault of the file.
+    pub(crate) fn is_lack_of_resources(&self) -> bool {
+        let cause = self.0.source.as_deref().and_then(|source| source.downcast_ref::<io::Error>());
+        cause.is_some_and(|cause| {
+            cause.kind() == io::ErrorKind::OutOfMemory || platform::is_out_of_descriptors(cause)
+        })
     }
 
     /// Where and why the entry does not fit its format, if that is the error.

@@ -192,10 +192,9 @@ fn a_module_imports_only_from_those_above_it() {
 #[test]
 fn only_the_mount_needs_unix() {
     for (file, code) in sources() {
-        // That file has one call for Unix and one for Windows, and `scripts/check-windows` compiles the
-        // other.
+        // That file has a counterpart for Windows, which `scripts/check-windows` compiles.
         assert!(
-            layer_of(&file) == "fs" || file == "base/file.rs" || !code.needs_unix(),
+            layer_of(&file) == "fs" || file == "base/platform/unix.rs" || !code.needs_unix(),
             "src/{file} needs Unix"
         );
     }

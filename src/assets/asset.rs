@@ -214,7 +214,7 @@ impl<'a> Asset<'a> {
 
     /// The file on disk that holds it.
     pub(crate) fn file(self) -> &'a Path {
-        self.own_file().unwrap_or(&self.assets.source_of(self.location()).path)
+        self.assets.source_of(self.location()).file_of(self.slot())
     }
 
     pub(super) fn address(self) -> &'a Address {

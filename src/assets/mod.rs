@@ -40,6 +40,7 @@ pub use references::Reference;
 pub(crate) use select::{Sample, Selection};
 
 use crate::base::cache::Cache;
+use crate::base::file::ChangeNotice;
 use crate::base::input::ReadError;
 use crate::decode::TypeTable;
 use crate::error::Error;
@@ -70,6 +71,7 @@ pub struct Assets {
     flaws: Vec<Error>,
     cache: Arc<Cache>,
     work: Work,
+    change_notice: ChangeNotice,
 }
 
 /// An entry that is shown in the tree, with what naming it has found out.
@@ -141,6 +143,15 @@ impl Assets {
     /// of it means that something is missing.
     pub(crate) fn warnings(&self) -> impl Iterator<Item = &String> {
         self.catalog().encoding_warnings.iter().chain(&self.user_lists.warnings)
+    }
+
+    /// Fails if a read has found that a file of the sources has changed. A command asks this before it gives
+    /// its result, because even what was read elsewhere may then lack a name or have the wrong layout.
+    pub(crate) fn ensure_unchanged(&self) -> Result<(), Error> {
+        match self.change_notice.changed_file() {
+            Some(path) => Err(Error::from_read_error(ReadError::Changed).in_file(path)),
+            None => Ok(()),
+        }
     }
 
     pub(crate) fn types(&self) -> &TypeTable {

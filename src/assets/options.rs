@@ -127,7 +127,7 @@ impl Options {
 
             let mut discovery = Discovery::new(&types, self.opener, self.loose_type.as_deref(), &cache);
             add_sources(&mut discovery)?;
-            let Discovered { sources, mut entries, mut flaws } = discovery.finish();
+            let Discovered { sources, mut entries, mut flaws, change_notice } = discovery.finish();
 
             // The names are read before stacking removes any entry, so that a mod never takes names away.
             let embedded = EmbeddedNames::read(catalog.for_name_table(), &sources, &entries, &mut flaws);
@@ -136,7 +136,7 @@ impl Options {
             let (entries, paths) =
                 naming::name_entries(&mut types, &sources, &user_lists, &embedded, entries);
 
-            Ok(Assets {
+            let assets = Assets {
                 votes: Votes::new(types.catalog(), &entries, self.build),
                 name_tables: embedded.tables.iter().map(|(location, _)| *location).collect(),
                 embedded_lists: embedded.lists.iter().map(|(location, _)| *location).collect(),
@@ -150,7 +150,10 @@ impl Options {
                 flaws,
                 cache,
                 work: Default::default(),
-            })
+                change_notice,
+            };
+            assets.ensure_unchanged()?;
+            Ok(assets)
         })
     }
 }

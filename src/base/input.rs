@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::limits;
 pub use super::read_error::{CauseId, Damage, ReadError};
@@ -28,6 +29,10 @@ impl dyn Input + '_ {
         if len == 0 { Ok(Cow::default()) } else { self.fetch(offset, buffer_len(len)?) }
     }
 
+    pub fn read_all(&self) -> Result<Cow<'_, [u8]>, ReadError> {
+        self.read(0, self.size())
+    }
+
     /// `len` bytes at `offset`, or as many as there are.
     pub fn read_up_to(&self, offset: u64, len: u64) -> Result<Cow<'_, [u8]>, ReadError> {
         self.read(offset, len.min(self.size().saturating_sub(offset)))
@@ -49,6 +54,16 @@ impl<B: AsRef<[u8]> + Send + Sync> Input for Memory<B> {
 
     fn fetch(&self, offset: u64, len: usize) -> Result<Cow<'_, [u8]>, ReadError> {
         Ok(self.0.as_ref()[offset as usize..][..len].into())
+    }
+}
+
+impl Input for Arc<dyn Input> {
+    fn size(&self) -> u64 {
+        (**self).size()
+    }
+
+    fn fetch(&self, offset: u64, len: usize) -> Result<Cow<'_, [u8]>, ReadError> {
+        (**self).fetch(offset, len)
     }
 }
 

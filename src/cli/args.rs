@@ -49,6 +49,8 @@ pub struct ReadFlags {
 impl ReadFlags {
     pub fn options(&self) -> Options {
         let mut options = Options::new();
+        // With a map, a source that changes meanwhile would give wrong bytes or SIGBUS.
+        options.mmap(false);
         for path in &self.registry {
             options.registry(path);
         }

@@ -30,7 +30,12 @@ impl Cat {
         let print = if view.holds_bytes() { output::print_part } else { output::print_bytes };
         let mut buffer = Vec::new();
         let mut reader = asset.reader(&mut buffer);
-        let errors = match output::ignore_closed_pipe(reader.copy_to(view, print)) {
+        let copied = reader.copy_to(view, |bytes| {
+            assets.ensure_unchanged()?;
+            print(bytes)
+        });
+        assets.ensure_unchanged()?;
+        let errors = match output::ignore_closed_pipe(copied) {
             Ok(()) => reader.misfit(),
             Err(error) => Some(error.downcast::<Error>()?),
         };

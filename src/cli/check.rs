@@ -45,6 +45,7 @@ impl Check {
         let bar = output::progress(chosen.len());
         let report = check::check(&assets, &chosen, || bar.inc(1));
         bar.finish_and_clear();
+        assets.ensure_unchanged()?;
 
         assets.catalog().unused_warnings.iter().for_each(output::warning);
         let outcome = Outcome::of_errors(assets.flaws());

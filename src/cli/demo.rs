@@ -1,14 +1,12 @@
 //! `assetfs demo`.
 
-use std::fs::File;
-use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Context;
 use clap::Args;
 
 use super::output::Outcome;
-use crate::ops::demo;
+use crate::ops::{demo, temp_file};
 
 #[derive(Args)]
 #[cfg_attr(
@@ -42,7 +40,7 @@ impl Demo {
     pub fn run(self) -> anyhow::Result<Outcome> {
         let package = demo::package();
         if let Some(path) = &self.save {
-            let written = File::create_new(path).and_then(|mut file| file.write_all(&package));
+            let written = temp_file::write_small(path, None, &package);
             written.with_context(|| format!("cannot write {}", path.display()))?;
         }
         #[cfg(feature = "fuse")]

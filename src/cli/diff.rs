@@ -46,6 +46,8 @@ impl Diff {
         let bar = output::progress(pairs.len());
         let DiffReport { differences, unreadable, misfits } = diff::compare(&pairs, || bar.inc(1));
         bar.finish_and_clear();
+        old.ensure_unchanged()?;
+        new.ensure_unchanged()?;
 
         misfits.iter().for_each(output::warning);
         let errors = Outcome::of_errors(old.flaws().iter().chain(new.flaws()).chain(&unreadable));

@@ -30,7 +30,9 @@ impl Explain {
         let flaws = Outcome::of_errors(assets.flaws());
         let asset = self.asset_args.asset(&assets)?;
         asset.require_view(ViewId::JSON)?;
-        let Explanation { root_name, document, spans } = match explain(asset) {
+        let explanation = explain(asset);
+        assets.ensure_unchanged()?;
+        let Explanation { root_name, document, spans } = match explanation {
             Ok(explanation) => explanation,
             Err(error) => return Ok(Outcome::of_errors([error])),
         };

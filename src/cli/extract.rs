@@ -10,6 +10,7 @@ use super::args::{self, SelectionArgs};
 use super::output::{self, Outcome};
 use crate::base::text::count;
 use crate::ops::extract::{ExtractReport, Extraction, IfDifferent};
+use crate::ops::temp_file;
 use crate::view::ViewId;
 
 /// Write assets to disk, with the mount's own paths and bytes
@@ -40,6 +41,7 @@ pub struct Extract {
 impl Extract {
     pub fn run(mut self) -> anyhow::Result<Outcome> {
         let started = Instant::now();
+        temp_file::remove_on_signal()?;
         let (assets, selection) = self.selection_args.open()?;
         self.views.sort();
         self.views.dedup();
@@ -54,10 +56,11 @@ impl Extract {
             if_different: if self.force { IfDifferent::Replace } else { IfDifferent::Keep },
         };
         let bar = output::progress(chosen.len());
-        let ExtractReport { files_written, bytes_written, files_unchanged, kept, errors } =
+        let ExtractReport { files_written, bytes_written, files_unchanged, kept, lost_owner_or_mode, errors } =
             extraction.run(|| bar.inc(1))?;
         bar.finish_and_clear();
 
+        output::warn_of_lost_owner_or_mode(&lost_owner_or_mode);
         let reported = if self.skip_existing { &[] } else { &kept[..] };
         let refused = reported.iter().map(|path| {
             format!(

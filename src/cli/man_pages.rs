@@ -1,13 +1,15 @@
 //! `assetfs man-pages`, which packagers use.
 
-use std::fs;
 use std::path::PathBuf;
+use std::{fs, io};
 
 use anyhow::Context;
 use clap::{Args, CommandFactory};
+use clap_mangen::Man;
 
 use super::Cli;
-use super::output::Outcome;
+use super::output::{self, Outcome};
+use crate::ops::temp_file;
 
 /// Write a man page for each command
 #[derive(Args)]
@@ -19,10 +21,23 @@ pub struct ManPages {
 
 impl ManPages {
     pub fn run(self) -> anyhow::Result<Outcome> {
-        let command = Cli::command().disable_help_subcommand(true);
-        let written =
-            fs::create_dir_all(&self.dir).and_then(|()| clap_mangen::generate_to(command, &self.dir));
+        let mut command = Cli::command().disable_help_subcommand(true);
+        command.build();
+        let written = fs::create_dir_all(&self.dir).and_then(|()| {
+            let subcommands = command.get_subcommands().filter(|subcommand| !subcommand.is_hide_set());
+            subcommands.chain([&command]).try_for_each(|command| self.write_page(command))
+        });
         written.with_context(|| format!("cannot write to {}", self.dir.display()))?;
         Ok(Outcome::Clean)
+    }
+
+    fn write_page(&self, command: &clap::Command) -> io::Result<()> {
+        let (page, mut bytes) = (Man::new(command.clone()), Vec::new());
+        page.render(&mut bytes)?;
+        let path = self.dir.join(page.get_filename());
+        if temp_file::write_small(&path, fs::symlink_metadata(&path).ok(), &bytes)?.lost_owner_or_mode {
+            output::warn_of_lost_owner_or_mode(&[path]);
+        }
+        Ok(())
     }
 }

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anstyle::{AnsiColor, Style};
@@ -89,6 +90,19 @@ pub fn error(message: impl Display) {
 
 pub fn warning(message: impl Display) {
     print_to_stderr(AnsiColor::Yellow.on_default().bold(), "warning: ", message);
+}
+
+/// One warning for all `replaced` files whose owner or mode could not be kept, if there are any.
+pub fn warn_of_lost_owner_or_mode(replaced: &[PathBuf]) {
+    let [first, others @ ..] = replaced else { return };
+    let with_others = match others.len() {
+        0 => String::new(),
+        count => format!(" and {}", text::count(count, "other file", "other files")),
+    };
+    let first = first.display();
+    warning(format_args!(
+        "{first}{with_others}: replaced, but the old owner, group or mode could not be kept"
+    ));
 }
 
 pub fn note(message: impl Display) {

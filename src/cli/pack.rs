@@ -12,6 +12,7 @@ use super::output::{self, Outcome};
 use super::same_file;
 use crate::base::text::count;
 use crate::ops::pack::{self, BasePackage, Output, PackOptions, Packed};
+use crate::ops::temp_file;
 
 /// Make a package of edited JSON, XML or decoded assets
 #[derive(Args)]
@@ -47,6 +48,7 @@ impl Pack {
             "{}: with --only-changed, this would replace the base by the changes alone; choose another output",
             self.output.display()
         );
+        temp_file::remove_on_signal()?;
         let output = Output::new(&self.output, self.force)?;
         let base = BasePackage::open(&self.read_flags.options(), self.base.as_deref())?;
         let options = PackOptions {
@@ -73,7 +75,11 @@ impl Pack {
         if is_zero_filled {
             output::warning("without --base, the bytes that no field covers are zero");
         }
-        let size = ByteSize(output.write(&bodies)?);
+        let (size, placed) = output.write(&bodies)?;
+        if placed.lost_owner_or_mode {
+            output::warn_of_lost_owner_or_mode(std::slice::from_ref(&self.output));
+        }
+        let size = ByteSize(size);
         let time = started.elapsed().as_secs_f32();
         output::note(format_args!(
             "Wrote {} ({size}) to {} in {time:.2} s: {edited} edited, {added} new, {unchanged} as in the base.",

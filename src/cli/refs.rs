@@ -43,7 +43,9 @@ pub struct Refs {
 impl Refs {
     pub fn run(self) -> anyhow::Result<Outcome> {
         let assets = self.asset_args.open()?;
-        let mut found = self.find(&assets)?;
+        let found = self.find(&assets);
+        assets.ensure_unchanged()?;
+        let mut found = found?;
         if self.missing {
             found.references.retain(|held| held.reference.target().is_none());
         }

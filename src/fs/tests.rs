@@ -38,7 +38,7 @@ fn a_panic_fails_one_file_and_not_the_mount() {
     let (package, root) = (dir.path().join("demo.package"), dir.path().join("mnt"));
     fs::write(&package, demo::package()).unwrap();
     let mut options = Options::new();
-    options.opener = |path| Ok(Box::new(PanickingInput(fs::read(path)?)));
+    options.opener = |path, _| Ok(Box::new(PanickingInput(fs::read(path)?)));
     let assets = options.open([package]);
     let tree = Tree::new(assets.unwrap(), TreeOptions { grouping: Grouping::Flat, ..TreeOptions::default() });
     let session = Session::mount(tree, MountPoint::new(&root), Access::new(None, None, false)).unwrap();

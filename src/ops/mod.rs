@@ -7,4 +7,4 @@ pub mod explain;
 pub mod extract;
 pub mod pack;
 pub mod refs;
-mod temp_file;
+pub mod temp_file;

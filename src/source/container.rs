@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use crate::base::input::ReadError;
+use crate::base::input::{Input, ReadError};
 use crate::dbpf::Package;
 use crate::decode::Decoder;
 
@@ -11,7 +12,18 @@ use crate::decode::Decoder;
 pub struct Source {
     /// As the user gave it. For loose assets, this is their folder, unless the user named the file itself.
     pub path: PathBuf,
+    /// Which of the paths that the user gave has led to it, counted from 0. A folder leads to many sources.
+    pub argument: usize,
     pub container: Box<dyn Container>,
+    /// The bytes of the whole file, if it is an archive.
+    pub archive: Option<Arc<dyn Input>>,
+}
+
+impl Source {
+    /// The file on disk that holds the entry in `slot`.
+    pub fn file_of(&self, slot: usize) -> &Path {
+        self.container.own_file(slot).unwrap_or(&self.path)
+    }
 }
 
 /// Yields the bytes of entries. It knows each by its *slot*: the number under which it listed the entry.
@@ -36,6 +48,11 @@ pub trait Container: Send + Sync {
 
     /// The file on disk that holds an entry, if each entry has its own.
     fn own_file(&self, _slot: usize) -> Option<&Path> {
+        None
+    }
+
+    /// The bytes of [that file](Self::own_file).
+    fn own_input(&self, _slot: usize) -> Option<&dyn Input> {
         None
     }
 

@@ -1,7 +1,6 @@
 //! Turns the paths that a user gives into containers.
 
 use std::fs::{self, Metadata};
-use std::io;
 use std::mem;
 use std::path::Path;
 use std::sync::Arc;
@@ -10,7 +9,7 @@ use super::archive::{ArchiveFile, ArchiveKind, FileHead, HEAD_SIZE, UniqueNames,
 use super::loose::LooseAssetsBuilder;
 use super::{Container, LooseName, Source, SourceEntry, sniff};
 use crate::base::cache::Cache;
-use crate::base::file::{self, Opener};
+use crate::base::file::{self, ChangeNotice, CheckedFile, Opener};
 use crate::base::input::{Input, Memory};
 use crate::base::walk::{self, ResolvedFolder};
 use crate::decode::TypeTable;
@@ -27,6 +26,7 @@ pub struct Discovered {
     pub entries: Vec<SourceEntry>,
     /// What is wrong with the sources apart from single entries.
     pub flaws: Vec<Error>,
+    pub change_notice: ChangeNotice,
 }
 
 pub struct Discovery<'a> {
@@ -41,6 +41,8 @@ pub struct Discovery<'a> {
     pending_loose: LooseAssetsBuilder,
     /// The names of the inner files under the path that is being added.
     file_names: UniqueNames,
+    /// How many paths were added before that one.
+    argument: usize,
 }
 
 impl<'a> Discovery<'a> {
@@ -58,6 +60,7 @@ impl<'a> Discovery<'a> {
             discovered: Discovered::default(),
             pending_loose: LooseAssetsBuilder::default(),
             file_names: UniqueNames::default(),
+            argument: 0,
         }
     }
 
@@ -71,6 +74,7 @@ impl<'a> Discovery<'a> {
             self.add_named_file(path, &metadata)?;
         }
         self.finish_loose_assets(path);
+        self.argument += 1;
         Ok(())
     }
 
@@ -84,10 +88,14 @@ impl<'a> Discovery<'a> {
         self.discovered
     }
 
+    fn open(&self, path: &Path) -> Result<Box<dyn Input>, Error> {
+        (self.opener)(path, &self.discovered.change_notice).map_err(|error| Error::io(error, path))
+    }
+
     /// A file that the user named must be a source, so it is an error if it is neither an archive nor an
     /// asset.
     fn add_named_file(&mut self, path: &Path, metadata: &Metadata) -> Result<(), Error> {
-        let input = (self.opener)(path).map_err(|error| Error::io(error, path))?;
+        let input = self.open(path)?;
         let head = read_head(&*input, path)?;
         if let Some(kind) = ArchiveKind::recognise(&head, input.size()) {
             return self.add_archive_of_kind(kind, path, input, file::modified(metadata));
@@ -97,11 +105,12 @@ impl<'a> Discovery<'a> {
             Some(name) => name,
             None => self.name_by_loose_type(path, &head)?,
         };
-        let mut piped = None;
-        if !metadata.is_file() {
-            piped = Some(input.read(0, input.size()).map_err(|error| Error::io(error, path))?.into_owned());
+        if metadata.is_file() {
+            self.add_loose_file(path, metadata, name)
+        } else {
+            // A pipe cannot be opened again, so the bytes that were read from it are kept.
+            self.add_loose(path, input, metadata, name)
         }
-        self.add_loose(path, metadata, piped, name)
     }
 
     /// A folder may hold other files too, and one bad file in it harms no other.
@@ -117,8 +126,11 @@ impl<'a> Discovery<'a> {
                 Err(error) if self.is_harmless(&error.path, &resolved.real_path(&error.path)) => Ok(()),
                 Err(error) => Err(Error::io(error.cause, &error.path)),
             };
-            if let Err(flaw) = outcome {
-                self.discovered.flaws.push(flaw);
+            match outcome {
+                // Nothing is wrong with the file then, so going on would serve a sound folder in part.
+                Err(error) if error.is_lack_of_resources() => return Err(error),
+                Err(flaw) => self.discovered.flaws.push(flaw),
+                Ok(()) => {}
             }
         }
         let found_a_source =
@@ -144,12 +156,11 @@ impl<'a> Discovery<'a> {
 
     /// Adds a file of `folder` if its first bytes are those of an archive, and skips it otherwise.
     fn add_if_archive(&mut self, folder: &Path, path: &Path) -> Result<(), Error> {
-        let io_error = |error: io::Error| Error::io(error, path);
-        let head = FileHead::read(path).map_err(io_error)?;
+        let head = FileHead::read(path).map_err(|error| Error::io(error, path))?;
         if head.is_archive() {
             self.finish_loose_assets(folder);
             // The file is opened anew and may have been replaced since, so `add_archive` recognises it again.
-            let input = (self.opener)(path).map_err(io_error)?;
+            let input = self.open(path)?;
             return self.add_archive(path, input, file::modified(&head.metadata));
         }
         if is_named_as_archive(path) {
@@ -182,18 +193,23 @@ impl<'a> Discovery<'a> {
 
     fn add_loose_in_folder(&mut self, path: &Path, name: LooseName) -> Result<(), Error> {
         let metadata = fs::metadata(path).map_err(|error| Error::io(error, path))?;
-        self.add_loose(path, &metadata, None, name)
+        self.add_loose_file(path, &metadata, name)
+    }
+
+    fn add_loose_file(&mut self, path: &Path, metadata: &Metadata, name: LooseName) -> Result<(), Error> {
+        let file = CheckedFile::closed(path, metadata, &self.discovered.change_notice);
+        self.add_loose(path, Box::new(file.map_err(|error| Error::io(error, path))?), metadata, name)
     }
 
     fn add_loose(
         &mut self,
         path: &Path,
+        input: Box<dyn Input>,
         metadata: &Metadata,
-        piped: Option<Vec<u8>>,
         name: LooseName,
     ) -> Result<(), Error> {
         let type_id = self.types.id_of_file(&name.extension);
-        let added = self.pending_loose.add(path, metadata, piped, name, type_id);
+        let added = self.pending_loose.add(path, input, file::modified(metadata), name, type_id);
         added.map_err(|error| Error::from_read_error(error).in_file(path))
     }
 
@@ -201,7 +217,7 @@ impl<'a> Discovery<'a> {
     fn finish_loose_assets(&mut self, path: &Path) {
         if !self.pending_loose.is_empty() {
             let (container, entries) = mem::take(&mut self.pending_loose).finish();
-            self.add_source(path, container, entries);
+            self.add_source(path, container, None, entries);
         }
     }
 
@@ -220,9 +236,10 @@ impl<'a> Discovery<'a> {
         input: Box<dyn Input>,
         modified: i64,
     ) -> Result<(), Error> {
+        let input: Arc<dyn Input> = input.into();
         let file = ArchiveFile {
             path,
-            input,
+            input: Box::new(input.clone()),
             modified,
             types: self.types,
             cache: self.cache,
@@ -230,11 +247,17 @@ impl<'a> Discovery<'a> {
         };
         let archive = (kind.open)(file).map_err(|error| error.in_file(path))?;
         self.discovered.flaws.extend(archive.flaws.into_iter().map(|flaw| flaw.in_file(path)));
-        self.add_source(path, archive.container, archive.entries);
+        self.add_source(path, archive.container, Some(input), archive.entries);
         Ok(())
     }
 
-    fn add_source(&mut self, path: &Path, container: Box<dyn Container>, mut entries: Vec<SourceEntry>) {
+    fn add_source(
+        &mut self,
+        path: &Path,
+        container: Box<dyn Container>,
+        archive: Option<Arc<dyn Input>>,
+        mut entries: Vec<SourceEntry>,
+    ) {
         let discovered = &mut self.discovered;
         for source_entry in &mut entries {
             source_entry.entry.location.source = discovered.sources.len() as u32;
@@ -245,7 +268,7 @@ impl<'a> Discovery<'a> {
         } else {
             discovered.entries.append(&mut entries);
         }
-        discovered.sources.push(Source { path: path.into(), container });
+        discovered.sources.push(Source { path: path.into(), argument: self.argument, container, archive });
     }
 }
 

@@ -1,59 +1,22 @@
 //! Loose assets, one to a file, as a container.
 
 use std::borrow::Cow;
-use std::fs::{File, Metadata};
-use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
 
 use super::{Compression, Container, LooseName, SourceEntry, SourceName};
-use crate::base::file::{self, FileVersion};
-use crate::base::input::{ReadError, buffer_len};
+use crate::base::input::{Input, ReadError};
 use crate::dbpf::stream;
 use crate::name::{Address, Key};
 
 struct LooseFile {
     /// The path as the user gave it, for messages.
     given_path: PathBuf,
-    bytes: LooseBytes,
+    input: Box<dyn Input>,
     compression: Compression,
     /// This is set if the file starts like a compressed stream, but is none.
     misfit_hint: Option<String>,
-}
-
-enum LooseBytes {
-    /// The file is opened for each read, because a folder may hold more files than a process may keep open.
-    /// The path is absolute, because a daemon leaves its working directory.
-    OnDisk { path: PathBuf, version: FileVersion },
-    /// What a pipe held, which cannot be read twice.
-    InMemory(Vec<u8>),
-}
-
-impl LooseBytes {
-    fn size(&self) -> u64 {
-        match self {
-            Self::OnDisk { version, .. } => version.size,
-            Self::InMemory(bytes) => bytes.len() as u64,
-        }
-    }
-
-    fn read(&self, offset: u64, len: u64) -> Result<Cow<'_, [u8]>, ReadError> {
-        let (path, version) = match self {
-            Self::InMemory(bytes) => return Ok(bytes[offset as usize..][..len as usize].into()),
-            Self::OnDisk { path, version } => (path, version),
-        };
-        let mut bytes = Vec::with_capacity(buffer_len(len)?);
-        let mut file = File::open(path)?;
-        file.seek(SeekFrom::Start(offset))?;
-        (&file).take(len).read_to_end(&mut bytes)?;
-        let is_unchanged = FileVersion::of(&file.metadata()?) == *version && bytes.len() as u64 == len;
-        if is_unchanged { Ok(bytes.into()) } else { Err(ReadError::Changed) }
-    }
-
-    fn read_all(&self) -> Result<Cow<'_, [u8]>, ReadError> {
-        self.read(0, self.size())
-    }
 }
 
 /// What the bytes of a file say about their compression.
@@ -64,17 +27,17 @@ struct Detected {
 }
 
 impl Detected {
-    fn plain(bytes: &LooseBytes) -> Self {
-        Self { compression: Compression::None, decompressed_size: bytes.size(), misfit_hint: None }
+    fn plain(input: &dyn Input) -> Self {
+        Self { compression: Compression::None, decompressed_size: input.size(), misfit_hint: None }
     }
 
     /// A file counts as compressed only if it is one whole stream.
-    fn by_content(bytes: &LooseBytes) -> Result<Self, ReadError> {
-        let plain = Self::plain(bytes);
-        if !stream::may_be_compressed(&bytes.read(0, bytes.size().min(stream::HEAD_SIZE))?) {
+    fn by_content(input: &dyn Input) -> Result<Self, ReadError> {
+        let plain = Self::plain(input);
+        if !stream::may_be_compressed(&input.read_up_to(0, stream::HEAD_SIZE)?) {
             return Ok(plain);
         }
-        Ok(match stream::decompress(&bytes.read_all()?) {
+        Ok(match stream::decompress(&input.read_all()?) {
             Ok(Some((compression, data))) => Self {
                 compression: compression.into(),
                 decompressed_size: data.len() as u64,
@@ -110,23 +73,17 @@ impl LooseAssetsBuilder {
         self.files.is_empty()
     }
 
-    /// Adds the file at `path`. If that is a pipe, `piped` holds its bytes.
+    /// Adds the file at `path`. It was last `modified` at that time in Unix seconds.
     pub fn add(
         &mut self,
         path: &Path,
-        metadata: &Metadata,
-        piped: Option<Vec<u8>>,
+        input: Box<dyn Input>,
+        modified: i64,
         name: LooseName,
         type_id: u32,
     ) -> Result<(), ReadError> {
-        let bytes = match piped {
-            Some(bytes) => LooseBytes::InMemory(bytes),
-            None => {
-                LooseBytes::OnDisk { path: std::path::absolute(path)?, version: FileVersion::of(metadata) }
-            }
-        };
         let Detected { compression, decompressed_size, misfit_hint } =
-            if name.may_be_compressed { Detected::by_content(&bytes)? } else { Detected::plain(&bytes) };
+            if name.may_be_compressed { Detected::by_content(&*input)? } else { Detected::plain(&*input) };
 
         // Name lists may give these names other ids. They are not known yet, because a list may be a loose
         // asset.
@@ -147,13 +104,12 @@ impl LooseAssetsBuilder {
         let key = key_of(stem);
         self.layers.insert((folder, key), layer);
 
-        let mut source_entry =
-            SourceEntry::new(Address::Key(key), slot, decompressed_size, file::modified(metadata));
-        source_entry.entry.stored_size = bytes.size();
+        let mut source_entry = SourceEntry::new(Address::Key(key), slot, decompressed_size, modified);
+        source_entry.entry.stored_size = input.size();
         source_entry.layer = layer;
         let name = SourceName::Loose { stem: stem.0.into(), group: name.group, extension: name.extension };
         self.entries.push(source_entry.with_name(name));
-        self.files.push(LooseFile { given_path: path.into(), bytes, compression, misfit_hint });
+        self.files.push(LooseFile { given_path: path.into(), input, compression, misfit_hint });
         Ok(())
     }
 
@@ -186,12 +142,12 @@ impl Container for LooseAssets {
     }
 
     fn stored(&self, slot: usize, offset: u64, len: u64) -> Result<Cow<'_, [u8]>, ReadError> {
-        self.0[slot].bytes.read(offset, len)
+        self.0[slot].input.read(offset, len)
     }
 
     fn data(&self, slot: usize) -> Result<Vec<u8>, ReadError> {
         let file = &self.0[slot];
-        let stored = file.bytes.read_all()?;
+        let stored = file.input.read_all()?;
         if file.compression == Compression::None {
             return Ok(stored.into_owned());
         }
@@ -206,6 +162,10 @@ impl Container for LooseAssets {
 
     fn own_file(&self, slot: usize) -> Option<&Path> {
         Some(&self.0[slot].given_path)
+    }
+
+    fn own_input(&self, slot: usize) -> Option<&dyn Input> {
+        Some(&*self.0[slot].input)
     }
 
     fn misfit_hint(&self, slot: usize) -> Option<&str> {

@@ -1,14 +1,15 @@
 //! Puts one file in its place: whole or not at all, and never through a symlink.
 
-use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, ErrorKind, Write};
+use std::fs::{self, File, Metadata};
+use std::io::{self, ErrorKind, Read, Write};
 use std::path::Path;
 use std::time::{Duration, UNIX_EPOCH};
 
-use tempfile::NamedTempFile;
-
 use super::IfDifferent;
-use crate::ops::temp_file;
+use crate::assets::{Asset, AssetReader};
+use crate::error::Error;
+use crate::ops::temp_file::{Placed, TempFile};
+use crate::view::ViewId;
 
 const COMPARE_BUFFER_SIZE: usize = 64 << 10;
 
@@ -16,11 +17,31 @@ const COMPARE_BUFFER_SIZE: usize = 64 << 10;
 pub enum Outcome {
     Written {
         bytes: u64,
+        placed: Placed,
     },
     /// It was there already, with the same bytes.
     Unchanged,
     /// It was there already with other bytes, and was left as it is.
     Kept,
+}
+
+/// Why one file was not extracted. An asset that cannot be read harms no other, but a full disk harms them
+/// all.
+pub enum FileError {
+    Read(Error),
+    Write(io::Error),
+}
+
+impl From<Error> for FileError {
+    fn from(error: Error) -> Self {
+        Self::Read(error)
+    }
+}
+
+impl From<io::Error> for FileError {
+    fn from(error: io::Error) -> Self {
+        Self::Write(error)
+    }
 }
 
 /// Makes a folder, unless it is there. A symlink would lead outside the output, so it will not do.
@@ -39,65 +60,87 @@ pub fn make_folder(path: &Path) -> io::Result<()> {
     }
 }
 
-/// A file that is being written. Until it is finished it has a temporary name, and dropping it deletes it.
+/// The file of one asset in one view, and where it goes.
 pub struct OutputFile<'a> {
-    path: &'a Path,
-    /// It is made at the first write, so that an asset which cannot be read costs no file.
-    temporary: Option<NamedTempFile>,
-    len: u64,
+    pub asset: Asset<'a>,
+    pub view: ViewId,
+    pub path: &'a Path,
 }
 
-impl<'a> OutputFile<'a> {
-    pub fn new(path: &'a Path) -> Self {
-        Self { path, temporary: None, len: 0 }
-    }
-
-    fn take_temporary(&mut self) -> io::Result<NamedTempFile> {
-        match self.temporary.take() {
-            Some(temporary) => Ok(temporary),
-            None => temp_file::beside(self.path),
-        }
-    }
-
-    pub fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
-        let temporary = self.take_temporary()?;
-        self.len += bytes.len() as u64;
-        self.temporary.insert(temporary).as_file_mut().write_all(bytes)
-    }
-
-    /// Gives the file its name, and the time `modified` in Unix seconds.
-    pub fn finish(mut self, modified: i64, if_different: IfDifferent) -> io::Result<Outcome> {
-        let temporary = self.take_temporary()?;
-        temporary
-            .as_file()
-            .set_modified(UNIX_EPOCH + Duration::from_secs(modified.max(0).cast_unsigned()))?;
-        let temporary = match temporary.persist_noclobber(self.path) {
-            Ok(_) => return Ok(Outcome::Written { bytes: self.len }),
-            Err(refusal) if refusal.error.kind() == ErrorKind::AlreadyExists => refusal.file,
-            Err(refusal) => return Err(refusal.error),
+impl OutputFile<'_> {
+    /// A file that is there already is compared before anything is written, so that a repeated extraction
+    /// needs no room on the disk.
+    pub fn extract(
+        &self,
+        reader: &mut AssetReader<'_, '_>,
+        if_different: IfDifferent,
+    ) -> Result<Outcome, FileError> {
+        let existing = match fs::symlink_metadata(self.path) {
+            Ok(existing) => existing,
+            Err(error) if error.kind() == ErrorKind::NotFound => match self.write(reader, None) {
+                // Another program has made the file meanwhile.
+                Err(FileError::Write(error)) if error.kind() == ErrorKind::AlreadyExists => {
+                    fs::symlink_metadata(self.path)?
+                }
+                outcome => return outcome,
+            },
+            Err(error) => return Err(error.into()),
         };
-        let existing = fs::symlink_metadata(self.path)?;
-        if existing.is_file() && existing.len() == self.len && same_bytes(temporary.path(), self.path)? {
+        if self.is_same_as(reader, &existing)? {
             Ok(Outcome::Unchanged)
         } else if if_different == IfDifferent::Replace {
-            temporary.persist(self.path)?;
-            Ok(Outcome::Written { bytes: self.len })
+            self.write(reader, Some(existing))
         } else {
             Ok(Outcome::Kept)
         }
     }
+
+    fn write(
+        &self,
+        reader: &mut AssetReader<'_, '_>,
+        replaces: Option<Metadata>,
+    ) -> Result<Outcome, FileError> {
+        let temporary = TempFile::new(self.path, replaces)?;
+        let (mut file, mut bytes) = (temporary.as_file(), 0);
+        reader.copy_to(self.view, |part| {
+            bytes += part.len() as u64;
+            file.write_all(part).map_err(FileError::Write)
+        })?;
+        self.asset.assets().ensure_unchanged()?;
+        file.set_modified(UNIX_EPOCH + Duration::from_secs(self.asset.modified().max(0).cast_unsigned()))?;
+        Ok(Outcome::Written { bytes, placed: temporary.put_in_place()? })
+    }
+
+    /// Whether the `existing` file has the right bytes. The asset is read to its end in any case, so that an
+    /// error in it is reported.
+    fn is_same_as(&self, reader: &mut AssetReader<'_, '_>, existing: &Metadata) -> Result<bool, FileError> {
+        // This is the file while it has matched so far. An error counts only if the lengths turn out equal.
+        let mut matching = if existing.is_file() { File::open(self.path).map(Some) } else { Ok(None) };
+        let mut len = 0;
+        reader.copy_to(self.view, |part| {
+            len += part.len() as u64;
+            if let Ok(Some(file)) = &mut matching {
+                match goes_on_with(file, part) {
+                    Ok(true) => {}
+                    Ok(false) => matching = Ok(None),
+                    Err(error) => matching = Err(error),
+                }
+            }
+            Ok::<_, Error>(())
+        })?;
+        Ok(len == existing.len() && matching?.is_some())
+    }
 }
 
-fn same_bytes(a: &Path, b: &Path) -> io::Result<bool> {
-    let open = |path| File::open(path).map(|file| BufReader::with_capacity(COMPARE_BUFFER_SIZE, file));
-    let (mut a, mut b) = (open(a)?, open(b)?);
-    loop {
-        let (ours, theirs) = (a.fill_buf()?, b.fill_buf()?);
-        let len = ours.len().min(theirs.len());
-        if len == 0 || ours[..len] != theirs[..len] {
-            return Ok(ours.is_empty() && theirs.is_empty());
+/// Whether the next bytes of `file` are `expected`.
+fn goes_on_with(file: &mut File, expected: &[u8]) -> io::Result<bool> {
+    let mut buffer = vec![0; expected.len().min(COMPARE_BUFFER_SIZE)];
+    for part in expected.chunks(COMPARE_BUFFER_SIZE) {
+        let found = &mut buffer[..part.len()];
+        file.read_exact(found)?;
+        if found != part {
+            return Ok(false);
         }
-        a.consume(len);
-        b.consume(len);
     }
+    Ok(true)
 }

@@ -10,8 +10,8 @@ use std::{fs, io};
 
 use rayon::prelude::*;
 
-use self::file::{Outcome, OutputFile};
-use crate::assets::{Asset, AssetReader, Assets, Child, PathTable};
+use self::file::{FileError, Outcome, OutputFile};
+use crate::assets::{Asset, Assets, Child, PathTable};
 use crate::error::Error;
 use crate::view::{Grouping, TreePath, ViewId};
 
@@ -40,34 +40,25 @@ pub struct ExtractReport {
     pub files_unchanged: usize,
     /// The files that were there already with other bytes, and were left as they are.
     pub kept: Vec<PathBuf>,
+    /// The files that were replaced by one with another owner or mode, because the old ones could not be set.
+    pub lost_owner_or_mode: Vec<PathBuf>,
     /// One error for each asset that could not be read, or that does not fit its format.
     pub errors: Vec<Error>,
 }
 
-/// The output cannot be written, which ends the run.
+/// What ends the run early. The files that were written until then are whole and right.
 #[derive(Debug, thiserror::Error)]
-#[error("cannot write {}", path.display())]
-pub struct WriteError {
-    path: PathBuf,
-    source: io::Error,
-}
-
-/// Why one file was not extracted. An asset that cannot be read harms no other, but a full disk harms them
-/// all.
-enum FileError {
-    Read(Error),
-    Write(io::Error),
-}
-
-impl From<Error> for FileError {
-    fn from(error: Error) -> Self {
-        Self::Read(error)
-    }
+pub enum ExtractError {
+    #[error("cannot write {}", path.display())]
+    Write { path: PathBuf, source: io::Error },
+    // The library's message includes those of its causes, so this variant has no source.
+    #[error("{0}")]
+    SourceChanged(Error),
 }
 
 impl Extraction<'_> {
     /// Calls `on_progress` after each asset.
-    pub fn run(&self, on_progress: impl Fn() + Sync) -> Result<ExtractReport, WriteError> {
+    pub fn run(&self, on_progress: impl Fn() + Sync) -> Result<ExtractReport, ExtractError> {
         self.make_folders()?;
         // Each thread takes the next batch when it is done. Rayon's own splitting would not keep their order.
         let batches = batches::in_order_of_work(self.chosen, self.paths());
@@ -95,9 +86,11 @@ impl Extraction<'_> {
             total.bytes_written += report.bytes_written;
             total.files_unchanged += report.files_unchanged;
             total.kept.extend(report.kept);
+            total.lost_owner_or_mode.extend(report.lost_owner_or_mode);
             total.errors.extend(report.errors);
         }
         total.kept.sort();
+        total.lost_owner_or_mode.sort();
         total.errors.sort_by(|a, b| (a.file(), a.entry()).cmp(&(b.file(), b.entry())));
         Ok(total)
     }
@@ -110,13 +103,13 @@ impl Extraction<'_> {
         self.output.join(path.to_string())
     }
 
-    fn make_folders(&self) -> Result<(), WriteError> {
+    fn make_folders(&self) -> Result<(), ExtractError> {
         let made = if self.output.is_file() {
             Err(io::Error::other("it is a file, not a folder"))
         } else {
             fs::create_dir_all(self.output)
         };
-        made.map_err(|source| WriteError { path: self.output.into(), source })?;
+        made.map_err(|source| ExtractError::Write { path: self.output.into(), source })?;
 
         let paths = self.paths();
         for &view in self.views {
@@ -131,7 +124,7 @@ impl Extraction<'_> {
             }
             for folder in folders {
                 let path = self.on_disk(TreePath { view: Some(view), ..paths.path(Child::Folder(folder)) });
-                file::make_folder(&path).map_err(|source| WriteError { path, source })?;
+                file::make_folder(&path).map_err(|source| ExtractError::Write { path, source })?;
             }
         }
         Ok(())
@@ -143,37 +136,29 @@ impl Extraction<'_> {
         asset: Asset<'_>,
         buffer: &mut Vec<u8>,
         report: &mut ExtractReport,
-    ) -> Result<(), WriteError> {
+    ) -> Result<(), ExtractError> {
         let mut reader = asset.reader(buffer);
         let mut first_error = None;
         for &view in self.views.iter().filter(|&&view| asset.is_in(view)) {
             let path = self.on_disk(asset.path_in(view, self.grouping));
-            match self.extract_file(&mut reader, view, &path, asset.modified()) {
-                Ok(Outcome::Written { bytes }) => {
+            match (OutputFile { asset, view, path: &path }).extract(&mut reader, self.if_different) {
+                Ok(Outcome::Written { bytes, placed }) => {
                     report.files_written += 1;
                     report.bytes_written += bytes;
+                    if placed.lost_owner_or_mode {
+                        report.lost_owner_or_mode.push(path);
+                    }
                 }
                 Ok(Outcome::Unchanged) => report.files_unchanged += 1,
                 Ok(Outcome::Kept) => report.kept.push(path),
                 Err(FileError::Read(error)) => first_error = first_error.or(Some(error)),
-                Err(FileError::Write(source)) => return Err(WriteError { path, source }),
+                Err(FileError::Write(source)) => return Err(ExtractError::Write { path, source }),
             }
         }
+        self.assets.ensure_unchanged().map_err(ExtractError::SourceChanged)?;
         if let Some(error) = first_error.or_else(|| reader.misfit()) {
             report.errors.push(error);
         }
         Ok(())
-    }
-
-    fn extract_file(
-        &self,
-        reader: &mut AssetReader<'_, '_>,
-        view: ViewId,
-        path: &Path,
-        modified: i64,
-    ) -> Result<Outcome, FileError> {
-        let mut file = OutputFile::new(path);
-        reader.copy_to(view, |bytes| file.write(bytes).map_err(FileError::Write))?;
-        file.finish(modified, self.if_different).map_err(FileError::Write)
     }
 }

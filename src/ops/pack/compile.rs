@@ -1,6 +1,5 @@
 //! Turns one file into the bytes of its entry.
 
-use std::fs;
 use std::path::Path;
 
 use foldhash::HashSet;
@@ -8,7 +7,7 @@ use foldhash::HashSet;
 use super::assign::AssetFile;
 use super::{BasePackage, Note, Notes};
 use crate::assets::Asset;
-use crate::base::input::{self, ReadError};
+use crate::base::file::read_checked;
 use crate::base::text;
 use crate::dbpf::stream;
 use crate::decode::{Decoder, ReferenceField, Referent};
@@ -34,12 +33,6 @@ pub enum Compiled {
     Failed,
 }
 
-fn read_file(path: &Path) -> Result<Vec<u8>, ReadError> {
-    // A file past the limit for an entry is refused before it is read.
-    input::buffer_len(fs::metadata(path)?.len())?;
-    Ok(fs::read(path)?)
-}
-
 impl<'a> Compiler<'a> {
     pub fn new(base: &'a BasePackage, files: &[AssetFile<'_>]) -> Self {
         Self { base, packed_ids: files.iter().map(|file| (file.key.type_id, file.key.instance)).collect() }
@@ -48,7 +41,7 @@ impl<'a> Compiler<'a> {
     /// Also gives what there is to say about the file.
     pub fn compile(&self, file: &AssetFile<'_>) -> (Compiled, Notes) {
         let mut notes = Notes::default();
-        let compiled = match (read_file(&file.path), file.syntax) {
+        let compiled = match (read_checked(&file.path), file.syntax) {
             (Ok(text), Some(syntax)) => self.compile_rendering(file, syntax, &text, &mut notes),
             (Ok(bytes), None) => self.compile_bytes(file, bytes, &mut notes),
             (Err(error), _) => {

@@ -123,6 +123,7 @@ pub fn pack<'a>(
             changes.push(ChangedEntry { key: file.key, replaces: file.replaces, data });
         }
     }
+    base.assets.ensure_unchanged()?;
     if !notes.mistakes.is_empty() {
         return Ok(Packed { notes, ..Packed::default() });
     }
@@ -139,6 +140,7 @@ pub fn pack<'a>(
     let is_zero_filled = !base.is_given() && files.iter().any(|file| file.syntax.is_some());
 
     name_table::add_new_names(base, &files, &mut changes)?;
-    let bodies = assemble::bodies(base, changes, options.only_changed)?;
-    Ok(Packed { notes, bodies, edited, added, unchanged, is_zero_filled })
+    let bodies = assemble::bodies(base, changes, options.only_changed);
+    base.assets.ensure_unchanged()?;
+    Ok(Packed { notes, bodies: bodies?, edited, added, unchanged, is_zero_filled })
 }

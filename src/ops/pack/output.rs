@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::dbpf::{self, Body};
 use crate::error::Error;
-use crate::ops::temp_file;
+use crate::ops::temp_file::{Placed, TempFile};
 
 const WRITE_BUFFER_SIZE: usize = 256 << 10;
 
@@ -35,19 +35,16 @@ impl<'a> Output<'a> {
         Err(Error::io(io::Error::other(refusal), path))
     }
 
-    /// Writes beside the output and then renames. Returns the size of the package.
-    pub fn write(&self, bodies: &[Body<'_>]) -> Result<u64, Error> {
-        let write = || -> io::Result<u64> {
-            let temporary = temp_file::beside(&self.real)?;
+    /// Writes beside the output and then renames. The number is the size of the package.
+    pub fn write(&self, bodies: &[Body<'_>]) -> Result<(u64, Placed), Error> {
+        let write = || -> io::Result<(u64, Placed)> {
+            let replaces = if self.force { fs::symlink_metadata(&self.real).ok() } else { None };
+            let temporary = TempFile::new(&self.real, replaces)?;
             let mut out = BufWriter::with_capacity(WRITE_BUFFER_SIZE, temporary.as_file());
             dbpf::write(&mut out, bodies)?;
-            out.into_inner()?.sync_all()?;
-            let file = if self.force {
-                temporary.persist(&self.real)
-            } else {
-                temporary.persist_noclobber(&self.real)
-            };
-            Ok(file?.metadata()?.len())
+            let file = out.into_inner()?;
+            file.sync_all()?;
+            Ok((file.metadata()?.len(), temporary.put_in_place()?))
         };
         write().map_err(|error| match error.kind() {
             io::ErrorKind::AlreadyExists => Error::io(io::Error::new(error.kind(), EXISTS), self.path),

@@ -1,0 +1,119 @@
+//! Files and signals on Unix.
+
+use std::fs::{self, File, Metadata, OpenOptions};
+use std::os::fd::AsRawFd;
+use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt, fchown};
+use std::path::Path;
+use std::{io, mem, process, ptr, thread};
+
+use nix::libc;
+use nix::sys::resource::{Resource, getrlimit};
+use nix::sys::signal::{SigSet, SigmaskHow, Signal, raise};
+
+/// The signals with which a user, a terminal or a service manager ends a program.
+const ENDING_SIGNALS: [Signal; 4] = [Signal::SIGINT, Signal::SIGTERM, Signal::SIGHUP, Signal::SIGQUIT];
+
+pub fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+    file.read_at(buffer, offset)
+}
+
+/// Whether half of the descriptors that the process may have stay free if `file` is kept open.
+pub fn may_keep_open(file: &File) -> bool {
+    // POSIX gives a new file the lowest free number, so that number tells how many are in use.
+    let in_use = file.as_raw_fd() as libc::rlim_t;
+    getrlimit(Resource::RLIMIT_NOFILE).is_ok_and(|(soft_limit, _)| in_use < soft_limit / 2)
+}
+
+/// Whether `error` says that no descriptor is left, and so nothing about the file that was to be opened.
+pub fn is_out_of_descriptors(error: &io::Error) -> bool {
+    matches!(error.raw_os_error(), Some(libc::EMFILE | libc::ENFILE))
+}
+
+/// What reveals a write after which the old modification time was put back, as `cp -p` can do.
+#[derive(Clone, Copy)]
+pub struct ChangeStamp {
+    /// No program can set the ctime. But it also changes with the file's attributes and its name.
+    ctime: (i64, i64),
+    identity: (u64, u64),
+    attributes: (u32, u32, u32, u64),
+}
+
+impl ChangeStamp {
+    pub fn of(metadata: &Metadata) -> Self {
+        Self {
+            ctime: (metadata.ctime(), metadata.ctime_nsec()),
+            identity: (metadata.dev(), metadata.ino()),
+            attributes: (metadata.mode(), metadata.uid(), metadata.gid(), metadata.nlink()),
+        }
+    }
+
+    /// Whether the file that had this stamp at `path` may hold other bytes by the time of the `later` one.
+    pub fn shows_change(&self, later: &Self, path: &Path) -> bool {
+        if later.ctime == self.ctime {
+            return false;
+        }
+        if later.identity != self.identity {
+            return true;
+        }
+        let is_still_at_path =
+            || fs::metadata(path).is_ok_and(|now| Self::of(&now).identity == self.identity);
+        // Only a write is left to explain the new ctime if neither the attributes nor the name have changed.
+        later.attributes == self.attributes && is_still_at_path()
+    }
+}
+
+/// Makes a new file that only its owner can open.
+pub fn create_private(path: &Path) -> io::Result<File> {
+    OpenOptions::new().write(true).create_new(true).mode(0o600).open(path)
+}
+
+/// Gives `file` the owner, the group and the mode of `model`, as far as that is allowed. It returns whether
+/// `file` has all three.
+pub fn copy_owner_and_mode(model: &Metadata, file: &File) -> io::Result<bool> {
+    // Only root may give a file away, but anyone may give it to a group of their own. And a filesystem such
+    // as FAT refuses all three calls although its files are all alike. So only the outcome counts.
+    let _ = fchown(file, None, Some(model.gid()));
+    let _ = fchown(file, Some(model.uid()), None);
+    let _ = file.set_permissions(model.permissions());
+    let owner_and_mode = |metadata: &Metadata| (metadata.uid(), metadata.gid(), metadata.mode());
+    Ok(owner_and_mode(&file.metadata()?) == owner_and_mode(model))
+}
+
+/// Whether the program was started with `signal` ignored, as `nohup` does for SIGHUP.
+pub fn is_ignored(signal: Signal) -> bool {
+    // SAFETY: zero is a valid value of every field of `sigaction`. With a null pointer for the new action,
+    // the call changes nothing, and only fills in the present one.
+    #[allow(unsafe_code)]
+    unsafe {
+        let mut present: libc::sigaction = mem::zeroed();
+        libc::sigaction(signal as libc::c_int, ptr::null(), &raw mut present) == 0
+            && present.sa_sigaction == libc::SIG_IGN
+    }
+}
+
+/// Has `clean_up` run before a signal ends the program. Call this before any other thread is started,
+/// because only later threads inherit the blocked signals.
+pub fn on_ending_signal(clean_up: fn()) -> io::Result<()> {
+    let signals: SigSet = ENDING_SIGNALS.into_iter().filter(|&signal| !is_ignored(signal)).collect();
+    // With SIGXFSZ blocked, a write past `ulimit -f` fails like one to a full disk.
+    (signals | Signal::SIGXFSZ).thread_block()?;
+    thread::Builder::new().name("signals".into()).spawn(move || {
+        let signal = signals.wait().expect("the signals are valid");
+        clean_up();
+        // Dying of the signal itself tells a calling shell to stop its script too.
+        let _ = signals.thread_unblock().and_then(|()| raise(signal));
+        // The first process of a container does not die of a signal that it has no handler for.
+        process::exit(128 + signal as i32);
+    })?;
+    Ok(())
+}
+
+/// Runs `work`, which must be brief, to its end before a signal can end the program. It is for a program that
+/// has only one thread.
+pub fn without_interruption<T>(work: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
+    let signals = SigSet::from_iter(ENDING_SIGNALS) | Signal::SIGXFSZ;
+    let earlier_mask = signals.thread_swap_mask(SigmaskHow::SIG_BLOCK)?;
+    let outcome = work();
+    earlier_mask.thread_set_mask()?;
+    outcome
+}
