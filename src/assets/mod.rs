@@ -65,6 +65,7 @@ pub struct Assets {
     name_tables: Vec<EntryLocation>,
     /// Where the `sporemaster/names` of all sources are, overridden or not.
     embedded_lists: Vec<EntryLocation>,
+    embedded_list_warnings: Vec<String>,
     user_lists: naming::UserLists,
     id_maps: id_maps::IdMaps,
     votes: layout::Votes,
@@ -139,10 +140,14 @@ impl Assets {
         ids
     }
 
-    /// What the user should know about the catalog files and name lists that they gave. Unlike a flaw, none
-    /// of it means that something is missing.
+    /// What the user should know about the catalog files that they gave, and about name lists. Unlike a
+    /// flaw, none of it means that a source is damaged.
     pub(crate) fn warnings(&self) -> impl Iterator<Item = &String> {
-        self.catalog().encoding_warnings.iter().chain(&self.user_lists.warnings)
+        self.catalog()
+            .encoding_warnings
+            .iter()
+            .chain(&self.user_lists.warnings)
+            .chain(&self.embedded_list_warnings)
     }
 
     /// Fails if a read has found that a file of the sources has changed. A command asks this before it gives

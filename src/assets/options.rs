@@ -140,6 +140,7 @@ impl Options {
                 votes: Votes::new(types.catalog(), &entries, self.build),
                 name_tables: embedded.tables.iter().map(|(location, _)| *location).collect(),
                 embedded_lists: embedded.lists.iter().map(|(location, _)| *location).collect(),
+                embedded_list_warnings: embedded.warnings(&sources),
                 types,
                 user_lists,
                 sources,

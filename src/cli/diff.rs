@@ -40,8 +40,9 @@ impl Diff {
         let open = |top| self.filter.open(&self.read_flags, &Vec::from_iter(self.base.iter().chain([top])));
         let (old, new) = rayon::join(|| open(&self.old), || open(&self.new));
         let (old, new) = (old?, new?);
-        // Both sides were opened with the same catalog and name lists, so they have the same warnings.
-        new.warnings().for_each(output::warning);
+        // The two sides share the catalog, the user's name lists and the base, and so most warnings.
+        let only_of_old = old.warnings().filter(|&warning| new.warnings().all(|other| other != warning));
+        only_of_old.chain(new.warnings()).for_each(output::warning);
         let pairs = diff::pairs(&old, &new, &self.filter.selection(&[&old, &new], None)?);
         let bar = output::progress(pairs.len());
         let DiffReport { differences, unreadable, misfits } = diff::compare(&pairs, || bar.inc(1));

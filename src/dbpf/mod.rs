@@ -82,7 +82,36 @@ pub struct Record {
     pub offset: u64,
     pub stored_size: u32,
     pub size: u32,
+    /// What the index says. [`Self::actual_compression`] may know better.
     pub compression: Compression,
+}
+
+impl Record {
+    /// How the entry is compressed, given that its stored bytes start with `head`.
+    ///
+    /// Editors do not keep the marks right: s4pe marks every compressed entry as zlib, also the RefPack that
+    /// it only copies, and a record without a trailer has no mark at all. No zlib stream starts like RefPack,
+    /// so the bytes decide. Where they are neither, the mark stands, and reading the entry reports the damage.
+    pub fn actual_compression(&self, head: &[u8]) -> Compression {
+        if !self.may_be_mismarked() {
+            self.compression
+        } else if refpack::Stream::new(head).is_ok() {
+            Compression::RefPack
+        } else if stream::starts_as_zlib(head) {
+            Compression::Zlib
+        } else {
+            self.compression
+        }
+    }
+
+    fn may_be_mismarked(&self) -> bool {
+        match self.compression {
+            Compression::RefPack | Compression::Zlib => true,
+            // A plain entry may well be a compressed file, but then its two sizes are equal.
+            Compression::None => self.stored_size != self.size,
+            Compression::PrefixedRefPack | Compression::Deleted | Compression::Unknown(_) => false,
+        }
+    }
 }
 
 /// Why a file cannot be opened as a package.
@@ -96,6 +125,11 @@ pub enum OpenError {
     TooManyEntries(u32),
     #[error("the index at offset {offset:#x} starts with unknown flags {flags:#x}")]
     IndexFlags { offset: u64, flags: u32 },
+    #[error(
+        "the index at offset {offset:#x} cannot be divided into records: its {len} bytes do not fit the \
+         header's count of {count}, and most records make no sense with or without a compression mark"
+    )]
+    RecordSize { offset: u64, len: u64, count: u32 },
     #[error(
         "none of its {count} index records can be read: the header puts {len} bytes of index at offset \
          {offset:#x}, and the file has {size} bytes; was it cut short?"
@@ -111,7 +145,9 @@ impl OpenError {
     /// The offset in the file that the error is about, if there is one.
     pub fn offset(&self) -> Option<u64> {
         match self {
-            Self::IndexFlags { offset, .. } | Self::NoIndex { offset, .. } => Some(*offset),
+            Self::IndexFlags { offset, .. }
+            | Self::RecordSize { offset, .. }
+            | Self::NoIndex { offset, .. } => Some(*offset),
             Self::Read(error) => error.offset(),
             _ => None,
         }
@@ -170,19 +206,31 @@ impl Package {
         self.input().read(record.offset, record.stored_size.into())
     }
 
+    /// How an entry is compressed. If its first bytes cannot be read, this is what the index says.
+    pub fn compression(&self, record: &Record) -> Compression {
+        if !record.may_be_mismarked() {
+            return record.compression;
+        }
+        let head = self.input().read(record.offset, stream::HEAD_SIZE.min(record.stored_size.into()));
+        head.map_or(record.compression, |head| record.actual_compression(&head))
+    }
+
     /// The decompressed bytes of an entry, which are exactly as many as its record says.
     pub fn data(&self, record: &Record) -> Result<Vec<u8>, ReadError> {
         let stored = self.stored(record)?;
         let damaged = |problem| ReadError::damaged(BadEntry { offset: record.offset, problem });
         let size = u64::from(record.size);
         let wrong_size = |found: usize| damaged(EntryProblem::WrongSize { found, size });
-        let data = match record.compression {
+        let data = match record.actual_compression(&stored) {
             Compression::None | Compression::Deleted => stored.into_owned(),
             // Some writers mark an entry as compressed although there was nothing to compress.
             _ if stored.is_empty() => Vec::new(),
             Compression::RefPack | Compression::PrefixedRefPack => {
-                let prefix_size =
-                    if record.compression == Compression::RefPack { 0 } else { index::LENGTH_PREFIX_SIZE };
+                let prefix_size = if record.compression == Compression::PrefixedRefPack {
+                    index::LENGTH_PREFIX_SIZE
+                } else {
+                    0
+                };
                 let stream =
                     refpack::Stream::new(&stored[prefix_size..]).map_err(|error| damaged(error.into()))?;
                 if stream.size() as u64 != size {

@@ -17,6 +17,9 @@ pub fn is_embedded_list(key: Key) -> bool {
 /// byte-order mark in the middle.
 const PADDING: [char; 2] = ['\0', '\u{FEFF}'];
 
+/// The warnings about one list name at most this many lines.
+const MAX_REPORTED_LINES: usize = 5;
+
 /// Whether `name` is an alias: a made-up name for an id whose real name is unknown. SporeModder-FX ends those
 /// in `~`.
 pub fn is_alias(name: &str) -> bool {
@@ -24,8 +27,9 @@ pub fn is_alias(name: &str) -> bool {
 }
 
 /// Calls `found` with the id and name of each line, in order. For one id, the last line is meant to win.
+/// [`warnings`] reports the lines that give none.
 pub fn read(list: &str, mut found: impl FnMut(u32, &str)) {
-    for line in lines(list) {
+    for (_, line) in lines(list) {
         match split_name_and_id(line) {
             (name, Some(id)) => {
                 if let Some(id) = parse_id(id) {
@@ -45,10 +49,34 @@ pub fn read(list: &str, mut found: impl FnMut(u32, &str)) {
     }
 }
 
+/// Says which lines of `list` cannot be read, and why. It names the first few, and counts the rest.
+pub fn warnings(list: &str) -> Vec<String> {
+    let mut unreadable = lines(list).filter_map(|(number, line)| Some((number, line, why_unreadable(line)?)));
+    let mut warnings = Vec::new();
+    for (number, line, why) in unreadable.by_ref().take(MAX_REPORTED_LINES) {
+        warnings.push(format!("line {number}: `{}` {why}", text::printable(&format!("{line:.80}"))));
+    }
+    match unreadable.count() {
+        0 => {}
+        1 => warnings.push("1 more line cannot be read".into()),
+        more => warnings.push(format!("{more} more lines cannot be read")),
+    }
+    warnings
+}
+
+fn why_unreadable(line: &str) -> Option<&'static str> {
+    match split_name_and_id(line) {
+        (_, Some(id)) if parse_id(id).is_none() => Some("is skipped, because its id is no number of 32 bits"),
+        (name, None) if is_alias(name) => Some("is skipped, because an alias needs a tab and an id"),
+        (_, None) if is_csv_with_id(line) => Some("is taken as one name, because only a tab sets off an id"),
+        _ => None,
+    }
+}
+
 /// The first line that tries to give an id, if no line succeeds: the list then has another form, such as CSV.
 pub fn line_in_other_format(list: &str) -> Option<&str> {
     let mut first = None;
-    for line in lines(list) {
+    for (_, line) in lines(list) {
         let seems_to_give_id = match split_name_and_id(line) {
             (_, Some(id)) if parse_id(id).is_some() => return None,
             (_, Some(_)) => true,
@@ -67,11 +95,14 @@ fn is_csv_with_id(line: &str) -> bool {
     line.contains(SEPARATORS) && line.split(SEPARATORS).any(is_id)
 }
 
-/// The lines that are neither empty nor comments, trimmed and without a comment at their end.
-fn lines(text: &str) -> impl Iterator<Item = &str> {
-    text.split(['\n', '\r'])
-        .map(|line| trim(line.split_once("//").map_or(line, |(line, _comment)| line)))
-        .filter(|line| !line.is_empty() && !line.starts_with('#'))
+/// The lines that are neither empty nor comments, trimmed and without a comment at their end. Each comes with
+/// its number, from 1.
+fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    // `str::lines` ends a line at LF and at CRLF, but not at a lone CR.
+    let lines = text.lines().flat_map(|line| line.split('\r'));
+    (1..)
+        .zip(lines.map(|line| trim(line.split_once("//").map_or(line, |(line, _comment)| line))))
+        .filter(|(_, line)| !line.is_empty() && !line.starts_with('#'))
 }
 
 fn trim(text: &str) -> &str {

@@ -48,7 +48,7 @@ fn refpack_streams(bytes: &[u8]) -> impl Iterator<Item = (Compression, refpack::
     })
 }
 
-fn starts_as_zlib(bytes: &[u8]) -> bool {
+pub(super) fn starts_as_zlib(bytes: &[u8]) -> bool {
     let &[first, second, ..] = bytes else { return false };
     first & ZLIB_METHOD_MASK == ZLIB_METHOD_DEFLATE
         && first & ZLIB_OVERSIZE_WINDOW == 0

@@ -90,14 +90,9 @@ fn a_damaged_body_or_record_harms_no_other_entry() {
     }
 }
 
-/// Only the count tells that records have no trailer, so that form cannot do without it.
-fn counted_forms() -> impl Iterator<Item = Form> {
-    Form::all().into_iter().filter(|&form| form != Form::Bare)
-}
-
 #[test]
 fn a_count_that_is_too_low_loses_nothing_silently() {
-    for form in counted_forms() {
+    for form in Form::all() {
         let mut bytes = form.package(&entries(form));
         for count in 0..3 {
             patch(&mut bytes, &[(ENTRY_COUNT, count)]);
@@ -111,7 +106,7 @@ fn a_count_that_is_too_low_loses_nothing_silently() {
 
 #[test]
 fn a_count_that_is_too_high_invents_no_entry() {
-    for form in counted_forms() {
+    for form in Form::all() {
         let many: Vec<_> = entries(form).into_iter().cycle().take(30).collect();
         let mut bytes = form.package(&many);
         let intact = open(&bytes).unwrap();
@@ -123,6 +118,57 @@ fn a_count_that_is_too_high_invents_no_entry() {
             assert_eq!(format!("{:?}", package.records), format!("{:?}", intact.records), "{form:?}");
         }
     }
+}
+
+#[test]
+fn all_records_may_share_the_lower_half_of_the_instance() {
+    for flags in 8..16 {
+        for form in [Form::New { major: 2, flags }, Form::Wide { flags }] {
+            let with_low_half = |entry: Entry| Entry { instance: entry.instance >> 32 << 32 | 77, ..entry };
+            let entries: Vec<_> = entries(form).into_iter().map(with_low_half).collect();
+            let package = open(&form.package(&entries)).unwrap();
+            assert_eq!(package.flaws, [], "{form:?}");
+            assert_eq!(bodies(&package), [0, 1, 2].map(|n| Some(body(n))), "{form:?}");
+            for (record, &Entry { type_id, group, instance, .. }) in package.records.iter().zip(&entries) {
+                assert_eq!(record.key, Key { type_id, group, instance }, "{form:?}");
+            }
+        }
+    }
+}
+
+/// Eight records without a trailer are as long as seven with one, and nine of DBBF as long as eight.
+#[test]
+fn no_wrong_count_changes_what_a_record_says() {
+    let keys: [fn(u32) -> (u32, u32); 3] = [|_| (0, 0), |n| (0xFFFF, n), |n| (0x76A8_F7D8 + n, 0x76A8_F7D8)];
+    for form in [Form::Bare, Form::Wide { flags: 0 }] {
+        for (real_count, key) in (1..20).flat_map(|count| keys.map(|key| (count, key))) {
+            let entry = |n: u32| Entry::with_ids(key(n).0, key(n).1, n.into(), &body(0)[..n as usize % 5]);
+            let entries: Vec<_> = (1..=real_count).map(entry).collect();
+            let mut bytes = form.package(&entries);
+            for count in 0..25 {
+                patch(&mut bytes, &[(ENTRY_COUNT, count)]);
+                let case = format!("{form:?}, {real_count} records, count {count}");
+                let package = open(&bytes).expect(&case);
+                assert_eq!(package.flaws.is_empty(), count == real_count, "{case}");
+                assert_eq!(package.records.len() as u32, count.min(real_count), "{case}");
+                for (record, &Entry { type_id, group, instance, ref stored, .. }) in
+                    package.records.iter().zip(&entries)
+                {
+                    assert_eq!(record.key, Key { type_id, group, instance }, "{case}");
+                    assert_eq!(package.data(record).expect(&case), *stored, "{case}");
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn an_index_that_fits_no_form_of_record_is_refused() {
+    let mut bytes = Form::Bare.package(&entries(Form::Bare));
+    let first_record = open(&bytes).unwrap().header.index_offset as usize + 4;
+    bytes[first_record..].fill(0x11);
+    patch(&mut bytes, &[(ENTRY_COUNT, 2)]);
+    assert!(matches!(open(&bytes), Err(OpenError::RecordSize { count: 2, .. })));
 }
 
 #[test]
@@ -161,7 +207,7 @@ fn what_is_unknown_is_named() {
         open(&bytes).err().unwrap().to_string()
     };
     assert!(refusal(MAJOR_VERSION, 9).starts_with("the header gives version 9.0"));
-    assert_eq!(refusal(HEADER_END, 8), "the index at offset 0x60 starts with unknown flags 0x8");
+    assert_eq!(refusal(HEADER_END, 16), "the index at offset 0x60 starts with unknown flags 0x10");
     let package =
         open(&support::package(&[Entry { mark: 0xFFFE, ..Entry::with_ids(1, 2, 3, "a") }])).unwrap();
     let error = package.data(&package.records[0]).unwrap_err();

@@ -36,7 +36,8 @@ impl<'a> Body<'a> {
             // Only 1.x packages have the prefix.
             stored.to_mut().drain(..LENGTH_PREFIX_SIZE);
         }
-        Self { key: record.key, stored, size: record.size, compression: record.compression }
+        let compression = record.actual_compression(&stored);
+        Self { key: record.key, stored, size: record.size, compression }
     }
 }
 

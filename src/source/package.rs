@@ -49,7 +49,7 @@ impl Container for Package {
     }
 
     fn compression(&self, slot: usize) -> Compression {
-        self.records[slot].compression.into()
+        Package::compression(self, &self.records[slot]).into()
     }
 
     fn as_package(&self) -> Option<&Package> {

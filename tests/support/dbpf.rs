@@ -103,7 +103,7 @@ pub enum Form {
 }
 
 impl Form {
-    /// Every form, and every combination of flags in one of them.
+    /// Every form, and in one of them every combination of flags that lets the instances differ.
     pub fn all() -> Vec<Self> {
         let old = [false, true].map(|long_keys| Self::Old { long_keys });
         let new = (0..8).map(|flags| Self::New { major: 2 + (flags + 1) % 2, flags });
@@ -123,13 +123,13 @@ impl Form {
         };
         let wide = magic == b"DBBF";
         let key_field_hashes = |entry: &Entry, shared: bool| {
-            let all = [entry.type_id, entry.group, (entry.instance >> 32) as u32];
-            (0..3).filter(move |bit| (flags >> bit & 1 == 1) == shared).map(move |bit| all[bit])
+            let all = [entry.type_id, entry.group, (entry.instance >> 32) as u32, entry.instance as u32];
+            (0..4).filter(move |bit| (flags >> bit & 1 == 1) == shared).map(move |bit| all[bit])
         };
         let (mut bytes, mut index) = (vec![0; if wide { 120 } else { 96 }], vec![flags]);
         index.extend(entries.iter().take(1).flat_map(|first| key_field_hashes(first, true)));
         for entry in entries {
-            index.extend(key_field_hashes(entry, false).chain([entry.instance as u32, bytes.len() as u32]));
+            index.extend(key_field_hashes(entry, false).chain([bytes.len() as u32]));
             index.extend(wide.then_some(0));
             let announced = u32::from(matches!(self, Self::New { .. })) << 31;
             index.extend([entry.stored.len() as u32 | announced, entry.size]);

@@ -17,6 +17,9 @@ use crate::value::Document;
 /// In a source that has no `catalog_N`, this many entries of the type `bin` are tried as name tables.
 const MAX_GUESSES: usize = 16;
 
+/// At most this many lists get warnings of their own, because a folder may hold thousands of mods.
+const MAX_REPORTED_LISTS: usize = 5;
+
 /// A hash cannot be reversed, so `catalog_N` is recognised by hashing that name for each `N` below this.
 const NAME_TABLE_NUMBERS: u32 = 1000;
 
@@ -115,6 +118,27 @@ impl EmbeddedNames {
     pub fn is_name_table(&self, entry: &Entry) -> bool {
         entry.address.key().is_some_and(|key| key.type_id == name_table::TYPE_ID)
             && self.table_locations.contains(&entry.location)
+    }
+
+    /// Says which lines of the lists cannot be read. These are no flaws, because every entry is still served.
+    pub fn warnings(&self, sources: &[Source]) -> Vec<String> {
+        let lists = self.lists.iter().map(|(location, text)| (location, names::warnings(text)));
+        let mut lists = lists.filter(|(_, about_lines)| !about_lines.is_empty());
+        let mut warnings = Vec::new();
+        for (location, about_lines) in lists.by_ref().take(MAX_REPORTED_LISTS) {
+            let source = &sources[location.source as usize];
+            let list = match source.container.own_file(location.slot as usize) {
+                Some(file) => file.display().to_string(),
+                None => format!("{}: sporemaster/names", source.path.display()),
+            };
+            warnings.extend(about_lines.iter().map(|warning| format!("{list}: {warning}")));
+        }
+        match lists.count() {
+            0 => {}
+            1 => warnings.push("1 more sporemaster/names has lines that cannot be read".into()),
+            more => warnings.push(format!("{more} more sporemaster/names have lines that cannot be read")),
+        }
+        warnings
     }
 
     pub fn list_texts(&self) -> impl Iterator<Item = &str> {

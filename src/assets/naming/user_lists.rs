@@ -17,7 +17,7 @@ pub struct UserLists {
     /// The text of each list of groups and instances. They stay text, because they name far more ids than any
     /// package has.
     texts: Vec<String>,
-    /// One for each list whose encoding had to be guessed.
+    /// They tell of encodings that had to be guessed, and of lines that cannot be read.
     pub warnings: Vec<String>,
 }
 
@@ -49,6 +49,8 @@ impl UserLists {
         if let Some(warning) = list.warning() {
             self.warnings.push(format!("{}: {warning}", path.display()));
         }
+        let about_lines = names::warnings(&list.text);
+        self.warnings.extend(about_lines.iter().map(|warning| format!("{}: {warning}", path.display())));
         // Nothing in a list says what its ids are, so the name of its file must.
         let names_types =
             path.file_name().is_some_and(|name| name.to_string_lossy().to_lowercase().contains("type"));

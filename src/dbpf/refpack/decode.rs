@@ -54,7 +54,8 @@ impl<'a> Stream<'a> {
     /// Reads the header, for which the first ten bytes of a stream are enough.
     pub fn new(bytes: &'a [u8]) -> Result<Self, Error> {
         let &[flags, MAGIC, ..] = bytes else { return Err(Error::Header) };
-        if flags & !(LONG_SIZES | HAS_STORED_SIZE | IGNORED_FLAG) != BASE_FLAGS {
+        let kind = flags & !HAS_STORED_SIZE;
+        if kind == 0 || kind & !(BASE_FLAGS | LONG_SIZES | IGNORED_FLAG) != 0 {
             return Err(Error::Header);
         }
         let size_len = if flags & LONG_SIZES == 0 { 3 } else { 4 };
@@ -71,6 +72,29 @@ impl<'a> Stream<'a> {
         self.size
     }
 
+    /// How many bytes the stream takes, if its commands are right and yield the stated size. This decodes
+    /// nothing, and so needs no memory.
+    pub fn len_if_valid(&self) -> Option<usize> {
+        let (mut at, mut written) = (self.header_len, 0);
+        while let Some(&first) = self.bytes.get(at) {
+            let command = self.command_at(at);
+            at += command.len + command.literals;
+            let start = written + command.literals;
+            written = start + command.copy;
+            if at > self.bytes.len() || command.distance > start || written > self.size {
+                return None;
+            }
+            if first >= STOP {
+                break;
+            }
+        }
+        (written == self.size).then_some(at)
+    }
+
+    fn command_at(&self, at: usize) -> Command {
+        Command::read(std::array::from_fn(|i| self.bytes.get(at + i).copied().unwrap_or(0)))
+    }
+
     /// Decodes the stream. It may lack its stop code, or have bytes after it.
     pub fn decode(&self) -> Result<Vec<u8>, Error> {
         let Self { bytes, size, .. } = *self;
@@ -82,7 +106,7 @@ impl<'a> Stream<'a> {
 
         // The fast loop has stopped near the end of the stream, or at a command that is wrong.
         while at < bytes.len() {
-            let command = Command::read(std::array::from_fn(|i| bytes.get(at + i).copied().unwrap_or(0)));
+            let command = self.command_at(at);
             let Some(literals) = bytes.get(at + command.len..at + command.len + command.literals) else {
                 break;
             };

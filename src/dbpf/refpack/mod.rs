@@ -23,7 +23,7 @@ pub use decode::{Error, Stream};
 
 /// The second byte of the header. The first holds the flags.
 pub const MAGIC: u8 = 0xFB;
-/// The flags of a usual stream. Every stream has this bit.
+/// The flags of a usual stream. Some editors leave this bit out where they set `80` or `40`.
 pub const BASE_FLAGS: u8 = 0x10;
 /// With this flag, each size in the header takes four bytes and not three.
 const LONG_SIZES: u8 = 0x80;

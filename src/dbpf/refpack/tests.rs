@@ -4,13 +4,19 @@ use super::decode::Error;
 use super::*;
 
 fn decode(bytes: &[u8]) -> Result<Vec<u8>, Error> {
-    Stream::new(bytes)?.decode()
+    let stream = Stream::new(bytes)?;
+    let decoded = stream.decode();
+    assert_eq!(stream.len_if_valid().is_some(), decoded.is_ok());
+    decoded
 }
 
 #[test]
 fn every_header_form() {
     let body = b"\x11\x00a\xfdb";
-    let headers: [&[u8]; 5] = [
+    let headers: [&[u8]; 8] = [
+        b"\x40\xfb\0\0\x09",
+        b"\x80\xfb\0\0\0\x09",
+        b"\x81\xfb\0\0\0\x0f\0\0\0\x09",
         b"\x10\xfb\0\0\x09",
         b"\x50\xfb\0\0\x09",
         b"\x90\xfb\0\0\0\x09",
@@ -31,6 +37,8 @@ fn the_stop_code_may_be_missing_or_followed() {
 #[test]
 fn each_way_to_be_wrong() {
     assert_eq!(decode(b"\x10\xfa\0\0\0"), Err(Error::Header));
+    assert_eq!(decode(b"\0\xfb\0\0\0"), Err(Error::Header));
+    assert_eq!(decode(b"\x30\xfb\0\0\0"), Err(Error::Header));
     assert_eq!(decode(b"\x10\xfb\0"), Err(Error::Header));
     assert_eq!(decode(b"\x10\xfb\xff\0\0\xfc"), Err(Error::ImpossibleSize { stored: 6, size: 0xFF_0000 }));
     assert_eq!(decode(b"\x10\xfb\0\0\x04\x01\x01a\xfc"), Err(Error::Distance { at: 5 }));
