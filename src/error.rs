@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::{fmt, io};
 
 use crate::base::input::{CauseId, ReadError};
+use crate::base::memory::MayLackMemory;
 use crate::base::platform;
 use crate::base::text::printable;
 use crate::value::Misfit;
@@ -197,6 +198,13 @@ impl Error {
     /// Where and why the entry does not fit its format, if that is the error.
     pub(crate) fn misfit(&self) -> Option<&Misfit> {
         if self.kind() == ErrorKind::Misfit { self.0.source.as_deref()?.downcast_ref() } else { None }
+    }
+}
+
+impl MayLackMemory for Error {
+    fn is_out_of_memory(&self) -> bool {
+        let source = self.0.source.as_deref().and_then(|source| source.downcast_ref::<io::Error>());
+        source.is_some_and(|source| source.kind() == io::ErrorKind::OutOfMemory)
     }
 }
 

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::read::{AssetInput, Caching};
 use super::{Asset, buffer_pool};
-use crate::base::cache::{CacheKey, Weigh};
+use crate::base::cache::{CacheKey, Purpose, Weigh};
 use crate::base::input::clamp;
 use crate::error::Error;
 use crate::value::Document;
@@ -47,6 +47,10 @@ impl Weigh for CachedFile {
     fn weight(&self) -> usize {
         self.bytes.capacity()
     }
+
+    fn readable_len(&self) -> usize {
+        self.bytes.len()
+    }
 }
 
 /// The bytes that answer one read.
@@ -69,11 +73,13 @@ impl Deref for FilePart<'_> {
 impl<'a> Asset<'a> {
     /// Its document, which all views share.
     pub(super) fn cached_document(self) -> Result<Arc<Document>, Error> {
-        self.assets.cache.get_or_make(CacheKey(DOCUMENTS, self.index() as u64), || self.decode())
+        self.assets
+            .cache
+            .get_or_make(CacheKey(DOCUMENTS, self.index() as u64), Purpose::Whole, || self.decode())
     }
 
-    pub(crate) fn cached_file(self, view: ViewId) -> Result<Arc<CachedFile>, Error> {
-        self.assets.cache.get_or_make(self.cache_key(view), || {
+    pub(crate) fn cached_file(self, view: ViewId, purpose: Purpose) -> Result<Arc<CachedFile>, Error> {
+        self.assets.cache.get_or_make(self.cache_key(view), purpose, || {
             let Content::Written(write) = view.content() else {
                 return Ok(CachedFile::new(self.read_whole(view)?, None));
             };
@@ -94,13 +100,16 @@ impl<'a> Asset<'a> {
             }
             return Ok(FilePart::Uncached(self.stored(clamp(offset, len, size))?));
         }
-        let file = self.cached_file(view)?;
+        let file = self.cached_file(view, Purpose::Reading)?;
         let range = clamp(offset, len, file.size());
         // The kernel keeps what it has read. So once it has all of a file, the cache has better use for the
         // room.
         let served_now = range.end - range.start;
         if file.bytes_served.fetch_add(served_now, Relaxed) + served_now >= file.size() {
             self.assets.cache.remove(self.cache_key(view));
+        } else if range.end == file.size() {
+            // The count starts anew when a file is made again, so reaching the end is the only sign then.
+            self.assets.cache.forget_reader(self.cache_key(view));
         }
         Ok(FilePart::Cached(file, range.start as usize..range.end as usize))
     }

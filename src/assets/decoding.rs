@@ -5,7 +5,7 @@ use crate::decode::{Decoder, TypeTable};
 use crate::error::{Error, ErrorKind};
 use crate::schema::Format;
 use crate::source::{Entry, Source};
-use crate::value::Document;
+use crate::value::{Document, Misfit, Problem};
 use crate::view::{EntryInfo, ViewId, ViewSet};
 
 /// Where the decoder of an entry comes from. The module [`decode`](crate::decode) describes the three ways.
@@ -79,7 +79,12 @@ impl<'a> Asset<'a> {
     pub(crate) fn decode(self) -> Result<Document, Error> {
         let (decoder, data) = (self.decoder()?, self.data()?);
         self.assets.work.parses.increment();
-        Ok(decoder.decode(data))
+        let document = decoder.decode(data);
+        // A decoder can only stop with a misfit, but this one says nothing about the entry's bytes.
+        if let Some(&Misfit { problem: Problem::OutOfMemory(error), .. }) = document.misfit() {
+            return Err(self.with_place(Error::from_read_error(error.into())));
+        }
+        Ok(document)
     }
 
     /// Fails if `document`, which is this asset's, does not account for every byte.

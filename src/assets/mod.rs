@@ -179,7 +179,7 @@ impl Assets {
         }
     }
 
-    pub(crate) fn cache(&self) -> &Cache {
+    pub(crate) fn cache(&self) -> &Arc<Cache> {
         &self.cache
     }
 
@@ -193,7 +193,7 @@ impl Assets {
 
     /// The decompressed bytes of any entry of the sources, even of one that a later source overrides.
     fn data_at(&self, location: EntryLocation) -> Result<Vec<u8>, ReadError> {
-        self.source_of(location).container.data(location.slot as usize)
+        self.cache.with_room(|| self.source_of(location).container.data(location.slot as usize))
     }
 }
 

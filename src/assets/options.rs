@@ -135,6 +135,7 @@ impl Options {
             stack::keep_visible(&mut entries);
             let (entries, paths) =
                 naming::name_entries(&mut types, &sources, &user_lists, &embedded, entries);
+            cache.forget_all_readers();
 
             let assets = Assets {
                 votes: Votes::new(types.catalog(), &entries, self.build),

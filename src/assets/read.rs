@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use super::Asset;
 use crate::base::input::clamp;
+use crate::base::memory;
 use crate::error::{Error, ErrorKind};
 use crate::source::Compression;
 use crate::value::Document;
@@ -17,6 +18,9 @@ const PART_SIZE: u64 = 1 << 20;
 
 /// The mount remembers sizes in 32 bits, so no view may write a larger file than this.
 const MAX_WRITTEN_SIZE: usize = 3 << 30;
+
+/// Scratch space beyond this is given back, so that one huge rendering leaves room for the next assets.
+const MAX_KEPT_BUFFER: usize = 16 << 20;
 
 impl<'a> Asset<'a> {
     /// Its decompressed bytes.
@@ -54,7 +58,8 @@ impl<'a> Asset<'a> {
     pub(super) fn read_whole(self, view: ViewId) -> Result<Vec<u8>, Error> {
         self.require_view(view)?;
         match view.content() {
-            Content::Stored => Ok(self.stored(0..self.stored_size())?.into_owned()),
+            Content::Stored => memory::owned(self.stored(0..self.stored_size())?)
+                .map_err(|error| self.with_place(Error::from_read_error(error.into()))),
             Content::Decompressed => self.data(),
             Content::Written(write) => {
                 let (input, mut bytes) = (AssetInput::new(self, Caching::Cached), Vec::new());
@@ -71,6 +76,8 @@ impl<'a> Asset<'a> {
     /// A reader for one or more of its views. `buffer` is scratch space, which a caller can use for many
     /// assets.
     pub(crate) fn reader<'b>(self, buffer: &'b mut Vec<u8>) -> AssetReader<'a, 'b> {
+        buffer.clear();
+        buffer.shrink_to(MAX_KEPT_BUFFER);
         AssetReader { input: AssetInput::new(self, Caching::Uncached), buffer }
     }
 

@@ -9,8 +9,8 @@ use std::sync::{Arc, OnceLock};
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use super::input::{Input, Memory, ReadError, buffer_len};
-use super::limits;
 use super::platform::{self, ChangeStamp};
+use super::{limits, memory};
 
 /// [`open_mapped`] or [`open_checked`].
 pub type Opener = fn(&Path, &ChangeNotice) -> io::Result<Box<dyn Input>>;
@@ -116,7 +116,7 @@ impl CheckedFile {
     }
 
     fn fetch_from(&self, file: &File, offset: u64, len: usize) -> Result<Vec<u8>, ReadError> {
-        let mut bytes = vec![0; len];
+        let mut bytes = memory::zeroed(len)?;
         let outcome = ReaderAt { file, offset }.read_exact(&mut bytes);
         // A write sets the file's time before it changes a byte, so a check after the read misses no write.
         let now = FileVersion::of(&file.metadata()?);

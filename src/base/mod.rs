@@ -4,6 +4,7 @@ pub mod cache;
 pub mod file;
 pub mod input;
 pub mod limits;
+pub mod memory;
 pub mod platform;
 mod read_error;
 pub mod text;

@@ -8,6 +8,7 @@ use std::{io, mem};
 use foldhash::quality::FixedState;
 
 use super::limits;
+use super::memory::{MayLackMemory, OutOfMemory};
 
 #[derive(Debug, thiserror::Error)]
 pub enum ReadError {
@@ -65,6 +66,18 @@ impl ReadError {
             Self::Damaged(damage) => damage.offset(),
             Self::TooLarge(_) | Self::Changed | Self::Io(_) => None,
         }
+    }
+}
+
+impl From<OutOfMemory> for ReadError {
+    fn from(error: OutOfMemory) -> Self {
+        Self::Io(error.into())
+    }
+}
+
+impl MayLackMemory for ReadError {
+    fn is_out_of_memory(&self) -> bool {
+        matches!(self, Self::Io(error) if error.kind() == io::ErrorKind::OutOfMemory)
     }
 }
 

@@ -17,8 +17,8 @@ use fuser::{
 };
 use parking_lot::RwLock;
 
-use super::Access;
 use super::snapshots::{Snapshot, Snapshots};
+use super::{Access, sweeper};
 use crate::base::input::clamp;
 use crate::base::limits;
 use crate::tree::{NodeKind, ReportFile, Tree, TreeNode};
@@ -68,10 +68,10 @@ impl Adapter {
         INodeNo(self.tree.inode(node))
     }
 
-    fn size(&self, node: TreeNode) -> u64 {
-        catch_panic(|| Ok(self.tree.size(node))).unwrap_or_else(|_| {
+    fn size(&self, node: TreeNode) -> Result<u64, Errno> {
+        catch_panic(|| Ok(self.tree.size(node).or(Err(Errno::EIO)))).unwrap_or_else(|_| {
             self.files_without_size.write().insert(self.inode(node));
-            1 // With 0, the kernel would serve an empty file without asking.
+            Ok(1) // With 0, the kernel would serve an empty file without asking.
         })
     }
 
@@ -117,7 +117,7 @@ impl Adapter {
                 let attr = self.status_attr(&status);
                 (Duration::ZERO, FileAttr { ino: self.snapshots.keep(status), ..attr })
             }
-            Some(node) => (LONG_TTL, self.attr(node, self.size(node))),
+            Some(node) => (LONG_TTL, self.attr(node, self.size(node)?)),
         })
     }
 
@@ -125,7 +125,10 @@ impl Adapter {
         match self.snapshots.get(inode) {
             // `stat` always ends up here, and so shows one inode number for all snapshots, as `cp` demands.
             Some(status) => Ok((Duration::ZERO, self.status_attr(&status))),
-            None => self.node(inode).map(|node| (LONG_TTL, self.attr(node, self.size(node)))),
+            None => {
+                let node = self.node(inode)?;
+                Ok((LONG_TTL, self.attr(node, self.size(node)?)))
+            }
         }
     }
 
@@ -158,7 +161,7 @@ impl Filesystem for Adapter {
             let _ = config.add_capabilities(capability); // A kernel without it is only slower.
         }
         self.kernel_skips_open = config.capabilities().contains(InitFlags::FUSE_NO_OPEN_SUPPORT);
-        Ok(())
+        sweeper::start(self.tree.assets().cache())
     }
 
     fn lookup(&self, _: &Request, parent: INodeNo, name: &OsStr, reply: ReplyEntry) {

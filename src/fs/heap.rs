@@ -26,6 +26,12 @@ pub fn release_unused() {
     glibc::release_unused();
 }
 
+/// Gives the kernel the free pages in the midst of the heap, which the allocator would keep.
+pub fn trim() {
+    #[cfg(target_env = "gnu")]
+    glibc::trim();
+}
+
 #[cfg(target_env = "gnu")]
 #[allow(unsafe_code)]
 mod glibc {
@@ -48,6 +54,10 @@ mod glibc {
         // evicted.
         set(M_MMAP_THRESHOLD, MIB);
         set(M_TRIM_THRESHOLD, 2 * MIB);
+        trim();
+    }
+
+    pub fn trim() {
         // SAFETY: `malloc_trim` only releases pages that hold no allocation.
         unsafe { libc::malloc_trim(0) };
     }

@@ -9,6 +9,7 @@ mod mount_table;
 pub mod options;
 mod session;
 mod snapshots;
+mod sweeper;
 #[cfg(test)]
 mod tests;
 

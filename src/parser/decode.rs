@@ -91,7 +91,7 @@ impl Parser<'_> {
         if self.builder.count() > self.max_values {
             return Err(Misfit::new(at, Problem::TooManyValues));
         }
-        let open = self.builder.open(label, kind, at);
+        let open = self.builder.try_open(label, kind, at)?;
         self.depth += 1;
         let outcome = fill(self);
         self.depth -= 1;
@@ -125,18 +125,18 @@ impl Parser<'_> {
     #[inline(always)] // Most values are scalars, which then cost no call.
     fn value(&mut self, ty: &Ty, label: LabelId, at: usize) -> DecodeResult {
         match *ty {
-            Ty::Scalar(scalar) => self.builder.leaf(label, scalar.kind, at, scalar.size),
-            Ty::Enum(_) => self.builder.leaf(label, Kind::Enum, at, ENUM_SIZE),
-            Ty::Opaque(size) => self.builder.leaf(label, Kind::Bytes, at, size),
+            Ty::Scalar(scalar) => self.builder.try_leaf(label, scalar.kind, at, scalar.size)?,
+            Ty::Enum(_) => self.builder.try_leaf(label, Kind::Enum, at, ENUM_SIZE)?,
+            Ty::Opaque(size) => self.builder.try_leaf(label, Kind::Bytes, at, size)?,
             Ty::Chars(size) => {
                 let len = memchr::memchr(0, &self.data[at..at + size]).unwrap_or(size);
-                self.builder.leaf(label, Kind::Text, at, len);
+                self.builder.try_leaf(label, Kind::Text, at, len)?;
             }
             Ty::Cstr | Ty::Asset => self.string(label, at)?,
             Ty::Key => self.key(label, at)?,
             Ty::LocStr => self.locstr(label, at)?,
             Ty::Struct(id) => self.structure(id, label, at)?,
-            Ty::Nullable(_) if !self.is_present(at) => self.builder.leaf(label, Kind::Null, at, 0),
+            Ty::Nullable(_) if !self.is_present(at) => self.builder.try_leaf(label, Kind::Null, at, 0)?,
             Ty::Nullable(id) => {
                 let base = self.take(self.catalog[id].size as u64)?;
                 self.structure(id, label, base)?;
@@ -172,13 +172,13 @@ impl Parser<'_> {
     #[inline]
     fn string(&mut self, label: LabelId, pointer: usize) -> DecodeResult {
         if !self.is_present(pointer) {
-            self.builder.leaf(label, Kind::Null, pointer, 0);
+            self.builder.try_leaf(label, Kind::Null, pointer, 0)?;
             return Ok(());
         }
         self.require(self.cursor, 1)?;
         let len = memchr::memchr(0, &self.data[self.cursor..]);
         let len = len.ok_or_else(|| Misfit::new(self.cursor, Problem::Unterminated))?;
-        self.builder.leaf(label, Kind::Text, self.cursor, len);
+        self.builder.try_leaf(label, Kind::Text, self.cursor, len)?;
         self.cursor += len + 1;
         Ok(())
     }
@@ -194,7 +194,7 @@ impl Parser<'_> {
         }
         self.nest(label, Kind::Ids, at, |this| {
             for (index, part) in this.catalog.part_labels.key.into_iter().enumerate() {
-                this.builder.leaf(part, Kind::Id, at + index * HASH_SIZE, HASH_SIZE);
+                this.builder.try_leaf(part, Kind::Id, at + index * HASH_SIZE, HASH_SIZE)?;
             }
             Ok(())
         })
@@ -202,7 +202,7 @@ impl Parser<'_> {
 
     fn locstr(&mut self, label: LabelId, at: usize) -> DecodeResult {
         if !self.is_present(at + LOCSTR_TEXT_OFFSET) && !self.is_present(at + LOCSTR_ID_OFFSET) {
-            self.builder.leaf(label, Kind::Null, at, 0);
+            self.builder.try_leaf(label, Kind::Null, at, 0)?;
             return Ok(());
         }
         let catalog = self.catalog;

@@ -51,15 +51,16 @@ impl LayoutScores {
             Score { layout, build, exact: 0, bad_keys: 0, control_strings: 0 }
         };
         let mut scores: Vec<_> = format.layouts.iter().map(zero_score).collect();
-        for data in entries {
+        for mut data in entries {
             for score in &mut scores {
-                let document = decode(catalog, score.layout, data.clone());
+                let document = decode(catalog, score.layout, data);
                 score.exact += usize::from(document.misfit().is_none());
                 walk_fields(catalog, score.layout, &document, |visit| {
                     let text = if visit.node.kind() == Kind::Text { visit.node.bytes() } else { &[] };
                     score.control_strings += usize::from(text.iter().any(u8::is_ascii_control));
                     score.bad_keys += usize::from(visit.anomaly() == Some(Anomaly::KeyHash));
                 });
+                data = document.into_data();
             }
         }
         Self(scores)

@@ -1,9 +1,9 @@
 //! JSON, indented by two spaces, with one value a line.
 
-use super::{Out, TooLarge, string};
+use super::{Out, RenderError, string};
 use crate::value::{Document, Kind, Misfit, Node, Value};
 
-pub fn document(out: &mut Out, document: &Document) -> Result<(), TooLarge> {
+pub fn document(out: &mut Out, document: &Document) -> Result<(), RenderError> {
     let root = document.root();
     match document.misfit() {
         None => value(out, root, 0)?,
@@ -35,7 +35,7 @@ fn misfit_member(out: &mut Out, misfit: &Misfit) {
 
 // This is inlined into `members`, so that a leaf, which most values are, costs no call.
 #[inline(always)]
-fn value(out: &mut Out, node: Node<'_>, depth: usize) -> Result<(), TooLarge> {
+fn value(out: &mut Out, node: Node<'_>, depth: usize) -> Result<(), RenderError> {
     if node.is_leaf() {
         leaf(out, node);
         return Ok(());
@@ -48,7 +48,7 @@ fn value(out: &mut Out, node: Node<'_>, depth: usize) -> Result<(), TooLarge> {
     Ok(())
 }
 
-fn members(out: &mut Out, parent: Node<'_>, depth: usize) -> Result<(), TooLarge> {
+fn members(out: &mut Out, parent: Node<'_>, depth: usize) -> Result<(), RenderError> {
     let has_names = parent.kind() != Kind::List;
     for (position, child) in parent.children().enumerate() {
         if position > 0 {

@@ -10,6 +10,7 @@ mod xml;
 use out::Out;
 
 use crate::base::limits;
+use crate::base::memory::OutOfMemory;
 use crate::value::{Document, Node};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,19 +20,24 @@ pub enum Rendering {
     Text,
 }
 
-#[derive(Debug, thiserror::Error)]
-#[error("its rendering passes the limit of {0} bytes for an entry of its size")]
-pub struct TooLarge(usize);
+#[derive(Clone, Copy, Debug, thiserror::Error)]
+pub enum RenderError {
+    #[error("its rendering passes the limit of {0} bytes for an entry of its size")]
+    TooLarge(usize),
+    #[error(transparent)]
+    OutOfMemory(OutOfMemory),
+}
 
 impl Rendering {
     /// Replaces the contents of `buffer`, which callers reuse, with the rendering of `document`.
-    pub fn render(self, document: &Document, buffer: &mut Vec<u8>) -> Result<(), TooLarge> {
+    pub fn render(self, document: &Document, buffer: &mut Vec<u8>) -> Result<(), RenderError> {
         let mut out = Out::new(std::mem::take(buffer), limits::output(document.data().len()));
         let outcome = match self {
             Self::Json => json::document(&mut out, document),
             Self::Xml => xml::document(&mut out, document),
             Self::Text => text::document(&mut out, document),
         };
+        let outcome = outcome.and(out.is_complete());
         *buffer = out.into_bytes();
         outcome
     }
@@ -41,6 +47,9 @@ impl Rendering {
 pub fn value_text(node: Node<'_>) -> String {
     let mut out = Out::new(Vec::new(), usize::MAX);
     text::leaf(&mut out, node);
+    if let Err(error) = out.is_complete() {
+        return format!("({error})");
+    }
     String::from_utf8(out.into_bytes()).expect("renderings are UTF-8")
 }
 

@@ -1,7 +1,6 @@
 //! Stored strings as JSON and XML can carry them.
 
 use super::Out;
-use crate::base::text;
 
 /// Whether `bytes` are printable ASCII, and none of `special`. Nearly every string is.
 #[inline]
@@ -17,7 +16,7 @@ pub fn json(out: &mut Out, bytes: &[u8]) {
         if is_simple(bytes, *b"\"\\") {
             return out.put(bytes);
         }
-        for c in text::decode(bytes).chars() {
+        for c in out.decode(bytes).chars() {
             match c {
                 '"' => out.put("\\\""),
                 '\\' => out.put("\\\\"),
@@ -46,7 +45,7 @@ pub fn xml_content(out: &mut Out, bytes: &[u8]) {
         out.put(">");
         return out.put(bytes);
     }
-    let text = text::decode(bytes);
+    let text = out.decode(bytes);
     if text.contains(is_illegal_in_xml) {
         // The text will have U+FFFD in those places, so the attribute keeps the true bytes for `pack`.
         out.put(" hex=");

@@ -1,10 +1,10 @@
 //! Text, with one `path = value` line for each value.
 
-use super::{Out, TooLarge, json, string};
+use super::{Out, RenderError, json, string};
 use crate::base::input::bytes_at;
 use crate::value::{Document, Kind, Node};
 
-pub fn document(out: &mut Out, document: &Document) -> Result<(), TooLarge> {
+pub fn document(out: &mut Out, document: &Document) -> Result<(), RenderError> {
     lines(out, &mut Vec::new(), document.root())?;
     if let Some(misfit) = document.misfit() {
         out.put("$error = ");
@@ -15,7 +15,7 @@ pub fn document(out: &mut Out, document: &Document) -> Result<(), TooLarge> {
 }
 
 /// Writes a line for each leaf below `parent`, whose path is `path`. All levels share that one buffer.
-fn lines(out: &mut Out, path: &mut Vec<u8>, parent: Node<'_>) -> Result<(), TooLarge> {
+fn lines(out: &mut Out, path: &mut Vec<u8>, parent: Node<'_>) -> Result<(), RenderError> {
     let parent_len = path.len();
     for (index, child) in parent.children().enumerate() {
         if parent.kind() == Kind::List {

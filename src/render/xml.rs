@@ -3,13 +3,13 @@
 //!
 //! The dialect is that of darkspore_server and recap_server; see "Renderings" in `docs/tree.md`.
 
-use super::{Out, TooLarge, string};
+use super::{Out, RenderError, string};
 use crate::value::{Document, Kind, Label, Misfit, Node, PaddedText, Value};
 
 const AXIS_TAGS: [(&[u8; 3], &[u8; 4]); 4] =
     [(b"<x>", b"</x>"), (b"<y>", b"</y>"), (b"<z>", b"</z>"), (b"<w>", b"</w>")];
 
-pub fn document(out: &mut Out, document: &Document) -> Result<(), TooLarge> {
+pub fn document(out: &mut Out, document: &Document) -> Result<(), RenderError> {
     let root = document.root();
     let tag = &root.label().tag;
     let mut writer = Writer { out, entry_tag: &Label::new("entry").tag };
@@ -64,7 +64,7 @@ impl Writer<'_> {
         self.out.put("</error>");
     }
 
-    fn children(&mut self, parent: Node<'_>, depth: usize) -> Result<(), TooLarge> {
+    fn children(&mut self, parent: Node<'_>, depth: usize) -> Result<(), RenderError> {
         let in_list = parent.kind() == Kind::List;
         for child in parent.children() {
             match child.kind() {
@@ -77,7 +77,7 @@ impl Writer<'_> {
     }
 
     #[inline(always)]
-    fn element(&mut self, tag: &PaddedText, node: Node<'_>, depth: usize) -> Result<(), TooLarge> {
+    fn element(&mut self, tag: &PaddedText, node: Node<'_>, depth: usize) -> Result<(), RenderError> {
         self.open(tag, depth);
         let out = &mut *self.out;
         match node.value() {
@@ -121,7 +121,7 @@ impl Writer<'_> {
     }
 
     /// Ends the element of a key without a string, with its hashes as attributes.
-    fn key_hashes(&mut self, node: Node<'_>) -> Result<(), TooLarge> {
+    fn key_hashes(&mut self, node: Node<'_>) -> Result<(), RenderError> {
         for part in node.children() {
             if let Value::Id(id) = part.value() {
                 self.out.put(" ");
@@ -134,7 +134,7 @@ impl Writer<'_> {
     }
 
     /// Ends an element that has no content.
-    fn end_empty(&mut self, end: &str) -> Result<(), TooLarge> {
+    fn end_empty(&mut self, end: &str) -> Result<(), RenderError> {
         self.out.put(end);
         Ok(())
     }

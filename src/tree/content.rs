@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use super::sizes::NoSize;
 use super::{ReportFile, Tree, TreeNode};
 use crate::assets::{Asset, FilePart};
-use crate::base::cache::CacheKey;
+use crate::base::cache::{CacheKey, Purpose};
 use crate::base::input::clamp;
+use crate::base::memory::MayLackMemory;
 use crate::error::Error;
 use crate::view::{Content, ViewId};
 
@@ -29,18 +31,25 @@ impl Tree {
     /// The true size, which for a rendering means making it once.
     ///
     /// A file that cannot be read never has size 0, because the kernel would serve it as empty without
-    /// asking.
-    pub fn size(&self, node: TreeNode) -> u64 {
-        match node {
+    /// asking. This fails only for lack of memory: the kernel keeps a size for good, so it must not be told a
+    /// made-up one for a file that may be readable later.
+    pub fn size(&self, node: TreeNode) -> Result<u64, Unreadable> {
+        let (size, size_if_unreadable) = match node {
             TreeNode::File(view, index) => {
                 let asset = self.asset(index);
-                self.size_in_view(asset, view).unwrap_or(asset.size().max(1))
+                (self.size_in_view(asset, view), asset.size().max(1))
             }
-            TreeNode::Link(..) => self.link_target(node).map_or(0, |target| target.len() as u64),
             TreeNode::SchemaPage(_) | TreeNode::Report(_) => {
-                self.page_or_report(node).map_or(1, |bytes| bytes.len() as u64)
+                let bytes = self.page_or_report(node).map_err(|error| self.fail_to_measure(&error));
+                (bytes.map(|bytes| bytes.len() as u64), 1)
             }
-            _ => 0,
+            TreeNode::Link(..) => return Ok(self.link_target(node).map_or(0, |target| target.len() as u64)),
+            _ => return Ok(0),
+        };
+        match size {
+            Ok(size) => Ok(size),
+            Err(NoSize::Unreadable) => Ok(size_if_unreadable),
+            Err(NoSize::OutOfMemory) => Err(Unreadable),
         }
     }
 
@@ -49,7 +58,7 @@ impl Tree {
         if let TreeNode::File(view, index) = node {
             let asset = self.asset(index);
             // The kernel was told a made-up size for a file that failed, so that file must go on failing.
-            self.size_in_view(asset, view)?;
+            self.size_in_view(asset, view).or(Err(Unreadable))?;
             return asset.read_at(view, offset, len).map_err(|error| self.fail(&error));
         }
         let bytes = self.page_or_report(node).map_err(|error| self.fail(&error))?;
@@ -57,7 +66,7 @@ impl Tree {
         Ok(FilePart::Uncached(bytes[range.start as usize..range.end as usize].to_vec().into()))
     }
 
-    fn size_in_view(&self, asset: Asset<'_>, view: ViewId) -> Result<u64, Unreadable> {
+    fn size_in_view(&self, asset: Asset<'_>, view: ViewId) -> Result<u64, NoSize> {
         match view.content() {
             Content::Stored => Ok(asset.stored_size()),
             // An entry that claims to be empty is read to make sure, because the kernel never reads an empty
@@ -67,12 +76,12 @@ impl Tree {
         }
     }
 
-    fn make_and_measure(&self, asset: Asset<'_>, view: ViewId) -> Result<u64, Unreadable> {
-        let file = asset.cached_file(view).map_err(|error| self.fail(&error))?;
+    fn make_and_measure(&self, asset: Asset<'_>, view: ViewId) -> Result<u64, NoSize> {
+        let file = asset.cached_file(view, Purpose::Whole).map_err(|error| self.fail_to_measure(&error))?;
         if let Some(misfit) = &file.misfit {
             self.log(misfit);
             if self.options.strict {
-                return Err(Unreadable);
+                return Err(NoSize::Unreadable);
             }
         }
         Ok(file.size())
@@ -82,11 +91,13 @@ impl Tree {
     fn page_or_report(&self, node: TreeNode) -> Result<Arc<Vec<u8>>, Error> {
         let cache = self.assets.cache();
         match node {
-            TreeNode::SchemaPage(page) => cache.get_or_make(CacheKey(SCHEMA_PAGES, page.into()), || {
-                Ok(self.assets.catalog().page(&self.schema_pages()[page as usize]).into_bytes())
-            }),
+            TreeNode::SchemaPage(page) => {
+                cache.get_or_make(CacheKey(SCHEMA_PAGES, page.into()), Purpose::Whole, || {
+                    Ok(self.assets.catalog().page(&self.schema_pages()[page as usize]).into_bytes())
+                })
+            }
             TreeNode::Report(ReportFile::Index) => {
-                cache.get_or_make(CacheKey(INDEX_TSV, 0), || self.index_tsv())
+                cache.get_or_make(CacheKey(INDEX_TSV, 0), Purpose::Reading, || self.index_tsv())
             }
             // It is kept for good, because making it reads every entry.
             TreeNode::Report(ReportFile::Errors) => {
@@ -95,6 +106,11 @@ impl Tree {
             TreeNode::Report(ReportFile::Status) => Ok(self.status_json().into()),
             _ => Ok(Arc::default()),
         }
+    }
+
+    fn fail_to_measure(&self, error: &Error) -> NoSize {
+        self.log(error);
+        if error.is_out_of_memory() { NoSize::OutOfMemory } else { NoSize::Unreadable }
     }
 
     fn fail(&self, error: &Error) -> Unreadable {

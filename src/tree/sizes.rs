@@ -2,7 +2,6 @@
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use super::content::Unreadable;
 use crate::assets::Asset;
 use crate::view::ViewId;
 
@@ -10,6 +9,14 @@ use crate::view::ViewId;
 // that is held in memory reaches 4 GiB.
 const UNKNOWN: u32 = 0;
 const UNREADABLE: u32 = u32::MAX;
+
+/// Why a file could not be made.
+pub enum NoSize {
+    /// It never can be. That is remembered.
+    Unreadable,
+    /// A later try may succeed.
+    OutOfMemory,
+}
 
 /// It keeps one number for each asset and view.
 pub struct KnownSizes(Vec<[AtomicU32; ViewId::COUNT]>);
@@ -24,20 +31,21 @@ impl KnownSizes {
         &self,
         asset: Asset<'_>,
         view: ViewId,
-        find: impl FnOnce() -> Result<u64, Unreadable>,
-    ) -> Result<u64, Unreadable> {
+        find: impl FnOnce() -> Result<u64, NoSize>,
+    ) -> Result<u64, NoSize> {
         let known = &self.0[asset.index()][view.position()];
         if known.load(Relaxed) == UNKNOWN {
             let found = match find() {
                 Ok(size) => u32::try_from(size + 1).expect("a cached file is smaller than 4 GiB"),
-                Err(Unreadable) => UNREADABLE,
+                Err(NoSize::Unreadable) => UNREADABLE,
+                Err(NoSize::OutOfMemory) => return Err(NoSize::OutOfMemory),
             };
             // If two threads get here, the first answer stands. The kernel may have that size already, and
             // would cut a file of another size down to it.
             let _ = known.compare_exchange(UNKNOWN, found, Relaxed, Relaxed);
         }
         match known.load(Relaxed) {
-            UNREADABLE => Err(Unreadable),
+            UNREADABLE => Err(NoSize::Unreadable),
             size_plus_one => Ok(u64::from(size_plus_one) - 1),
         }
     }

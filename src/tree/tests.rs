@@ -179,7 +179,7 @@ fn walk(tree: &Tree, parent: TreeNode, path: &str) -> Vec<(String, TreeNode)> {
 }
 
 fn read(tree: &Tree, node: TreeNode) -> Vec<u8> {
-    tree.read(node, 0, tree.size(node)).unwrap().to_vec()
+    tree.read(node, 0, tree.size(node).unwrap()).unwrap().to_vec()
 }
 
 /// The files of a view by their path in lower case, without the tables of names.

@@ -1,7 +1,7 @@
 //! A bundle's compressed blocks, as one stream that can be read at any offset.
 
 use std::borrow::Cow;
-use std::io::Read;
+use std::io;
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -10,11 +10,9 @@ use lzma_rust2::LzmaReader;
 
 use super::damage::{BundleDamage, CodecError};
 use super::fits;
-use crate::base::cache::{Cache, CacheKey, Weigh};
+use crate::base::cache::{Cache, CacheKey, Purpose, Weigh};
 use crate::base::input::{Input, ReadError, buffer_len};
-
-/// A buffer grows by at least this much. It is not allocated whole, because the stated size may be false.
-const MIN_GROWTH: usize = 256 << 10;
+use crate::base::memory::{self, OutOfMemory};
 
 /// The bits that give the codec, in the flags of a block or of the header. The numbers are those of UnityPy.
 const CODEC_MASK: u32 = 0x3F;
@@ -89,11 +87,17 @@ impl Codec {
             _ if size > self.max_decoded_size(stored.len() as u64) => {
                 return Err(CodecError::ImpossibleSize { stored: stored.len(), size });
             }
-            Self::None => stored.to_vec(),
+            Self::None => memory::owned(stored)?,
             Self::Lz4 | Self::Lz4Hc => {
-                lz4_flex::block::decompress(stored, len).map_err(|error| CodecError::Lz4(Arc::new(error)))?
+                let mut bytes = memory::zeroed(len)?;
+                let found = lz4_flex::block::decompress_into(stored, &mut bytes);
+                bytes.truncate(found.map_err(|error| CodecError::Lz4(Arc::new(error)))?);
+                bytes
             }
-            Self::Lzma => decode_lzma(stored, size, len).map_err(|error| CodecError::Lzma(error.into()))?,
+            Self::Lzma => decode_lzma(stored, size, len).map_err(|error| match error.kind() {
+                io::ErrorKind::OutOfMemory => CodecError::OutOfMemory(OutOfMemory { size: len }),
+                _ => CodecError::Lzma(Arc::new(error)),
+            })?,
         };
         if bytes.len() != len {
             return Err(CodecError::WrongSize { found: bytes.len(), size });
@@ -103,37 +107,21 @@ impl Codec {
 }
 
 /// Decodes the first `len` bytes of an LZMA block that holds `size`, or as many as there are.
-fn decode_lzma(
-    stored: &[u8],
-    size: u64,
-    len: usize,
-) -> Result<Vec<u8>, Box<dyn std::error::Error + Send + Sync>> {
+fn decode_lzma(stored: &[u8], size: u64, len: usize) -> io::Result<Vec<u8>> {
     let (&[properties, dictionary @ ..], stream) =
-        stored.split_first_chunk::<LZMA_HEADER_SIZE>().ok_or("no properties")?;
+        stored.split_first_chunk::<LZMA_HEADER_SIZE>().ok_or_else(|| io::Error::other("no properties"))?;
     // The LZMA specification packs three numbers into this byte, as `(pb * 5 + lp) * 9 + lc`.
     let (literal_context_bits, literal_position_bits) = (properties % 9, properties / 9 % 5);
     if literal_context_bits + literal_position_bits > LZMA_MAX_LITERAL_BITS {
-        return Err("more than four literal bits".into());
+        return Err(io::Error::other("more than four literal bits"));
     }
     // The reader's window grows with its output, up to this.
     let dictionary = u32::from_le_bytes(dictionary).min(size as u32);
-    let mut reader = LzmaReader::new_with_props(stream, size, properties, dictionary, None)?;
+    memory::check(len + len.min(dictionary as usize))?;
+    let reader = LzmaReader::new_with_props(stream, size, properties, dictionary, None)?;
     let mut bytes = Vec::new();
-    while bytes.len() < len {
-        grow(&mut bytes, 1, len);
-        let room = bytes.capacity() - bytes.len();
-        if reader.by_ref().take(room as u64).read_to_end(&mut bytes)? < room {
-            break;
-        }
-    }
+    memory::read_up_to(reader, len, &mut bytes)?;
     Ok(bytes)
-}
-
-/// Makes room for `more` bytes. The buffer doubles until it reaches `total`, so a false total costs little.
-fn grow(bytes: &mut Vec<u8>, more: usize, total: usize) {
-    if bytes.capacity() - bytes.len() < more {
-        bytes.reserve_exact(more.max(bytes.len()).max(MIN_GROWTH).min(total - bytes.len()));
-    }
 }
 
 pub struct Block {
@@ -152,7 +140,7 @@ impl Block {
     }
 }
 
-/// The outcome of decoding a block. A failure is cached too: finding it may have taken as long.
+/// The outcome of decoding a block. Damage is cached too: finding it may have taken as long.
 struct Decoded(Result<Vec<u8>, CodecError>);
 
 impl Weigh for Decoded {
@@ -201,25 +189,31 @@ impl Blocks {
     }
 
     /// Hands `range` of a block's bytes to `sink`.
-    fn read_block(&self, index: usize, range: Range<u64>, sink: impl FnOnce(&[u8])) -> Result<(), ReadError> {
+    fn read_block(
+        &self,
+        index: usize,
+        range: Range<u64>,
+        sink: impl FnOnce(&[u8]) -> Result<(), ReadError>,
+    ) -> Result<(), ReadError> {
         let Block { size, offset, stored_size, codec, .. } = self.list[index];
         if codec == Codec::None && size == stored_size {
-            sink(&self.input.read(offset + range.start, range.end - range.start)?);
-            return Ok(());
+            return sink(&self.input.read(offset + range.start, range.end - range.start)?);
         }
         // A block has one cache key for each prefix, and a last one for all of its bytes.
         let size = u64::from(size);
         let covers_range = |&prefix: &u64| codec == Codec::Lzma && range.end <= prefix && prefix < size;
         let step = LZMA_PREFIXES.iter().position(covers_range).unwrap_or(LZMA_PREFIXES.len());
         let key = (self.first_key + index as u64) * (LZMA_PREFIXES.len() as u64 + 1) + step as u64;
-        let decoded = self.cache.get_or_make(CacheKey("unity block", key), || {
+        let decoded = self.cache.get_or_make(CacheKey("unity block", key), Purpose::Reading, || {
             let stored = self.input.read(offset, stored_size.into())?;
             let len = LZMA_PREFIXES.get(step).copied().unwrap_or(size);
-            Ok::<_, ReadError>(Decoded(codec.decode_start(&stored, size, buffer_len(len)?)))
+            match codec.decode_start(&stored, size, buffer_len(len)?) {
+                Err(CodecError::OutOfMemory(error)) => Err(ReadError::from(error)),
+                outcome => Ok(Decoded(outcome)),
+            }
         })?;
         let bytes = decoded.0.as_ref().map_err(|error| ReadError::damaged(error.clone()))?;
-        sink(&bytes[range.start as usize..range.end as usize]);
-        Ok(())
+        sink(&bytes[range.start as usize..range.end as usize])
     }
 }
 
@@ -235,8 +229,10 @@ impl Input for Blocks {
         for (index, block) in (first..).zip(&self.list[first..]).take_while(|(_, block)| block.start < end) {
             let range = offset.saturating_sub(block.start)..end.min(block.end()) - block.start;
             let append = |piece: &[u8]| {
-                grow(&mut bytes, piece.len(), len);
+                // The buffer is not allocated whole, because the stated sizes may be false.
+                memory::reserve(&mut bytes, piece.len(), len)?;
                 bytes.extend_from_slice(piece);
+                Ok(())
             };
             self.read_block(index, range, append).map_err(|error| match error {
                 ReadError::Changed | ReadError::Io(_) => error,

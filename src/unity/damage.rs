@@ -6,6 +6,7 @@ use std::sync::Arc;
 use lz4_flex::block::DecompressError;
 
 use crate::base::input::{CauseId, Damage, ReadError};
+use crate::base::memory::OutOfMemory;
 
 /// Why a block does not decompress. It can be cloned, because the cache keeps failures too.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -20,6 +21,8 @@ pub enum CodecError {
     Lzma(Arc<dyn Error + Send + Sync>),
     #[error("it holds {found} bytes, not the stated {size}")]
     WrongSize { found: usize, size: u64 },
+    #[error(transparent)]
+    OutOfMemory(#[from] OutOfMemory),
 }
 
 impl Damage for CodecError {

@@ -39,7 +39,7 @@ impl Parser<'_> {
     fn root(&mut self) -> Outcome {
         let Field { shape, label, .. } = self.layout.fields[ROOT];
         if self.data.is_empty() {
-            self.builder.leaf(label, Kind::Null, 0, 0);
+            self.builder.try_leaf(label, Kind::Null, 0, 0)?;
             return Ok(());
         }
         if let Shape::Refused(refusal) = shape {
@@ -127,7 +127,7 @@ impl Parser<'_> {
         if self.builder.count() + self.left() >= self.max_values {
             return Err(Misfit::new(start, Problem::TooManyValues));
         }
-        let open = self.builder.open(label, kind, start);
+        let open = self.builder.try_open(label, kind, start)?;
         let outcome = fill(self);
         self.builder.close(open);
         outcome
@@ -136,7 +136,7 @@ impl Parser<'_> {
     #[inline]
     fn leaf(&mut self, label: LabelId, kind: Kind, len: usize) -> Outcome {
         let start = self.take(len)?;
-        self.builder.leaf(label, kind, start, len);
+        self.builder.try_leaf(label, kind, start, len)?;
         Ok(())
     }
 

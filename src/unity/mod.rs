@@ -27,7 +27,7 @@ use self::serialized::{Header, Type};
 pub use self::type_tree::TypeTree;
 use crate::base::cache::Cache;
 use crate::base::input::{Input, ReadError};
-use crate::base::limits;
+use crate::base::{limits, memory};
 use crate::value::Problem;
 
 /// How many bytes [`recognise`] needs.
@@ -218,13 +218,13 @@ impl Bundle {
     pub fn read_file(&self, file: usize, offset: u64, len: usize) -> Result<Vec<u8>, ReadError> {
         match self.files[file].size.saturating_sub(offset).min(len as u64) {
             0 => Ok(Vec::new()),
-            len => self.read(file, offset, len).map(Cow::into_owned),
+            len => Ok(memory::owned(self.read(file, offset, len)?)?),
         }
     }
 
     /// The object's bytes.
     pub fn data(&self, object: &Object) -> Result<Vec<u8>, ReadError> {
-        self.read_object(object, 0, object.size).map(Cow::into_owned)
+        Ok(memory::owned(self.read_object(object, 0, object.size)?)?)
     }
 
     /// A range within the object's bytes.

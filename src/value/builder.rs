@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use super::{Cell, Document, Kind, LabelId, Labels, Misfit};
+use super::{Cell, Document, Kind, LabelId, Labels, Misfit, Problem};
+use crate::base::memory;
 
 // A new builder reserves one cell for each word of the entry, because most values take a word, and a few more
 // for the structs and lists. The vector grows if that is too little.
 const BYTES_PER_CELL: usize = 4;
 const EXTRA_CELLS: usize = 8;
-const MAX_RESERVED_CELLS: usize = 1 << 20;
+const MAX_RESERVED_CELLS: usize = 1 << 18;
 
 /// The cells of a document that is being parsed. The parser must ensure that every range it gives lies inside
 /// the bytes that it hands to [`Builder::finish`].
@@ -35,6 +36,35 @@ impl Builder {
     #[inline]
     pub fn leaf(&mut self, label: LabelId, kind: Kind, offset: usize, len: usize) {
         self.cells.push(Cell { offset: offset as u32, len: len as u32, label, kind });
+    }
+
+    /// Like [`Builder::leaf`], but a lack of memory is a misfit and does not end the process.
+    #[inline]
+    pub fn try_leaf(
+        &mut self,
+        label: LabelId,
+        kind: Kind,
+        offset: usize,
+        len: usize,
+    ) -> Result<(), Box<Misfit>> {
+        if self.cells.len() == self.cells.capacity() {
+            self.grow(offset)?;
+        }
+        self.leaf(label, kind, offset, len);
+        Ok(())
+    }
+
+    #[cold]
+    fn grow(&mut self, offset: usize) -> Result<(), Box<Misfit>> {
+        memory::reserve(&mut self.cells, 1, usize::MAX)
+            .map_err(|error| Misfit::new(offset, Problem::OutOfMemory(error)))
+    }
+
+    /// Like [`Builder::open`], but a lack of memory is a misfit. The root always has room.
+    #[inline]
+    pub fn try_open(&mut self, label: LabelId, kind: Kind, offset: usize) -> Result<Open, Box<Misfit>> {
+        self.try_leaf(label, kind, offset, 0)?;
+        Ok(Open(self.cells.len() - 1))
     }
 
     /// Starts a list or struct: what is added until [`Builder::close`] lies below it.

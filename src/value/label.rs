@@ -31,6 +31,12 @@ impl PaddedText {
         &self.text
     }
 
+    /// The most that [`Self::append_to`] needs.
+    #[inline]
+    pub fn room(&self) -> usize {
+        self.text.len().max(PADDED_LEN)
+    }
+
     #[inline]
     pub fn append_to(&self, out: &mut Vec<u8>) {
         if self.text.len() <= self.padded.len() {

@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::Step;
 use crate::base::limits;
+use crate::base::memory::OutOfMemory;
 use crate::base::text::count;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, thiserror::Error)]
@@ -20,6 +21,8 @@ pub enum Problem {
     TooDeep,
     #[error("there are more values than the limit for an entry of this size")]
     TooManyValues,
+    #[error(transparent)]
+    OutOfMemory(OutOfMemory),
     #[error("the count is negative")]
     NegativeCount,
     /// The description that came with the bytes cannot be followed, for this reason.

@@ -94,6 +94,10 @@ impl Document {
         &self.data
     }
 
+    pub(crate) fn into_data(self) -> Vec<u8> {
+        self.data
+    }
+
     /// Why the bytes do not fit their format. The tree then holds what was read up to there.
     pub(crate) fn misfit(&self) -> Option<&Misfit> {
         self.misfit.as_deref()

@@ -10,8 +10,8 @@ pub use set::ViewSet;
 pub use spec::{Content, EntryInfo, MAX_SUFFIX_LEN, Storage, ViewId, ViewInput, ViewSpec, WriteFile};
 
 use crate::error::{Error, ErrorKind};
-use crate::render::Rendering;
 use crate::render::read::Syntax;
+use crate::render::{RenderError, Rendering};
 
 /// Every view, in the order in which the mount lists them. Add a new one at the end, because [`View`] and the
 /// inode numbers depend on the position of each row.
@@ -54,9 +54,10 @@ const VIEWS: &[ViewSpec] = &[
 ];
 
 fn render(rendering: Rendering, input: &dyn ViewInput, out: &mut Vec<u8>) -> Result<(), Error> {
-    rendering
-        .render(input.document()?, out)
-        .map_err(|too_large| Error::caused_by(ErrorKind::Damaged, too_large))
+    rendering.render(input.document()?, out).map_err(|error| match error {
+        RenderError::TooLarge(_) => Error::caused_by(ErrorKind::Damaged, error),
+        RenderError::OutOfMemory(error) => Error::from_read_error(error.into()),
+    })
 }
 
 // A view reaches the library's users once it has a variant here, in the order of `VIEWS`.

@@ -49,7 +49,7 @@ fn walk(tree: &Tree, parent: TreeNode) {
 }
 
 fn file(tree: &Tree, node: TreeNode, name: &str) {
-    let size = tree.size(node);
+    let size = tree.size(node).unwrap();
     let Ok(bytes) = tree.read(node, 0, size) else {
         return assert_ne!(size, 0, "{name} cannot be read, and would pass for empty");
     };

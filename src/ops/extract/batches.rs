@@ -12,9 +12,18 @@ const BATCH_LEN: usize = 64;
 
 /// Splits `assets` into batches, in the order in which the threads should take them.
 ///
+/// One source is finished before the next begins. Its assets may share a compressed block, which would be
+/// decoded again if the blocks of other sources pushed it out of the cache.
+pub fn in_order_of_work<'a>(assets: &[Asset<'a>], paths: &PathTable) -> Vec<Vec<Asset<'a>>> {
+    let source = |asset: &Asset<'_>| asset.location().source;
+    let mut assets = assets.to_vec();
+    assets.sort_by_key(source);
+    assets.chunk_by(|a, b| source(a) == source(b)).flat_map(|assets| of_one_source(assets, paths)).collect()
+}
+
 /// The large assets go first, so that no core is left alone with one at the end. After them, the folders take
 /// turns, because threads that create files in the same folder wait for each other in the kernel.
-pub fn in_order_of_work<'a>(assets: &[Asset<'a>], paths: &PathTable) -> Vec<Vec<Asset<'a>>> {
+fn of_one_source<'a>(assets: &[Asset<'a>], paths: &PathTable) -> Vec<Vec<Asset<'a>>> {
     let (mut large, mut small): (Vec<Asset<'a>>, Vec<Asset<'a>>) =
         assets.iter().partition(|asset| asset.size() >= LARGE_ASSET);
     large.sort_by_key(|asset| Reverse(asset.size()));

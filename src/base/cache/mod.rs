@@ -1,0 +1,168 @@
+//! An LRU cache that is bounded in bytes and makes each item once, however many threads ask.
+//!
+//! [`state`] decides what is evicted, and [`held`] keeps large items beside the cache while they are read.
+
+mod held;
+mod state;
+#[cfg(test)]
+mod tests;
+
+use std::any::Any;
+use std::mem;
+use std::sync::Arc;
+use std::time::Instant;
+
+use parking_lot::{Condvar, Mutex};
+
+use self::state::{State, System};
+use super::memory::{self, MayLackMemory};
+
+/// Names an item: a constant that says what sort it is, then which of that sort.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct CacheKey(pub &'static str, pub u64);
+
+/// An item that knows how much memory it holds.
+pub trait Weigh: Any + Send + Sync {
+    fn weight(&self) -> usize;
+
+    /// How many bytes a reader can take from it.
+    fn readable_len(&self) -> usize {
+        self.weight()
+    }
+}
+
+impl Weigh for Vec<u8> {
+    fn weight(&self) -> usize {
+        self.capacity()
+    }
+}
+
+/// The cache's counters, as `status.json` shows them.
+#[derive(Clone, Copy, Default, serde::Serialize)]
+pub struct Counters {
+    pub capacity: usize,
+    pub bytes: usize,
+    pub items: usize,
+    /// The bytes that are held beside the cache.
+    pub oversize_bytes: usize,
+    pub hits: u64,
+    pub misses: u64,
+    pub evictions: u64,
+}
+
+pub struct Cache {
+    state: Mutex<State>,
+    /// Signalled whenever a key leaves [`State::making`].
+    made: Condvar,
+}
+
+/// Why an item is asked for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// All of it is used at once, or only its size.
+    Whole,
+    /// A part of it is read, so more reads are likely to follow.
+    Reading,
+}
+
+struct Slot {
+    item: Arc<dyn Weigh>,
+    /// When a part of it was last read, if it is long enough for that to matter.
+    last_read: Option<Instant>,
+}
+
+impl Cache {
+    pub fn new(capacity: usize) -> Self {
+        Self::with_system(capacity, System { now: Instant::now, available_memory: memory::available })
+    }
+
+    fn with_system(capacity: usize, system: System) -> Self {
+        Self { state: Mutex::new(State::new(capacity, system)), made: Condvar::new() }
+    }
+
+    /// The item under `key`, from `make` if it is not here. No lock is held while `make` runs, and other
+    /// threads that want the same item wait for it. A failure is not kept.
+    pub fn get_or_make<T: Weigh, E: MayLackMemory>(
+        &self,
+        key: CacheKey,
+        purpose: Purpose,
+        make: impl FnMut() -> Result<T, E>,
+    ) -> Result<Arc<T>, E> {
+        let mut state = self.state.lock();
+        loop {
+            if let Some(item) = state.get(key, purpose) {
+                return Ok(Arc::downcast(item).expect("items of one sort have one type"));
+            }
+            if state.making.insert(key) {
+                break;
+            }
+            self.made.wait(&mut state);
+        }
+        state.counters.misses += 1;
+        drop(state);
+
+        let _guard = MakingGuard { cache: self, key };
+        let item = Arc::new(self.with_room(make)?);
+        self.change(|state| state.add(key, item.clone(), purpose));
+        Ok(item)
+    }
+
+    /// Runs `work`. If that lacks memory, this empties the cache and runs it once more.
+    pub fn with_room<T, E: MayLackMemory>(&self, mut work: impl FnMut() -> Result<T, E>) -> Result<T, E> {
+        match work() {
+            Err(error) if error.is_out_of_memory() && self.change(State::evict_all) => work(),
+            outcome => outcome,
+        }
+    }
+
+    /// Drops an item that will not be needed again.
+    pub fn remove(&self, key: CacheKey) {
+        let removed = self.state.lock().remove(key);
+        drop(removed);
+    }
+
+    /// Stops holding an item for its reader, who has probably finished.
+    pub fn forget_reader(&self, key: CacheKey) {
+        self.change(|state| state.forget_reader(key));
+    }
+
+    /// Does so for all items, so that what was read up to now is no reason to hold anything later.
+    pub fn forget_all_readers(&self) {
+        self.change(State::forget_all_readers);
+    }
+
+    /// Drops the items whose readers have left, and returns whether there were any. Making an item does so
+    /// too, so only a process that may fall idle needs to call this.
+    #[cfg_attr(not(feature = "fuse"), allow(dead_code, reason = "only the daemon falls idle"))]
+    pub fn evict_idle(&self) -> bool {
+        self.change(State::evict_idle)
+    }
+
+    pub fn counters(&self) -> Counters {
+        self.state.lock().current_counters()
+    }
+
+    /// Changes the state, and frees what that evicted after the lock is released. Returns whether it evicted
+    /// anything.
+    fn change(&self, change: impl FnOnce(&mut State)) -> bool {
+        let mut state = self.state.lock();
+        change(&mut state);
+        let evicted = mem::take(&mut state.evicted);
+        drop(state);
+        !evicted.is_empty()
+    }
+}
+
+/// Exists while a thread makes one item. Dropping it wakes the threads that wait for the item, also when
+/// making it failed or panicked.
+struct MakingGuard<'a> {
+    cache: &'a Cache,
+    key: CacheKey,
+}
+
+impl Drop for MakingGuard<'_> {
+    fn drop(&mut self) {
+        self.cache.state.lock().making.remove(&self.key);
+        self.cache.made.notify_all();
+    }
+}
