@@ -26,13 +26,14 @@ fn open(file: ArchiveFile<'_>) -> Result<OpenArchive, Error> {
         Error::caused_by(ErrorKind::Source, error).at_offset(offset)
     })?;
     let file_names: Vec<_> = bundle.files.iter().map(|own| file.file_names.take(&own.name)).collect();
-    let entries = list(&bundle, &file_names, file.modified);
-    let flaws = bundle.flaws.iter().map(|flaw| Error::new(ErrorKind::Source, flaw)).collect();
+    let mut flaws = bundle.flaws.iter().map(|flaw| Error::new(ErrorKind::Source, flaw)).collect();
+    let entries = list(&bundle, &file_names, file.modified, &mut flaws);
     Ok(OpenArchive { container: Box::new(bundle), entries, flaws })
 }
 
 /// `file_names` holds the name under which the tree shows each of the bundle's files.
-fn list(bundle: &Bundle, file_names: &[Arc<str>], modified: i64) -> Vec<SourceEntry> {
+fn list(bundle: &Bundle, file_names: &[Arc<str>], modified: i64, flaws: &mut Vec<Error>) -> Vec<SourceEntry> {
+    let mut name_error = None;
     let mut entries = Vec::with_capacity(bundle.objects.len() + bundle.files.len());
     // All objects of a class share one copy of its name.
     let mut classes: HashMap<Cow<'_, str>, Arc<str>> = HashMap::default();
@@ -44,14 +45,24 @@ fn list(bundle: &Bundle, file_names: &[Arc<str>], modified: i64) -> Vec<SourceEn
             type_id: hash::name(class.as_bytes()),
             object_id: object.path_id,
         };
+        let own_name = bundle.name(object).unwrap_or_else(|error| {
+            name_error = Some(error);
+            None
+        });
         // Many objects share a name, or have none. So the path id stands where an asset has its type.
-        let (stem, extension) = match bundle.name(object) {
+        let (stem, extension) = match own_name {
             Some(name) => (name, object.path_id.to_string()),
             None => (object.path_id.to_string(), String::new()),
         };
         let name =
             SourceName::WholePath { type_and_group: Some([class.clone(), file.clone()]), stem, extension };
         entries.push(SourceEntry::new(address, entries.len(), object.size, modified).with_name(name));
+    }
+    if let Some(error) = name_error {
+        flaws.push(Error::new(
+            ErrorKind::Io,
+            format_args!("some objects are shown without their names: {error}"),
+        ));
     }
     for (file, file_name) in bundle.files.iter().zip(file_names) {
         let AssetName { stem, extension } = AssetName::parse_inner_file(file_name);

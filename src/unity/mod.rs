@@ -27,7 +27,8 @@ use self::serialized::{Header, Type};
 pub use self::type_tree::TypeTree;
 use crate::base::cache::Cache;
 use crate::base::input::{Input, ReadError};
-use crate::base::{limits, memory};
+use crate::base::limits;
+use crate::base::memory::{self, MayLackMemory};
 use crate::value::Problem;
 
 /// How many bytes [`recognise`] needs.
@@ -196,22 +197,29 @@ impl Bundle {
         self.types[object.type_index].tree.as_ref()
     }
 
-    /// The object's `m_Name`, unless it has none, or an empty or unreadable one.
-    pub fn name(&self, object: &Object) -> Option<String> {
-        let tree = self.type_tree(object)?;
-        let layout = tree.name_layout()?;
+    /// The object's `m_Name`, unless it has none, or an empty or damaged one. Damage is reported when the object
+    /// is read. A lack of memory is an error here, because it may be over by then.
+    pub fn name(&self, object: &Object) -> Result<Option<String>, ReadError> {
+        let Some(tree) = self.type_tree(object) else { return Ok(None) };
+        let Some(layout) = tree.name_layout() else { return Ok(None) };
         for len in NAME_SEARCH_LENGTHS {
-            let start = self.read(object.file, object.offset, len.min(object.size)).ok()?;
+            let start = match self.read(object.file, object.offset, len.min(object.size)) {
+                Ok(start) => start,
+                Err(error) if error.is_out_of_memory() => return Err(error),
+                Err(_) => break,
+            };
             let document = decode::parse(tree, layout, start.into_owned());
             if let Some(name) = document.root().get(type_tree::NAME_FIELD) {
-                return name.text().filter(|name| !name.is_empty()).map(Cow::into_owned);
+                return Ok(name.text().filter(|name| !name.is_empty()).map(Cow::into_owned));
             }
             // Reading more helps only if the bytes ran out before the name.
-            if len >= object.size || !matches!(document.misfit()?.problem, Problem::EndsEarly { .. }) {
+            let ran_out =
+                document.misfit().is_some_and(|misfit| matches!(misfit.problem, Problem::EndsEarly { .. }));
+            if len >= object.size || !ran_out {
                 break;
             }
         }
-        None
+        Ok(None)
     }
 
     /// `len` bytes at `offset` of a file, or as many as it has. Only the blocks that cover them are decoded.

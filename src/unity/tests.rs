@@ -28,7 +28,7 @@ fn errors(bytes: Vec<u8>) -> Vec<String> {
     let files = (0..bundle.files.len()).filter_map(|file| bundle.read_file(file, 0, usize::MAX).err());
     errors.extend(files.map(|error| error.to_string()));
     for object in &bundle.objects {
-        bundle.name(object);
+        bundle.name(object).unwrap();
         match (bundle.data(object), bundle.type_tree(object)) {
             (Ok(data), Some(tree)) => errors.extend(tree.parse(data).misfit().map(ToString::to_string)),
             (other, _) => errors.extend(other.err().map(|error| error.to_string())),
@@ -70,7 +70,10 @@ fn every_form_reads_back() {
             assert_eq!(bundle.data(object).unwrap(), built.data);
             assert_eq!(bundle.type_tree(object).is_some(), !name.contains("no-trees"));
             if bundle.type_tree(object).is_some() {
-                assert_eq!(bundle.name(object).as_deref(), [Some("stone"), Some("shop"), None][index]);
+                assert_eq!(
+                    bundle.name(object).unwrap().as_deref(),
+                    [Some("stone"), Some("shop"), None][index]
+                );
                 assert_eq!(format!("{:?}", parse(&bundle, object)), values[index]);
             }
         }
@@ -212,7 +215,7 @@ fn a_name_is_found_behind_a_long_field() {
     let data = [counted(&[0; 5000]), counted(b"far")].concat();
     let bundle =
         open(support::serialized(22, true, &[behaviour([string("s"), string("m_Name")], &data)])).unwrap();
-    assert_eq!(bundle.name(&bundle.objects[0]).as_deref(), Some("far"));
+    assert_eq!(bundle.name(&bundle.objects[0]).unwrap().as_deref(), Some("far"));
 }
 
 #[test]
@@ -296,7 +299,7 @@ mod needs_shared {
                     .map(|byte| format!("{byte:02x}"))
                     .collect();
                 let (file, class, name) =
-                    (&bundle.files[object.file].name, bundle.class(object), bundle.name(object));
+                    (&bundle.files[object.file].name, bundle.class(object), bundle.name(object).unwrap());
                 format!(
                     "{file}\t{}\t{class}\t{}\t{}\t{hash}",
                     object.path_id,
