@@ -101,8 +101,8 @@ fn extract_and_check_go_on_with_the_other_entries() {
 #[test]
 fn a_huge_loose_asset_harms_no_other() {
     let scratch = Scratch::new();
-    scratch.write("loose/Refpack.Phase", repeating(b"huge", HUGE));
-    scratch.write("loose/Zlib.Phase", zlib_zeros(150 * MIB));
+    scratch.write("loose/Refpack.Phase.bin", repeating(b"huge", HUGE));
+    scratch.write("loose/Zlib.Phase.bin", zlib_zeros(150 * MIB));
     fs::File::create(scratch.path("loose/Plain.Phase")).unwrap().set_len(HUGE as u64).unwrap();
     scratch.write("loose/Small.Phase", phase("Roar"));
     let mut run = limited(&scratch, LIMITS[0], "extract loose -o out --flat --as json").exits(1);

@@ -11,13 +11,14 @@ mod writer;
 
 use std::borrow::Cow;
 use std::fmt;
-use std::io::Read;
+use std::io;
 
 use damage::{BadEntry, EntryProblem};
 pub use header::{Header, is_package};
 pub use writer::{Body, write};
 
 use crate::base::input::{Input, ReadError, buffer_len};
+use crate::base::memory;
 use crate::name::Key;
 
 /// One byte of a zlib stream yields at most this many: a copy of 258 bytes can take as little as two bits.
@@ -222,7 +223,7 @@ impl Package {
         let size = u64::from(record.size);
         let wrong_size = |found: usize| damaged(EntryProblem::WrongSize { found, size });
         let data = match record.actual_compression(&stored) {
-            Compression::None | Compression::Deleted => stored.into_owned(),
+            Compression::None | Compression::Deleted => memory::owned(stored)?,
             // Some writers mark an entry as compressed although there was nothing to compress.
             _ if stored.is_empty() => Vec::new(),
             Compression::RefPack | Compression::PrefixedRefPack => {
@@ -237,16 +238,22 @@ impl Package {
                     return Err(wrong_size(stream.size()));
                 }
                 buffer_len(size)?;
-                stream.decode().map_err(|error| damaged(error.into()))?
+                let buffer = memory::zeroed(stream.buffer_len().map_err(|error| damaged(error.into()))?)?;
+                stream.decode_into(buffer).map_err(|error| damaged(error.into()))?
             }
             Compression::Zlib => {
                 if size > stored.len() as u64 * ZLIB_MAX_RATIO {
                     return Err(damaged(EntryProblem::ImpossibleZlibSize { stored: stored.len(), size }));
                 }
-                // The buffer grows as the stream yields bytes, so that a false size costs nothing.
-                let mut data = Vec::with_capacity(buffer_len(size)?.min(stored.len() * ZLIB_EXPECTED_RATIO));
-                let mut stream = flate2::bufread::ZlibDecoder::new(&*stored).take(size + 1);
-                stream.read_to_end(&mut data).map_err(|error| damaged(EntryProblem::Zlib(error)))?;
+                memory::check(buffer_len(size)?)?;
+                // One byte more than the stated size is asked for, to notice a stream that is too long.
+                let len = size as usize + 1;
+                let mut data = memory::with_capacity(len.min(stored.len() * ZLIB_EXPECTED_RATIO))?;
+                let stream = flate2::bufread::ZlibDecoder::new(&*stored);
+                memory::read_up_to(stream, len, &mut data).map_err(|error| match error.kind() {
+                    io::ErrorKind::OutOfMemory => ReadError::Io(error),
+                    _ => damaged(EntryProblem::Zlib(error)),
+                })?;
                 if data.len() as u64 > size {
                     return Err(damaged(EntryProblem::TooLong { size }));
                 }

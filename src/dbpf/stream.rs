@@ -5,6 +5,7 @@ use flate2::{Decompress, FlushDecompress, Status};
 
 use super::{Compression, index, refpack};
 use crate::base::input::{ReadError, buffer_len};
+use crate::base::memory::{self, MayLackMemory, OutOfMemory};
 
 /// How many bytes [`may_be_compressed`] needs. They cover a length prefix and the longest RefPack header.
 pub const HEAD_SIZE: u64 = 16;
@@ -17,6 +18,9 @@ const ZLIB_METHOD_DEFLATE: u8 = 8;
 const ZLIB_OVERSIZE_WINDOW: u8 = 0x80;
 const ZLIB_CHECK_DIVISOR: u16 = 31;
 
+/// A zlib stream is decompressed in pieces of this size.
+const PIECE_SIZE: usize = 32 << 10;
+
 /// Whether bytes that start with `head` are worth passing to [`decompress`].
 pub fn may_be_compressed(head: &[u8]) -> bool {
     refpack_streams(head).next().is_some() || starts_as_zlib(head)
@@ -26,17 +30,45 @@ pub fn may_be_compressed(head: &[u8]) -> bool {
 /// stream by chance, but will not go on like one. So an error, which says where RefPack breaks off, may also
 /// mean that the bytes are plain.
 pub fn decompress(stored: &[u8]) -> Result<Option<(Compression, Vec<u8>)>, ReadError> {
-    if let Some(data) = inflate(stored) {
+    let mut data = Vec::new();
+    let append = |piece: &[u8]| {
+        memory::reserve(&mut data, piece.len(), usize::MAX).map(|()| data.extend_from_slice(piece))
+    };
+    if inflate(stored, append)?.is_some() {
         return Ok(Some((Compression::Zlib, data)));
     }
     let mut outcome = Ok(None);
     for (compression, stream) in refpack_streams(stored) {
-        match buffer_len(stream.size() as u64).and_then(|_| stream.decode().map_err(ReadError::damaged)) {
+        match decode_refpack(&stream) {
             Ok(data) => return Ok(Some((compression, data))),
+            Err(error) if error.is_out_of_memory() && stream.len_if_valid().is_some() => return Err(error),
             Err(error) => outcome = Err(error),
         }
     }
     outcome
+}
+
+/// Like [`decompress`], but it gives only the number of the bytes. A whole stream needs no memory for them.
+pub fn measure(stored: &[u8]) -> Result<Option<(Compression, u64)>, ReadError> {
+    if let Some(size) = inflate(stored, |_| Ok(()))? {
+        return Ok(Some((Compression::Zlib, size)));
+    }
+    let mut outcome = Ok(None);
+    for (compression, stream) in refpack_streams(stored) {
+        let size = stream.size() as u64;
+        if buffer_len(size).is_ok() && stream.len_if_valid().is_some() {
+            return Ok(Some((compression, size)));
+        }
+        // Only decoding tells what is wrong with it.
+        outcome = decode_refpack(&stream).map(|_| Some((compression, size)));
+    }
+    outcome
+}
+
+fn decode_refpack(stream: &refpack::Stream<'_>) -> Result<Vec<u8>, ReadError> {
+    buffer_len(stream.size() as u64)?;
+    let buffer = memory::zeroed(stream.buffer_len().map_err(ReadError::damaged)?)?;
+    stream.decode_into(buffer).map_err(ReadError::damaged)
 }
 
 /// Each way to read `bytes` as RefPack for which the header is valid: without a length prefix, and with one.
@@ -55,23 +87,28 @@ pub(super) fn starts_as_zlib(bytes: &[u8]) -> bool {
         && u16::from_be_bytes([first, second]).is_multiple_of(ZLIB_CHECK_DIVISOR)
 }
 
-/// The decompressed bytes, if `stored` is exactly one zlib stream and they are within the limit for an entry.
-fn inflate(stored: &[u8]) -> Option<Vec<u8>> {
+/// Gives `sink` the decompressed bytes in pieces. Returns their number, if `stored` is exactly one zlib stream
+/// and they are within the limit for an entry.
+fn inflate(
+    stored: &[u8],
+    mut sink: impl FnMut(&[u8]) -> Result<(), OutOfMemory>,
+) -> Result<Option<u64>, OutOfMemory> {
     if !starts_as_zlib(stored) {
-        return None;
+        return Ok(None);
     }
     let has_zlib_header = true;
     let mut stream = Decompress::new(has_zlib_header);
-    let mut data = Vec::new();
+    let mut piece = vec![0; PIECE_SIZE];
     loop {
-        data.reserve(stored.len());
-        let rest = &stored[stream.total_in() as usize..];
-        let status = stream.decompress_vec(rest, &mut data, FlushDecompress::None).ok()?;
-        buffer_len(stream.total_out()).ok()?;
+        let (rest, earlier_size) = (&stored[stream.total_in() as usize..], stream.total_out());
+        let status = stream.decompress(rest, &mut piece, FlushDecompress::None);
+        let size = stream.total_out();
+        sink(&piece[..(size - earlier_size) as usize])?;
         match status {
-            Status::Ok => {}
-            Status::StreamEnd if stream.total_in() == stored.len() as u64 => return Some(data),
-            Status::StreamEnd | Status::BufError => return None,
+            _ if buffer_len(size).is_err() => return Ok(None),
+            Ok(Status::Ok) => {}
+            Ok(Status::StreamEnd) if stream.total_in() == stored.len() as u64 => return Ok(Some(size)),
+            Ok(Status::StreamEnd | Status::BufError) | Err(_) => return Ok(None),
         }
     }
 }

@@ -7,6 +7,7 @@ use foldhash::HashMap;
 
 use super::{Compression, Container, LooseName, SourceEntry, SourceName};
 use crate::base::input::{Input, ReadError};
+use crate::base::memory;
 use crate::dbpf::stream;
 use crate::name::{Address, Key};
 
@@ -37,12 +38,10 @@ impl Detected {
         if !stream::may_be_compressed(&input.read_up_to(0, stream::HEAD_SIZE)?) {
             return Ok(plain);
         }
-        Ok(match stream::decompress(&input.read_all()?) {
-            Ok(Some((compression, data))) => Self {
-                compression: compression.into(),
-                decompressed_size: data.len() as u64,
-                misfit_hint: None,
-            },
+        Ok(match stream::measure(&input.read_all()?) {
+            Ok(Some((compression, decompressed_size))) => {
+                Self { compression: compression.into(), decompressed_size, misfit_hint: None }
+            }
             Ok(None) => plain,
             // Plain bytes can start like a stream by chance, so this is no error by itself.
             Err(error) => Self { misfit_hint: Some(format!("it starts as RefPack, but {error}")), ..plain },
@@ -149,7 +148,7 @@ impl Container for LooseAssets {
         let file = &self.0[slot];
         let stored = file.input.read_all()?;
         if file.compression == Compression::None {
-            return Ok(stored.into_owned());
+            return Ok(memory::owned(stored)?);
         }
         // It was a stream when it was listed, so if it is none now, it has changed.
         let (_, data) = stream::decompress(&stored)?.ok_or(ReadError::Changed)?;

@@ -96,12 +96,23 @@ impl<'a> Stream<'a> {
     }
 
     /// Decodes the stream. It may lack its stop code, or have bytes after it.
+    #[allow(dead_code, reason = "the tests, the benchmark and the fuzzer use this")]
     pub fn decode(&self) -> Result<Vec<u8>, Error> {
+        self.decode_into(vec![0; self.buffer_len()?])
+    }
+
+    /// How long a buffer [`Self::decode_into`] needs. It fails if the stream cannot hold its stated size.
+    pub fn buffer_len(&self) -> Result<usize, Error> {
         let Self { bytes, size, .. } = *self;
         if size > bytes.len().saturating_mul(MAX_RATIO) {
             return Err(Error::ImpossibleSize { stored: bytes.len(), size });
         }
-        let mut out = vec![0; size + OUTPUT_PADDING];
+        Ok(size + OUTPUT_PADDING)
+    }
+
+    /// Like [`Self::decode`], for a caller who allocates the [`Self::buffer_len`] bytes of `out`.
+    pub fn decode_into(&self, mut out: Vec<u8>) -> Result<Vec<u8>, Error> {
+        let Self { bytes, size, .. } = *self;
         let (mut at, mut written) = decode_fast(bytes, self.header_len, &mut out);
 
         // The fast loop has stopped near the end of the stream, or at a command that is wrong.
