@@ -189,10 +189,11 @@ impl Error {
 
     /// Whether the process has run out of memory or of descriptors. That is no fault of the file.
     pub(crate) fn is_lack_of_resources(&self) -> bool {
-        let cause = self.0.source.as_deref().and_then(|source| source.downcast_ref::<io::Error>());
-        cause.is_some_and(|cause| {
-            cause.kind() == io::ErrorKind::OutOfMemory || platform::is_out_of_descriptors(cause)
-        })
+        self.is_out_of_memory() || self.io_cause().is_some_and(platform::is_out_of_descriptors)
+    }
+
+    fn io_cause(&self) -> Option<&io::Error> {
+        self.0.source.as_deref()?.downcast_ref()
     }
 
     /// Where and why the entry does not fit its format, if that is the error.
@@ -203,8 +204,7 @@ impl Error {
 
 impl MayLackMemory for Error {
     fn is_out_of_memory(&self) -> bool {
-        let source = self.0.source.as_deref().and_then(|source| source.downcast_ref::<io::Error>());
-        source.is_some_and(|source| source.kind() == io::ErrorKind::OutOfMemory)
+        self.io_cause().is_some_and(|cause| cause.kind() == io::ErrorKind::OutOfMemory)
     }
 }
 

@@ -96,13 +96,11 @@ fn a_bad_entry_is_reported_and_harms_no_other() {
 }
 
 #[test]
-fn a_run_that_is_killed_while_it_writes_leaves_no_part_under_a_final_name() {
+fn a_run_that_cannot_write_leaves_only_whole_files() {
     let scratch = Scratch::with_demo();
     scratch.run("extract demo.package -o whole").ok();
-    // The first write past 2 KiB brings SIGXFSZ.
-    assert_ne!(scratch.shell("ulimit -c 0 -f 2; assetfs extract demo.package -o cut").code, 0);
-    let (whole, mut cut) = (files(&scratch.path("whole")), files(&scratch.path("cut")));
-    cut.retain(|path, _| !path.contains("/.assetfs-"));
+    scratch.shell("ulimit -f 2; assetfs extract demo.package -o cut").exits(2).says("File too large");
+    let (whole, cut) = (files(&scratch.path("whole")), files(&scratch.path("cut")));
     assert!(cut.len() < whole.len());
     assert!(cut.iter().all(|(path, bytes)| whole[path] == *bytes));
 }
@@ -113,4 +111,12 @@ fn a_file_is_no_output_folder() {
         .run("extract demo.package -o demo.package")
         .exits(2)
         .says("it is a file, not a folder");
+}
+
+#[test]
+fn entries_that_are_left_out_come_with_the_view_that_has_them() {
+    let scratch = Scratch::new();
+    scratch.write("a.package", named(&[("A.Phase", phase("Zap")), ("B.Thing", vec![1])]));
+    scratch.run("extract a.package -o out").exits(0).says("1 left out for lack of such a view (--as data ");
+    assert!(!scratch.run("extract a.package -o out --type Phase").exits(0).err.contains("--as"));
 }

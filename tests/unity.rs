@@ -26,6 +26,20 @@ fn every_form_is_recognised_by_content_and_equals_unitypy() {
 }
 
 #[test]
+fn refs_does_not_claim_that_objects_have_no_pointers() {
+    let scratch = Scratch::with_demo();
+    scratch.write("mixed/game.bundle", unity::with_resource(b""));
+    let problem = "game.bundle: refs does not follow the pointers between Unity objects";
+    let listing = scratch.run("ls mixed").ok();
+    let object = listing.lines().find(|path| path.contains('/')).unwrap();
+    for more in [String::new(), " --missing".into(), " --dot".into(), format!(" {object} --reverse")] {
+        assert_eq!(scratch.run(&format!("refs mixed{more}")).exits(2).says(problem).out, "");
+    }
+    let of_demo = scratch.shell("cp demo.package mixed; assetfs refs demo.package").ok();
+    assert_eq!(scratch.run("refs mixed").says(problem).ok(), of_demo);
+}
+
+#[test]
 fn a_resource_is_served_under_its_own_name() {
     let scratch = Scratch::new();
     let resource = unity::resource(3 << 20);

@@ -217,6 +217,16 @@ impl<'a> Asset<'a> {
         self.assets.source_of(self.location()).file_of(self.slot())
     }
 
+    /// Which of the paths that the user gave it comes from, counted from 0.
+    pub(crate) fn argument(self) -> usize {
+        self.assets.source_of(self.location()).argument
+    }
+
+    /// Whether it is an object inside an inner file, as those of a bundle are.
+    pub(crate) fn is_object(self) -> bool {
+        self.entry().storage() == Storage::ObjectInInnerFile
+    }
+
     pub(super) fn address(self) -> &'a Address {
         &self.entry().address
     }

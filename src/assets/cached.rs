@@ -92,13 +92,12 @@ impl<'a> Asset<'a> {
     /// `len` bytes at `offset` of its file in `view`, or as many as there are.
     pub(crate) fn read_at(self, view: ViewId, offset: u64, len: u64) -> Result<FilePart<'a>, Error> {
         if self.is_read_in_parts(view) {
-            let size = self.stored_size();
             if matches!(view.content(), Content::Decompressed) {
                 // An entry that is cut short must fail as a whole, so each read checks that the last byte is
                 // there.
-                self.stored(size - 1..size)?;
+                self.stored(self.size() - 1..self.size())?;
             }
-            return Ok(FilePart::Uncached(self.stored(clamp(offset, len, size))?));
+            return Ok(FilePart::Uncached(self.stored(clamp(offset, len, self.raw_size()))?));
         }
         let file = self.cached_file(view, Purpose::Reading)?;
         let range = clamp(offset, len, file.size());

@@ -1,5 +1,6 @@
 //! Which asset refers to which, among all assets. The mount's `refs/` shows this.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use rayon::prelude::*;
@@ -24,8 +25,8 @@ pub struct Graph {
     /// Both of these are sorted, and hold each pair of assets once, however many fields join the two.
     uses: Vec<Edge>,
     used_by: Vec<Edge>,
-    /// Why the references of some assets are not all known.
-    pub errors: Vec<Error>,
+    /// Why the references of some assets are not all known, by the index of each.
+    pub errors: BTreeMap<u32, Error>,
 }
 
 impl Graph {
@@ -56,7 +57,7 @@ impl Graph {
 }
 
 /// The edges from `asset` to what it uses, and the error that may have kept some from being found.
-fn edges_from(asset: Asset<'_>) -> (Vec<Edge>, Option<Error>) {
+fn edges_from(asset: Asset<'_>) -> (Vec<Edge>, Option<(u32, Error)>) {
     let mut edges = Vec::new();
     let outcome = asset.scan_references(|_, target| {
         if let Some(target) = target {
@@ -65,5 +66,5 @@ fn edges_from(asset: Asset<'_>) -> (Vec<Edge>, Option<Error>) {
     });
     edges.sort_unstable();
     edges.dedup();
-    (edges, outcome.err())
+    (edges, outcome.err().map(|error| (asset.index() as u32, error)))
 }

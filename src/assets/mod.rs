@@ -16,6 +16,7 @@ mod lookup;
 pub(crate) mod name_table;
 mod naming;
 mod options;
+mod overrides;
 mod path_table;
 mod read;
 mod references;
@@ -34,6 +35,7 @@ pub(crate) use graph::{Direction, Edge, Graph};
 pub(crate) use layout::LayoutChoice;
 pub(crate) use naming::ListedIds;
 pub use options::Options;
+pub(crate) use overrides::{Override, Version};
 pub(crate) use path_table::{Child, FolderId, PathTable};
 pub(crate) use read::AssetReader;
 pub use references::Reference;
@@ -66,6 +68,7 @@ pub struct Assets {
     /// Where the `sporemaster/names` of all sources are, overridden or not.
     embedded_lists: Vec<EntryLocation>,
     embedded_list_warnings: Vec<String>,
+    overrides: overrides::Overrides,
     user_lists: naming::UserLists,
     id_maps: id_maps::IdMaps,
     votes: layout::Votes,

@@ -30,6 +30,7 @@ pub struct Options {
     build: Option<Build>,
     cache_size: usize,
     loose_type: Option<String>,
+    hidden_base: Option<PathBuf>,
     pub(crate) opener: Opener,
 }
 
@@ -48,6 +49,7 @@ impl Options {
             build: None,
             cache_size: DEFAULT_CACHE_SIZE,
             loose_type: None,
+            hidden_base: None,
             opener: file::open_mapped,
         }
     }
@@ -93,6 +95,12 @@ impl Options {
         self
     }
 
+    /// A source to stack under all others. It gives them its names and groups, but none of its assets is shown.
+    pub(crate) fn hidden_base(&mut self, path: Option<&Path>) -> &mut Self {
+        self.hidden_base = path.map(Into::into);
+        self
+    }
+
     /// Opens `sources` and stacks them, so that a later one wins. A single `&Path` or `&PathBuf` works too.
     ///
     /// The files are mapped into memory, so truncating one while it is open raises SIGBUS. See
@@ -126,13 +134,18 @@ impl Options {
             let cache = Arc::new(Cache::new(self.cache_size));
 
             let mut discovery = Discovery::new(&types, self.opener, self.loose_type.as_deref(), &cache);
+            self.hidden_base.iter().try_for_each(|path| discovery.add_path(path))?;
             add_sources(&mut discovery)?;
             let Discovered { sources, mut entries, mut flaws, change_notice } = discovery.finish();
 
             // The names are read before stacking removes any entry, so that a mod never takes names away.
             let embedded = EmbeddedNames::read(catalog.for_name_table(), &sources, &entries, &mut flaws);
             naming::apply_listed_ids(&user_lists, &embedded, &mut entries);
-            stack::keep_visible(&mut entries);
+            let overrides = stack::keep_visible(&mut entries, &embedded);
+            if self.hidden_base.is_some() {
+                entries
+                    .retain(|source_entry| sources[source_entry.entry.location.source as usize].argument > 0);
+            }
             let (entries, paths) =
                 naming::name_entries(&mut types, &sources, &user_lists, &embedded, entries);
             cache.forget_all_readers();
@@ -143,6 +156,7 @@ impl Options {
                 embedded_lists: embedded.lists.iter().map(|(location, _)| *location).collect(),
                 embedded_list_warnings: embedded.warnings(&sources),
                 types,
+                overrides,
                 user_lists,
                 sources,
                 entries,

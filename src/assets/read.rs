@@ -37,8 +37,28 @@ impl<'a> Asset<'a> {
 
     /// Its stored bytes, in parts that are small enough to hold in memory.
     pub(crate) fn stored_parts(self) -> impl Iterator<Item = Result<Cow<'a, [u8]>, Error>> {
-        let size = self.stored_size();
-        (0..size).step_by(PART_SIZE as usize).map(move |offset| self.stored(clamp(offset, PART_SIZE, size)))
+        self.stored_parts_up_to(self.stored_size())
+    }
+
+    fn stored_parts_up_to(self, end: u64) -> impl Iterator<Item = Result<Cow<'a, [u8]>, Error>> {
+        (0..end).step_by(PART_SIZE as usize).map(move |offset| self.stored(clamp(offset, PART_SIZE, end)))
+    }
+
+    /// The size of its file in the view of stored bytes. If the end of its source cuts it off, that file has
+    /// the bytes that are there. Without any, it keeps its size and cannot be read.
+    pub(crate) fn raw_size(self) -> u64 {
+        let present = self.container().cut_off_after(self.slot()).filter(|&present| present > 0);
+        present.unwrap_or(self.stored_size())
+    }
+
+    /// The error to report if that file lacks the end of the entry.
+    pub(crate) fn missing_end(self) -> Option<Error> {
+        let (present, size) = (self.raw_size(), self.stored_size());
+        (present < size).then(|| {
+            let description =
+                format!("the end of the file cuts it off after {present} of its {size} stored bytes");
+            self.with_place(Error::new(ErrorKind::Damaged, description))
+        })
     }
 
     /// Whether its file in `view` is served straight from the stored bytes, a part at a time.
@@ -78,7 +98,7 @@ impl<'a> Asset<'a> {
     pub(crate) fn reader<'b>(self, buffer: &'b mut Vec<u8>) -> AssetReader<'a, 'b> {
         buffer.clear();
         buffer.shrink_to(MAX_KEPT_BUFFER);
-        AssetReader { input: AssetInput::new(self, Caching::Uncached), buffer }
+        AssetReader { input: AssetInput::new(self, Caching::Uncached), buffer, missing_end: None }
     }
 
     /// Reads it, and decodes it if it has a decoder. It fails with whatever is wrong.
@@ -152,6 +172,7 @@ impl ViewInput for AssetInput<'_> {
 pub struct AssetReader<'a, 'b> {
     input: AssetInput<'a>,
     buffer: &'b mut Vec<u8>,
+    missing_end: Option<Error>,
 }
 
 impl AssetReader<'_, '_> {
@@ -166,6 +187,9 @@ impl AssetReader<'_, '_> {
         if let Content::Written(write) = view.content() {
             self.input.write_view(write, self.buffer)?;
             sink(self.buffer)
+        } else if let Content::Stored = view.content() {
+            self.missing_end = asset.missing_end();
+            asset.stored_parts_up_to(asset.raw_size()).try_for_each(|part| sink(&part?))
         } else if asset.is_read_in_parts(view) {
             asset.stored_parts().try_for_each(|part| sink(&part?))
         } else {
@@ -173,8 +197,9 @@ impl AssetReader<'_, '_> {
         }
     }
 
-    /// The error to report if a file that was copied shows an entry that does not fit its format.
-    pub fn misfit(&self) -> Option<Error> {
-        self.input.misfit()
+    /// The error to report if a file that was copied shows only a part of its entry, because the entry does
+    /// not fit its format or is cut off.
+    pub fn shortfall(&self) -> Option<Error> {
+        self.input.misfit().or_else(|| self.missing_end.clone())
     }
 }

@@ -3,20 +3,25 @@
 
 use foldhash::HashMap;
 
+use super::naming::EmbeddedNames;
+use super::overrides::Overrides;
 use crate::name::Address;
 use crate::source::{SourceEntry, SourceName};
 
-/// Removes the entries that are overridden or deleted.
-pub fn keep_visible(entries: &mut Vec<SourceEntry>) {
+/// Removes the entries that are overridden or deleted, and says which overrode which.
+pub fn keep_visible(entries: &mut Vec<SourceEntry>, embedded: &EmbeddedNames) -> Overrides {
+    let mut overrides = Overrides::default();
     // Most loads have one package, in which nothing can be overridden.
     if entries.iter().any(|other| other.stack_position() != entries[0].stack_position()) {
         infer_missing_groups(entries);
-        remove_overridden(entries);
+        let overridden = take_overridden(entries);
+        overrides = Overrides::new(&overridden, entries, embedded);
     }
     entries.retain(|source_entry| !source_entry.is_deleted);
+    overrides
 }
 
-fn remove_overridden(entries: &mut Vec<SourceEntry>) {
+fn take_overridden(entries: &mut Vec<SourceEntry>) -> Vec<SourceEntry> {
     let mut highest_positions = HashMap::default();
     for source_entry in entries.iter() {
         let position = source_entry.stack_position();
@@ -24,9 +29,10 @@ fn remove_overridden(entries: &mut Vec<SourceEntry>) {
             highest_positions.entry(source_entry.entry.address.stacking_address()).or_insert(position);
         *highest = position.max(*highest);
     }
-    entries.retain(|source_entry| {
-        highest_positions[&source_entry.entry.address.stacking_address()] == source_entry.stack_position()
-    });
+    let is_overridden = |source_entry: &mut SourceEntry| {
+        highest_positions[&source_entry.entry.address.stacking_address()] != source_entry.stack_position()
+    };
+    entries.extract_if(.., is_overridden).collect()
 }
 
 /// Moves each loose asset whose path gives no group into the group of the earlier entry that it is meant to

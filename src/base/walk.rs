@@ -1,7 +1,7 @@
 //! Walks a folder that a user gives.
 
+use std::io;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use walkdir::{DirEntry, WalkDir};
 
@@ -28,22 +28,4 @@ pub fn files(folder: &Path) -> impl Iterator<Item = Result<PathBuf, WalkError>> 
             Some(Err(WalkError { path, cause }))
         }
     })
-}
-
-/// A folder as the user named it, and as it is named from the root without any symlink. The names of the
-/// folders above a file say whether it is part of an extracted tree, and a path like `.` hides those.
-pub struct ResolvedFolder<'a> {
-    given: &'a Path,
-    real: PathBuf,
-}
-
-impl<'a> ResolvedFolder<'a> {
-    pub fn new(given: &'a Path) -> io::Result<Self> {
-        Ok(Self { given, real: fs::canonicalize(given)? })
-    }
-
-    /// The path from the root of a file that [`files`] has found in this folder.
-    pub fn real_path(&self, found: &Path) -> PathBuf {
-        self.real.join(found.strip_prefix(self.given).unwrap_or(found))
-    }
 }

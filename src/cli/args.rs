@@ -9,10 +9,18 @@ use clap::{Args, ValueHint};
 use super::output;
 use crate::assets::{Asset, Assets, Options, Sample, Selection};
 use crate::base::text;
+use crate::ops::stacking;
 use crate::schema::Build;
 use crate::view::{Grouping, TreePath, ViewId};
 
 pub const SOURCES_HELP: &str = "Packages, Unity bundles, loose assets or folders; a later one wins";
+
+pub const HIDDEN_BASE_HELP: &str = "A source that gives names to the others without being shown itself, such as the game's package for a mod";
+
+/// Warns where stacking hides a version of a wanted asset that the user may expect to see.
+pub fn warn_of_stacking(assets: &Assets, is_wanted: impl Fn(Asset<'_>) -> bool) {
+    stacking::warnings(assets, is_wanted).iter().for_each(output::warning);
+}
 
 /// Parses the name of a view.
 pub fn view_parser() -> impl TypedValueParser<Value = ViewId> {
@@ -78,8 +86,7 @@ pub struct FilterFlags {
 
 impl FilterFlags {
     /// Opens `sources`. A single `--type` is also that of a loose asset whose name gives none.
-    pub fn open(&self, read_flags: &ReadFlags, sources: &[impl AsRef<Path>]) -> anyhow::Result<Assets> {
-        let mut options = read_flags.options();
+    pub fn open(&self, mut options: Options, sources: &[impl AsRef<Path>]) -> anyhow::Result<Assets> {
         if let [extension] = &self.types[..] {
             options.loose_type(extension);
         }
@@ -105,7 +112,9 @@ impl FilterFlags {
 #[derive(Args)]
 pub struct SelectionArgs {
     #[arg(required = true, value_name = "SOURCE", help = SOURCES_HELP)]
-    pub sources: Vec<PathBuf>,
+    sources: Vec<PathBuf>,
+    #[arg(long, value_name = "PATH", help = HIDDEN_BASE_HELP)]
+    base: Option<PathBuf>,
     #[command(flatten)]
     filter: FilterFlags,
     /// Only this many of them, picked at random
@@ -120,11 +129,19 @@ pub struct SelectionArgs {
 
 impl SelectionArgs {
     pub fn open(&self) -> anyhow::Result<(Assets, Selection)> {
-        let assets = self.filter.open(&self.read_flags, &self.sources)?;
+        let mut options = self.read_flags.options();
+        options.hidden_base(self.base.as_deref());
+        let assets = self.filter.open(options, &self.sources)?;
         assets.warnings().for_each(output::warning);
         let sample = self.sample.map(|count| Sample { count, seed: self.seed.unwrap_or(0) });
         let selection = self.filter.selection(&[&assets], sample)?;
+        warn_of_stacking(&assets, |asset| selection.matches(asset));
         Ok((assets, selection))
+    }
+
+    /// The paths that are opened, in the order of the stack.
+    pub fn paths(&self) -> Vec<&Path> {
+        self.base.iter().chain(&self.sources).map(PathBuf::as_path).collect()
     }
 }
 
@@ -159,7 +176,8 @@ impl AssetArgs {
 
     /// The assets that SOURCE itself holds, without those of `--base`.
     pub fn source_assets<'a>(&self, assets: &'a Assets) -> impl Iterator<Item = Asset<'a>> {
-        assets.iter().filter(|asset| asset.file().starts_with(&self.source))
+        let argument = usize::from(self.base.is_some());
+        assets.iter().filter(move |asset| asset.argument() == argument)
     }
 
     /// The asset that was named, or the only one that SOURCE holds.
@@ -188,6 +206,7 @@ impl AssetArgs {
                 asset.type_name()
             );
         }
+        warn_of_stacking(assets, |other| other.index() == asset.index());
         Ok((asset, view))
     }
 }

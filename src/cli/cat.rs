@@ -36,7 +36,7 @@ impl Cat {
         });
         assets.ensure_unchanged()?;
         let errors = match output::ignore_closed_pipe(copied) {
-            Ok(()) => reader.misfit(),
+            Ok(()) => reader.shortfall(),
             Err(error) => Some(error.downcast::<Error>()?),
         };
         Ok(flaws.max(Outcome::of_errors(errors)))

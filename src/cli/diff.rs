@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anstyle::AnsiColor;
 use clap::Args;
 
-use super::args::{FilterFlags, ReadFlags};
+use super::args::{self, FilterFlags, ReadFlags};
 use super::output::{self, Outcome};
 use crate::base::text;
 use crate::ops::diff::{self, DiffReport, Difference, Status};
@@ -37,13 +37,18 @@ pub struct Diff {
 
 impl Diff {
     pub fn run(self) -> anyhow::Result<Outcome> {
-        let open = |top| self.filter.open(&self.read_flags, &Vec::from_iter(self.base.iter().chain([top])));
+        let open =
+            |top| self.filter.open(self.read_flags.options(), &Vec::from_iter(self.base.iter().chain([top])));
         let (old, new) = rayon::join(|| open(&self.old), || open(&self.new));
         let (old, new) = (old?, new?);
         // The two sides share the catalog, the user's name lists and the base, and so most warnings.
         let only_of_old = old.warnings().filter(|&warning| new.warnings().all(|other| other != warning));
         only_of_old.chain(new.warnings()).for_each(output::warning);
-        let pairs = diff::pairs(&old, &new, &self.filter.selection(&[&old, &new], None)?);
+        let selection = self.filter.selection(&[&old, &new], None)?;
+        for side in [&old, &new] {
+            args::warn_of_stacking(side, |asset| selection.matches(asset));
+        }
+        let pairs = diff::pairs(&old, &new, &selection);
         let bar = output::progress(pairs.len());
         let DiffReport { differences, unreadable, misfits } = diff::compare(&pairs, || bar.inc(1));
         bar.finish_and_clear();

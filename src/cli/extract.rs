@@ -3,12 +3,15 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
+use anyhow::ensure;
 use bytesize::ByteSize;
 use clap::{Args, ValueHint};
 
 use super::args::{self, SelectionArgs};
 use super::output::{self, Outcome};
+use crate::assets::Assets;
 use crate::base::text::count;
+use crate::ops::extract::own_output::{self, OwnOutput};
 use crate::ops::extract::{ExtractReport, Extraction, IfDifferent};
 use crate::ops::temp_file;
 use crate::view::ViewId;
@@ -45,6 +48,7 @@ impl Extract {
         let (assets, selection) = self.selection_args.open()?;
         self.views.sort();
         self.views.dedup();
+        self.check_own_output(&assets)?;
         let (chosen, without_view): (Vec<_>, Vec<_>) = (selection.choose(assets.iter()).into_iter())
             .partition(|asset| self.views.iter().any(|&view| asset.is_in(view)));
         let extraction = Extraction {
@@ -70,10 +74,20 @@ impl Extract {
         });
         let outcome =
             Outcome::of_errors(assets.flaws().iter().chain(&errors)).max(Outcome::of_errors(refused));
+        // Every entry has its bytes in one of these views.
+        let views_of_bytes = [ViewId::DATA, ViewId::RAW];
+        let left_out =
+            match views_of_bytes.into_iter().find(|&view| without_view.iter().any(|asset| asset.is_in(view)))
+            {
+                Some(view) => {
+                    format!("left out for lack of such a view (--as {} writes their bytes)", view.name())
+                }
+                None => String::new(),
+            };
         let other_counts = [
             (files_unchanged, "there already"),
             (kept.len(), "kept although different"),
-            (without_view.len(), "left out for lack of such a view"),
+            (without_view.len(), &left_out),
             (errors.len(), "with errors"),
         ];
         let rest: String =
@@ -86,5 +100,26 @@ impl Extract {
             self.output.display()
         ));
         Ok(outcome)
+    }
+
+    /// An output inside a source's folder is itself a source the next time. Its old files must not stand in
+    /// for a package that has changed since, and they may hold edits, so they cannot just be skipped either.
+    fn check_own_output(&self, assets: &Assets) -> anyhow::Result<()> {
+        for OwnOutput { file, view, overridden } in
+            own_output::find(assets, &self.selection_args.paths(), &self.output)
+        {
+            let problem = format!(
+                "the output {} lies in a source, so {} overrides the different entry in {}",
+                self.output.display(),
+                file.display(),
+                overridden.display()
+            );
+            ensure!(
+                !self.views.contains(&view),
+                "{problem}; move the output out of the source, or name the packages themselves"
+            );
+            output::warning(problem);
+        }
+        Ok(())
     }
 }

@@ -7,7 +7,7 @@ use anyhow::{Context, bail};
 use bytesize::ByteSize;
 use clap::Args;
 
-use super::args::{self, ReadFlags, SOURCES_HELP};
+use super::args::{self, HIDDEN_BASE_HELP, ReadFlags, SOURCES_HELP};
 use super::output::{self, Outcome};
 use super::same_file;
 use crate::assets::{Asset, Assets, Options};
@@ -55,6 +55,8 @@ pub struct MountFlags {
     /// These flags as mount options: view=xml,flat,cache_size=16M (\, is a comma in a path)
     #[arg(short, value_name = "OPTS")]
     pub options: Vec<OsString>,
+    #[arg(long, value_name = "PATH", help = HIDDEN_BASE_HELP)]
+    base: Option<PathBuf>,
     /// Mount this view alone, at the root
     #[arg(long, value_name = "V", value_parser = args::view_parser())]
     view: Option<ViewId>,
@@ -96,7 +98,7 @@ impl MountFlags {
         if mount_point.clear_dead_mount()? {
             output::note(format_args!("Cleared the dead mount on {mount_point}."));
         }
-        mount_point.check(sources.iter().chain(&self.log))?;
+        mount_point.check(sources.iter().chain(&self.base).chain(&self.log))?;
         let starting = if self.foreground {
             None
         } else {
@@ -109,8 +111,10 @@ impl MountFlags {
 
         daemon::raise_file_limit();
         heap::share_one_arena();
-        let assets = open(self.read_flags.options().cache_size(self.cache_size).mmap(false))?;
+        let assets =
+            open(self.read_flags.options().cache_size(self.cache_size).hidden_base(self.base.as_deref()))?;
         assets.warnings().for_each(output::warning);
+        args::warn_of_stacking(&assets, |_| true);
         let log = self.open_log(&assets)?;
         if !matches!(log, Log::Stderr) {
             assets.flaws().iter().for_each(output::warning);

@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 use std::io::{self, Write};
 
+use anyhow::bail;
 use clap::Args;
 
-use super::args::AssetArgs;
+use super::args::{self, AssetArgs};
 use super::output::{self, Outcome};
-use crate::assets::{Assets, Selection};
+use crate::assets::{Asset, Assets, Selection};
 use crate::base::text::printable;
 use crate::ops::refs::{self, HeldReference, RefsReport};
 use crate::view::ViewId;
@@ -71,9 +72,11 @@ impl Refs {
             None => {
                 let selection = Selection::new(self.asset_args.extension.as_slice(), &[], None)?;
                 selection.check_types(&[assets])?;
+                args::warn_of_stacking(assets, |asset| selection.matches(asset));
                 selection.choose(self.asset_args.source_assets(assets))
             }
         };
+        check_for_unity_objects(&start)?;
         if self.reverse {
             return Ok(refs::used_by(assets, &start, self.recursive));
         }
@@ -83,6 +86,18 @@ impl Refs {
         }
         Ok(refs::uses(&start, self.recursive))
     }
+}
+
+/// An empty result for Unity objects would wrongly say that they have no pointers.
+fn check_for_unity_objects(start: &[Asset<'_>]) -> anyhow::Result<()> {
+    let Some(object) = start.iter().find(|asset| asset.is_object()) else { return Ok(()) };
+    let problem =
+        format!("{}: refs does not follow the pointers between Unity objects", object.file().display());
+    if !start.iter().any(|asset| asset.has_references()) {
+        bail!(problem);
+    }
+    output::warning(problem);
+    Ok(())
 }
 
 fn write_table(out: &mut dyn Write, rows: &[HeldReference<'_>]) -> io::Result<()> {

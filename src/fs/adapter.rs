@@ -109,6 +109,7 @@ impl Adapter {
     /// How long the kernel may keep the answer, and the attributes of `name` in `parent`.
     fn entry(&self, parent: INodeNo, name: &OsStr) -> Result<(Duration, FileAttr), Errno> {
         let parent = self.node(parent)?;
+        self.tree.require_listable(parent).or(Err(Errno::EIO))?;
         Ok(match name.to_str().and_then(|name| self.tree.lookup(parent, name)) {
             // Inode 0 says that there is no such name, in a way that the kernel remembers.
             None => (LONG_TTL, FileAttr { ino: INodeNo(0), ..self.attr(parent, 0) }),
@@ -135,6 +136,7 @@ impl Adapter {
     /// The offset of an entry is where the listing goes on after it. `.` and `..` take the first two.
     fn list(&self, inode: INodeNo, offset: usize, reply: &mut ReplyDirectory) -> Result<(), Errno> {
         let directory = self.node(inode)?;
+        self.tree.require_listable(directory).or(Err(Errno::EIO))?;
         let mut add = |position: usize, node, name: &str| {
             let is_full = reply.add(self.inode(node), position as u64 + 1, file_type(node), name);
             if is_full { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }

@@ -7,4 +7,5 @@ pub mod explain;
 pub mod extract;
 pub mod pack;
 pub mod refs;
+pub mod stacking;
 pub mod temp_file;

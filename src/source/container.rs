@@ -34,6 +34,11 @@ pub trait Container: Send + Sync {
     /// A part of an entry as it is stored. The caller sees to it that the range lies within the stored size.
     fn stored(&self, slot: usize, offset: u64, len: u64) -> Result<Cow<'_, [u8]>, ReadError>;
 
+    /// If the end of the file cuts an entry off, how many of its stored bytes are there.
+    fn cut_off_after(&self, _slot: usize) -> Option<u64> {
+        None
+    }
+
     /// A whole entry, decompressed.
     fn data(&self, slot: usize) -> Result<Vec<u8>, ReadError>;
 

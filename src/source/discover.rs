@@ -5,16 +5,18 @@ use std::mem;
 use std::path::Path;
 use std::sync::Arc;
 
+use foldhash::HashSet;
+
 use super::archive::{ArchiveFile, ArchiveKind, FileHead, HEAD_SIZE, UniqueNames, is_named_as_archive};
 use super::loose::LooseAssetsBuilder;
-use super::{Container, LooseName, Source, SourceEntry, sniff};
+use super::{Container, EarlierEntries, LooseName, LoosePath, Source, SourceEntry, SourceRoot, sniff};
 use crate::base::cache::Cache;
 use crate::base::file::{self, ChangeNotice, CheckedFile, Opener};
 use crate::base::input::{Input, Memory};
-use crate::base::walk::{self, ResolvedFolder};
+use crate::base::walk;
 use crate::decode::TypeTable;
 use crate::error::Error;
-use crate::name::hash;
+use crate::name::{AssetName, Key, group_id, hash};
 
 /// The time, in Unix seconds, of the entries of an archive that is no file.
 const NO_DATE: i64 = 0;
@@ -92,6 +94,16 @@ impl<'a> Discovery<'a> {
         (self.opener)(path, &self.discovered.change_notice).map_err(|error| Error::io(error, path))
     }
 
+    fn earlier_keys(&self) -> EarlierKeys<'a> {
+        let keys: HashSet<Key> = self
+            .discovered
+            .entries
+            .iter()
+            .filter_map(|source_entry| source_entry.entry.address.key())
+            .collect();
+        EarlierKeys { types: self.types, groups: keys.iter().map(|key| key.group).collect(), keys }
+    }
+
     /// A file that the user named must be a source, so it is an error if it is neither an archive nor an
     /// asset.
     fn add_named_file(&mut self, path: &Path, metadata: &Metadata) -> Result<(), Error> {
@@ -101,9 +113,11 @@ impl<'a> Discovery<'a> {
             return self.add_archive_of_kind(kind, path, input, file::modified(metadata));
         }
         let absolute = std::path::absolute(path).map_err(|error| Error::io(error, path))?;
-        let name = match self.name_by_path(&absolute) {
+        let root = SourceRoot::new(path, absolute, [path.into()].into_iter(), || self.earlier_keys());
+        let loose_path = root.path_of(path);
+        let name = match self.name_by_path(&loose_path) {
             Some(name) => name,
-            None => self.name_by_loose_type(path, &head)?,
+            None => self.name_by_loose_type(path, &loose_path, &head)?,
         };
         if metadata.is_file() {
             self.add_loose_file(path, metadata, name)
@@ -116,14 +130,15 @@ impl<'a> Discovery<'a> {
     /// A folder may hold other files too, and one bad file in it harms no other.
     fn add_folder(&mut self, folder: &Path) -> Result<(), Error> {
         let (earlier_sources, earlier_flaws) = (self.discovered.sources.len(), self.discovered.flaws.len());
-        let resolved = ResolvedFolder::new(folder).map_err(|error| Error::io(error, folder))?;
+        let real = fs::canonicalize(folder).map_err(|error| Error::io(error, folder))?;
+        let root = SourceRoot::new(folder, real, walk::files(folder).flatten(), || self.earlier_keys());
         for file in walk::files(folder) {
             let outcome = match file {
-                Ok(path) => match self.name_by_path(&resolved.real_path(&path)) {
+                Ok(path) => match self.name_by_path(&root.path_of(&path)) {
                     Some(name) => self.add_loose_in_folder(&path, name),
                     None => self.add_if_archive(folder, &path),
                 },
-                Err(error) if self.is_harmless(&error.path, &resolved.real_path(&error.path)) => Ok(()),
+                Err(error) if self.is_harmless(&error.path, &root.path_of(&error.path)) => Ok(()),
                 Err(error) => Err(Error::io(error.cause, &error.path)),
             };
             match outcome {
@@ -149,9 +164,9 @@ impl<'a> Discovery<'a> {
 
     /// Whether nothing is lost by skipping `path`, which cannot be read. That holds for a broken symlink
     /// whose name is no source's, because a file of that name would most likely have been skipped too.
-    fn is_harmless(&self, path: &Path, real_path: &Path) -> bool {
+    fn is_harmless(&self, path: &Path, loose_path: &LoosePath) -> bool {
         let is_broken_link = path.is_symlink() && !path.exists();
-        is_broken_link && !is_named_as_archive(path) && self.name_by_path(real_path).is_none()
+        is_broken_link && !is_named_as_archive(path) && self.name_by_path(loose_path).is_none()
     }
 
     /// Adds a file of `folder` if its first bytes are those of an archive, and skips it otherwise.
@@ -171,7 +186,7 @@ impl<'a> Discovery<'a> {
     }
 
     /// The name of the asset at `path`, if the path alone says that the file is one.
-    fn name_by_path(&self, path: &Path) -> Option<LooseName> {
+    fn name_by_path(&self, path: &LoosePath) -> Option<LooseName> {
         let name = LooseName::of(path)?;
         let is_asset = name.is_extracted
             || hash::is_hex_id(&name.extension)
@@ -180,8 +195,13 @@ impl<'a> Discovery<'a> {
     }
 
     /// The name of the file as an asset of the type that the user gave, if it can be one.
-    fn name_by_loose_type(&self, path: &Path, head: &[u8]) -> Result<LooseName, Error> {
-        let name = self.loose_type.and_then(|extension| LooseName::with_type(path, extension));
+    fn name_by_loose_type(
+        &self,
+        path: &Path,
+        loose_path: &LoosePath,
+        head: &[u8],
+    ) -> Result<LooseName, Error> {
+        let name = self.loose_type.and_then(|extension| LooseName::with_type(loose_path, extension));
         let Some(name) = name.filter(|_| sniff::may_be_asset(path, head)) else {
             return Err(not_an_archive(path, head));
         };
@@ -269,6 +289,25 @@ impl<'a> Discovery<'a> {
             discovered.entries.append(&mut entries);
         }
         discovered.sources.push(Source { path: path.into(), argument: self.argument, container, archive });
+    }
+}
+
+/// The entries that were found before a path. No name list has been read yet, so a name stands for its hash.
+struct EarlierKeys<'a> {
+    types: &'a TypeTable,
+    keys: HashSet<Key>,
+    groups: HashSet<u32>,
+}
+
+impl EarlierEntries for EarlierKeys<'_> {
+    fn have_group(&self, name: &str) -> bool {
+        self.groups.contains(&group_id(name))
+    }
+
+    /// An entry of another group does not count, because a name list may call that group like the folder.
+    fn are_replaced_by(&self, name: AssetName<'_>) -> bool {
+        let key = Key::from_names(self.types.id_of_file(name.extension), None, name.stem, |_| None);
+        self.keys.contains(&key) || self.keys.contains(&Key { group: 0, ..key })
     }
 }
 

@@ -3,7 +3,6 @@
 //! The file may lie in a tree that `extract` wrote, where the folders give its type and its group. It may
 //! just as well lie in folders that a modder made to keep files tidy, which mean nothing.
 
-use std::borrow::Cow;
 use std::path::Path;
 
 use super::archive::is_archive_extension;
@@ -25,39 +24,71 @@ pub struct LooseName {
     pub may_be_compressed: bool,
 }
 
-/// The parts of a path on disk, as text.
-struct PathParts<'a>(Vec<Cow<'a, str>>);
+/// The path of a file on disk, as text.
+pub struct LoosePath {
+    parts: Vec<String>,
+    /// The folder of a view counts only if the file lies at most this many levels below it.
+    view_depth: usize,
+}
 
-impl<'a> PathParts<'a> {
-    fn new(path: &'a Path) -> Self {
-        Self(path.iter().map(|part| text::decode(part.as_encoded_bytes())).collect())
+impl LoosePath {
+    pub fn new(path: &Path, view_depth: usize) -> Self {
+        Self {
+            parts: path.iter().map(|part| text::decode(part.as_encoded_bytes()).into()).collect(),
+            view_depth,
+        }
+    }
+
+    /// Its readings as a path in the tree that need the folder of a view which does not count.
+    pub(super) fn with_view_above_source(&self) -> impl Iterator<Item = TreePath<'_>> {
+        let too_deep =
+            [Grouping::Grouped, Grouping::Flat].into_iter().filter(|&grouping| !self.has_view(grouping));
+        too_deep.map(|grouping| self.whole(grouping)).filter(|path| path.view.is_some())
+    }
+
+    /// Whether the file lies directly in a folder that is named like the type of `name`.
+    pub fn is_in_type_folder(&self, name: &LooseName) -> bool {
+        self.flat().is_in_folder_of(&name.extension)
     }
 
     fn grouped(&self) -> TreePath<'_> {
-        TreePath::from_parts(self.0.iter().map(|part| &**part), Grouping::Grouped)
+        self.in_tree(Grouping::Grouped)
     }
 
     fn flat(&self) -> TreePath<'_> {
-        TreePath::from_parts(self.0.iter().map(|part| &**part), Grouping::Flat)
+        self.in_tree(Grouping::Flat)
+    }
+
+    fn in_tree(&self, grouping: Grouping) -> TreePath<'_> {
+        let whole = self.whole(grouping);
+        TreePath { view: whole.view.filter(|_| self.has_view(grouping)), ..whole }
+    }
+
+    fn whole(&self, grouping: Grouping) -> TreePath<'_> {
+        TreePath::from_parts(self.parts.iter().map(String::as_str), grouping)
+    }
+
+    /// Whether the folder that a tree with this `grouping` has its view in counts.
+    fn has_view(&self, grouping: Grouping) -> bool {
+        let levels_below_view = if grouping == Grouping::Grouped { 3 } else { 2 };
+        levels_below_view <= self.view_depth
     }
 
     fn file_name(&self) -> &str {
-        self.0.last().map_or("", |name| name)
+        self.parts.last().map_or("", |name| name)
     }
 }
 
 impl LooseName {
     /// The name of the asset whose bytes the file at `path` holds, if the file is named `Name.Type[.bin]`.
-    pub fn of(path: &Path) -> Option<Self> {
-        let parts = PathParts::new(path);
-        Self::with_optional_bin(&parts, parts.file_name())
+    pub fn of(path: &LoosePath) -> Option<Self> {
+        Self::with_optional_bin(path, path.file_name())
     }
 
     /// Like [`Self::of`] for a file that may also be a rendering, `Name.Type.json` or `Name.Type.xml`. It
     /// returns the syntax of such a file even if the rest of its name is no asset's.
-    pub fn of_file_to_pack(path: &Path) -> (Option<Self>, Option<Syntax>) {
-        let parts = PathParts::new(path);
-        let whole_name = Self::with_optional_bin(&parts, parts.file_name());
+    pub fn of_file_to_pack(path: &LoosePath) -> (Option<Self>, Option<Syntax>) {
+        let whole_name = Self::with_optional_bin(path, path.file_name());
         // In an extracted tree, `xml/group/Name.xml` holds the bytes of an entry of the type `xml`.
         if let Some(name) = &whole_name
             && name.group.is_some()
@@ -65,18 +96,17 @@ impl LooseName {
         {
             return (whole_name, None);
         }
-        match ViewId::split_suffix(parts.file_name()) {
+        match ViewId::split_suffix(path.file_name()) {
             Some((asset, view)) if view.syntax().is_some() => {
-                (Self::with_optional_bin(&parts, asset), view.syntax())
+                (Self::with_optional_bin(path, asset), view.syntax())
             }
             _ => (whole_name, None),
         }
     }
 
     /// The name of a file whose type the user gave.
-    pub fn with_type(path: &Path, extension: &str) -> Option<Self> {
-        let parts = PathParts::new(path);
-        let AssetName { stem, extension } = AssetName::with_given_type(parts.file_name(), extension)?;
+    pub fn with_type(path: &LoosePath, extension: &str) -> Option<Self> {
+        let AssetName { stem, extension } = AssetName::with_given_type(path.file_name(), extension)?;
         let (stem, extension) = (stem.0.into(), extension.into());
         Some(Self { stem, extension, group: None, is_extracted: false, may_be_compressed: true })
     }
@@ -89,15 +119,15 @@ impl LooseName {
     /// | `data/bin/0x0/a.b.bin` | `a.b.bin` | the type, because the file is in that folder |
     /// | `raw/bin/0x0/a.bin.bin` | `a.bin` | the suffix, because without it the name fits that folder too |
     /// | `data/bin/0x0/a.bin.bin` | `a.bin.bin` | the type all the same, because `data` adds no suffix |
-    fn with_optional_bin(parts: &PathParts<'_>, file_name: &str) -> Option<Self> {
-        let with_bin_as_type = Self::in_folders(parts, file_name);
+    fn with_optional_bin(path: &LoosePath, file_name: &str) -> Option<Self> {
+        let with_bin_as_type = Self::in_folders(path, file_name);
         let without_bin = text::strip_suffix(file_name, ViewId::RAW.suffix());
-        let Some(with_bin_as_suffix) = without_bin.and_then(|name| Self::in_folders(parts, name)) else {
+        let Some(with_bin_as_suffix) = without_bin.and_then(|name| Self::in_folders(path, name)) else {
             return with_bin_as_type;
         };
         let is_in_bin_folder = with_bin_as_type.as_ref().is_some_and(|name| name.is_extracted);
         let is_in_data_view =
-            parts.grouped().view == Some(ViewId::DATA) || parts.flat().view == Some(ViewId::DATA);
+            path.grouped().view == Some(ViewId::DATA) || path.flat().view == Some(ViewId::DATA);
         if is_in_bin_folder && (is_in_data_view || !with_bin_as_suffix.is_extracted) {
             with_bin_as_type
         } else {
@@ -106,14 +136,14 @@ impl LooseName {
     }
 
     /// Reads `file_name` as `Name.Type`, and decides what the folders above it mean.
-    fn in_folders(parts: &PathParts<'_>, file_name: &str) -> Option<Self> {
+    fn in_folders(path: &LoosePath, file_name: &str) -> Option<Self> {
         let name = AssetName::parse_file_name(file_name)?;
         Some(Self {
             stem: name.stem.0.into(),
             extension: name.extension.into(),
-            group: group_folder(parts.grouped(), name).map(Into::into),
-            is_extracted: is_in_flat_extraction(parts.flat(), name)
-                || is_in_grouped_extraction(parts.grouped(), name),
+            group: group_folder(path.grouped(), name).map(Into::into),
+            is_extracted: is_in_flat_extraction(path.flat(), name)
+                || is_in_grouped_extraction(path.grouped(), name),
             may_be_compressed: false,
         })
     }
@@ -124,12 +154,6 @@ impl LooseName {
 
     pub fn asset_name(&self) -> AssetName<'_> {
         AssetName { stem: self.stem(), extension: &self.extension }
-    }
-
-    /// Whether the file at `path`, which has this name, lies directly in a folder that is named like its
-    /// type.
-    pub fn is_in_type_folder(&self, path: &Path) -> bool {
-        PathParts::new(path).flat().is_in_folder_of(&self.extension)
     }
 
     /// Whether this is `sporemaster/names`, or a copy of it.
@@ -162,8 +186,12 @@ fn is_in_grouped_extraction(path: TreePath<'_>, name: AssetName<'_>) -> bool {
 fn group_folder<'a>(path: TreePath<'a>, name: AssetName<'_>) -> Option<&'a str> {
     let folder = path.group?;
     let is_in_view = path.view.is_some_and(|view| view.holds_bytes() || view.syntax().is_some());
-    let is_prefix = name.stem.prefix().is_some_and(|prefix| prefix.eq_ignore_ascii_case(folder));
+    let is_prefix = is_prefix(folder, name.stem);
     let is_group =
         path.is_in_folder_of(name.extension) && (is_in_view || hash::is_hex_id(folder) || is_prefix);
     is_group.then_some(folder)
+}
+
+pub(super) fn is_prefix(folder: &str, stem: Stem<'_>) -> bool {
+    stem.prefix().is_some_and(|prefix| prefix.eq_ignore_ascii_case(folder))
 }

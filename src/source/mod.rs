@@ -10,6 +10,7 @@ mod compare;
 mod container;
 mod discover;
 mod entry;
+mod extraction;
 mod loose;
 mod loose_name;
 mod package;
@@ -21,7 +22,8 @@ pub use compare::ids_for_comparing;
 pub use container::{Compression, Container, Source};
 pub use discover::{Discovered, Discovery};
 pub use entry::{Entry, EntryLocation, SourceEntry, SourceName};
-pub use loose_name::LooseName;
+pub use extraction::{EarlierEntries, SourceRoot};
+pub use loose_name::{LooseName, LoosePath};
 
 /// Every kind of file that holds many entries. The first row that recognises a file opens it.
 const ARCHIVE_KINDS: &[ArchiveKind] = &[

@@ -44,6 +44,12 @@ impl Container for Package {
         self.input().read(self.records[slot].offset.saturating_add(offset), len)
     }
 
+    fn cut_off_after(&self, slot: usize) -> Option<u64> {
+        let record = &self.records[slot];
+        let left_in_file = self.input().size().saturating_sub(record.offset);
+        (left_in_file < record.stored_size.into()).then_some(left_in_file)
+    }
+
     fn data(&self, slot: usize) -> Result<Vec<u8>, ReadError> {
         Package::data(self, &self.records[slot])
     }

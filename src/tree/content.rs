@@ -68,7 +68,7 @@ impl Tree {
 
     fn size_in_view(&self, asset: Asset<'_>, view: ViewId) -> Result<u64, NoSize> {
         match view.content() {
-            Content::Stored => Ok(asset.stored_size()),
+            Content::Stored => self.allow_shortfall(asset.missing_end().as_ref()).map(|()| asset.raw_size()),
             // An entry that claims to be empty is read to make sure, because the kernel never reads an empty
             // file.
             Content::Decompressed if asset.size() > 0 => Ok(asset.size()),
@@ -78,13 +78,15 @@ impl Tree {
 
     fn make_and_measure(&self, asset: Asset<'_>, view: ViewId) -> Result<u64, NoSize> {
         let file = asset.cached_file(view, Purpose::Whole).map_err(|error| self.fail_to_measure(&error))?;
-        if let Some(misfit) = &file.misfit {
-            self.log(misfit);
-            if self.options.strict {
-                return Err(NoSize::Unreadable);
-            }
-        }
+        self.allow_shortfall(file.misfit.as_ref())?;
         Ok(file.size())
+    }
+
+    /// Logs why a file shows only a part of its entry, if it does. A strict mount does not serve such a file.
+    fn allow_shortfall(&self, shortfall: Option<&Error>) -> Result<(), NoSize> {
+        let Some(error) = shortfall else { return Ok(()) };
+        self.log(error);
+        if self.options.strict { Err(NoSize::Unreadable) } else { Ok(()) }
     }
 
     /// The bytes of a file of `schema/` or `.assetfs/`.

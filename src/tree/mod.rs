@@ -1,11 +1,12 @@
 //! The tree that the mount serves, in portable Rust and without a kernel. `docs/tree.md` describes it.
 //!
 //! [`node`] lists what a tree can hold, and [`inode`] gives each of those a number. [`paths`] says what lies
-//! where, [`content`] what each file holds, and [`reports`] what the files of `.assetfs/` hold.
+//! where, [`content`] what each file holds, [`links`] which symlinks `refs/` has, and [`reports`] what the files of `.assetfs/` hold.
 
 mod content;
 pub mod index;
 mod inode;
+mod links;
 mod node;
 mod paths;
 mod reports;
@@ -19,8 +20,9 @@ use parking_lot::Mutex;
 
 pub use node::{NodeKind, ReportFile, Section, TreeNode};
 
+use self::links::Links;
 use self::sizes::KnownSizes;
-use crate::assets::{Asset, Assets, Graph, PathTable};
+use crate::assets::{Asset, Assets, PathTable};
 use crate::error::{Error, ErrorKind};
 use crate::schema::Page;
 use crate::view::{Grouping, ViewId};
@@ -46,13 +48,6 @@ pub struct Tree {
     links: OnceLock<Links>,
     schema_pages: OnceLock<Vec<Page>>,
     errors_tsv: OnceLock<Arc<Vec<u8>>>,
-}
-
-/// The symlinks under `refs/`. Finding them means parsing every asset, so that waits until one is needed.
-struct Links {
-    graph: Graph,
-    /// One folder holds links to assets of any type and group, so each asset needs a name that no other has.
-    names: PathTable,
 }
 
 impl Tree {
@@ -94,16 +89,6 @@ impl Tree {
 
     fn paths(&self) -> &PathTable {
         self.assets.paths(self.options.grouping)
-    }
-
-    fn links(&self) -> &Links {
-        self.links.get_or_init(|| {
-            let graph = Graph::new(&self.assets);
-            for error in &graph.errors {
-                self.log(error);
-            }
-            Links { graph, names: self.assets.paths(Grouping::Grouped).without_folders() }
-        })
     }
 
     fn schema_pages(&self) -> &[Page] {

@@ -3,8 +3,9 @@
 use std::fmt;
 use std::ops::ControlFlow;
 
-use super::{Links, ReportFile, Section, Tree, TreeNode};
-use crate::assets::{Asset, Child, Direction, Edge, FolderId, PathTable};
+use super::links::{Links, link_view};
+use super::{ReportFile, Section, Tree, TreeNode};
+use crate::assets::{Child, Direction, Edge, FolderId, PathTable};
 use crate::base::text;
 use crate::view::ViewId;
 
@@ -44,11 +45,6 @@ impl fmt::Display for NamedNode<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}{}", self.name, self.suffix)
     }
-}
-
-/// The view that a symlink to `asset` leads into.
-fn link_view(asset: Asset<'_>) -> ViewId {
-    if asset.is_in(ViewId::JSON) { ViewId::JSON } else { ViewId::DATA }
 }
 
 /// Finds the node that is called `full_name` in a folder where some names end in `suffix` and others in none.
@@ -223,19 +219,16 @@ impl Tree {
         })
     }
 
-    fn lookup_link(&self, direction: Direction, asset: u32, full_name: &str) -> Option<TreeNode> {
-        let Links { graph, names } = self.links();
-        find_with_optional_suffix(full_name, ViewId::JSON.suffix(), |name| {
-            let Child::File(neighbour) = names.get(PathTable::ROOT, name)? else { return None };
-            let edge = graph.edges(direction).binary_search(&Edge { asset, neighbour }).ok()?;
-            Some(self.link(direction, edge as u32))
-        })
+    fn lookup_link(&self, direction: Direction, asset: u32, name: &str) -> Option<TreeNode> {
+        let Links { graph, names, .. } = self.links();
+        let Child::File(neighbour) = names.get(PathTable::ROOT, name)? else { return None };
+        let edge = graph.edges(direction).binary_search(&Edge { asset, neighbour }).ok()?;
+        Some(TreeNode::Link(direction, edge as u32))
     }
 
     fn link(&self, direction: Direction, edge: u32) -> NamedNode<'_> {
-        let target = self.asset(self.edge(direction, edge).neighbour);
-        let name = self.links().names.name(target.as_child());
-        NamedNode { node: TreeNode::Link(direction, edge), name, suffix: link_view(target).suffix() }
+        let target = Child::File(self.edge(direction, edge).neighbour);
+        NamedNode::without_suffix(TreeNode::Link(direction, edge), self.links().names.name(target))
     }
 
     fn edge(&self, direction: Direction, position: u32) -> Edge {

@@ -1,7 +1,7 @@
 //! What the mount does when bytes are wrong.
 
 use crate::support::Scratch;
-use crate::support::dbpf::{Entry, named, package, phase};
+use crate::support::dbpf::{Entry, named, package, patch, phase};
 use crate::support::mount::assert_unreadable;
 
 /// Holds `p`, a package with one entry of each sort.
@@ -100,4 +100,61 @@ fn an_unreadable_header_mounts_nothing_and_leaves_nothing() {
     scratch.run("mount p mnt --log log").exits(2).says("error: p: ").says("header");
     scratch.run("mount gone mnt --log log").exits(2).says("gone: No such file");
     assert!(!scratch.path("mnt").exists() && !scratch.path("log").exists());
+}
+
+#[test]
+fn raw_has_the_bytes_that_are_there_of_an_entry_that_is_cut_off() {
+    for size in [10_000, 3 << 20] {
+        let body: Vec<u8> = (0..size).map(|at| (at % 251) as u8).collect();
+        let mut bytes = package(&[Entry::with_ids(7, 0, 1, body.clone())]);
+        // The entry's record is made to claim more bytes than lie between its start and the end of the file.
+        let (claimed, record_end) = (size + 4000, bytes.len());
+        patch(&mut bytes, &[(record_end - 12, claimed | 1 << 31), (record_end - 8, claimed)]);
+        let present = &bytes[96..];
+        let scratch = Scratch::new();
+        scratch.write("p", &bytes);
+        let (raw, said) =
+            ("raw/0x00000007/0x00000001.0x00000007.bin", format!("after {} of its", present.len()));
+
+        let mount = scratch.mount("p --flat");
+        assert!(mount.bytes(raw) == present);
+        assert_eq!(std::fs::metadata(mount.path(raw)).unwrap().len(), present.len() as u64);
+        assert!(mount.log().contains(&said), "{}", mount.log());
+        assert_unreadable(&mount.path("data/0x00000007/0x00000001.0x00000007"));
+        assert_unreadable(&scratch.mount_at("strict", "p --flat --strict").path(raw));
+
+        assert!(scratch.run("cat p --as raw").exits(1).says(&said).bytes == present);
+        scratch.run("extract p -o out --flat --as raw").exits(1).says(&said);
+        assert!(std::fs::read(scratch.path("out").join(raw)).unwrap() == present);
+    }
+}
+
+#[track_caller]
+fn assert_unlistable(folder: &std::path::Path) {
+    let listing = std::fs::read_dir(folder).and_then(|entries| entries.collect::<Result<Vec<_>, _>>());
+    let lookup = std::fs::symlink_metadata(folder.join("Good.Phase.json"));
+    for error in [listing.unwrap_err(), lookup.unwrap_err()] {
+        assert_eq!(error.raw_os_error(), Some(nix::errno::Errno::EIO as i32), "{}", folder.display());
+    }
+}
+
+#[test]
+fn what_an_unreadable_entry_uses_is_not_shown_as_nothing() {
+    let scratch = damaged();
+    let mount = scratch.mount("p --flat");
+    assert_unlistable(&mount.path("refs/phase/Garbled.Phase/uses"));
+    for folder in ["Good.Phase/uses", "Good.Phase/used-by", "Short.Phase/uses"] {
+        assert_eq!(mount.list(&format!("refs/phase/{folder}")), [""; 0]);
+    }
+    assert_unlistable(&scratch.mount_at("strict", "p --flat --strict").path("refs/phase/Short.Phase/uses"));
+}
+
+#[test]
+fn the_links_of_a_source_that_has_changed_are_not_shown_as_none() {
+    let scratch = Scratch::new();
+    scratch.write("p", named(&[("A.Phase", phase("Good.Phase")), ("Good.Phase", phase("Zap"))]));
+    let mount = scratch.mount("p --flat");
+    scratch.shell("touch -d 2001-01-01 p").ok();
+    assert_unlistable(&mount.path("refs/phase/A.Phase/uses"));
+    assert_unlistable(&mount.path("refs/phase/Good.Phase/used-by"));
 }

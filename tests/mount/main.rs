@@ -7,6 +7,7 @@ mod support;
 mod bad_entries;
 mod cache;
 mod exact;
+mod links;
 mod readers;
 mod servers;
 mod tools;

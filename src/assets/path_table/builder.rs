@@ -78,11 +78,25 @@ impl PathTableBuilder {
         files.push(File { name: name.into(), parent, views, stem_len, extension_len });
     }
 
-    pub fn finish(mut self) -> PathTable {
+    /// Every name has left room for the suffix of a view.
+    pub fn add_suffix_to_last_file(&mut self, suffix: &str) {
+        if let Some(file) = self.0.files.last_mut() {
+            file.name = [&file.name, suffix].concat().into();
+            file.extension_len += suffix.len() as u8;
+        }
+    }
+
+    pub fn finish(self) -> PathTable {
+        let files = 0..self.0.files.len() as u32;
+        self.finish_in_order(files)
+    }
+
+    /// Of the files that have one name, the first in `order` keeps it.
+    pub fn finish_in_order(mut self, order: impl IntoIterator<Item = u32>) -> PathTable {
         self.pass_views_upwards();
         // Every file tries its own name before any is numbered, so that a real `Name@2` keeps its name.
         let mut clashes = Vec::new();
-        for index in 0..self.0.files.len() as u32 {
+        for index in order {
             if let Err(holder) = self.try_register(Child::File(index)) {
                 clashes.push((index, holder));
             }

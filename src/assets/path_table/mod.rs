@@ -53,6 +53,10 @@ impl File {
         &self.name[..self.stem_len.into()]
     }
 
+    fn extension(&self) -> &str {
+        self.dot_and_extension().strip_prefix('.').unwrap_or_default()
+    }
+
     fn dot_and_extension(&self) -> &str {
         &self.name[self.name.len() - usize::from(self.extension_len)..]
     }
@@ -131,23 +135,28 @@ impl PathTable {
 
     /// The same files without the folders of their groups, and under types in lower case.
     pub fn flat(&self) -> Self {
-        self.rearranged(|file| self.path(file).type_folder.map(str::to_ascii_lowercase))
-    }
-
-    /// The same files without any folders, so that each has a name that no other file has.
-    pub fn without_folders(&self) -> Self {
-        self.rearranged(|_| None)
-    }
-
-    /// The same files, each in the folder that `folder_of` names for it, or else in the root.
-    fn rearranged(&self, folder_of: impl Fn(Child) -> Option<String>) -> Self {
         let mut builder = PathTableBuilder::new(self.files.len());
         for (index, file) in (0..).zip(&self.files) {
-            let folder = builder.folder(folder_of(Child::File(index)).as_deref());
-            let extension = file.dot_and_extension().strip_prefix('.').unwrap_or_default();
-            builder.add_file(folder, file.stem(), extension, file.views);
+            let type_folder = self.path(Child::File(index)).type_folder.map(str::to_ascii_lowercase);
+            let folder = builder.folder(type_folder.as_deref());
+            builder.add_file(folder, file.stem(), file.extension(), file.views);
         }
         builder.finish()
+    }
+
+    /// The same files without any folders, so that each has a name that no other file has. Here the names end
+    /// in what `suffix_of` gives for each file, because `A.Phase` with `.json` is also the name of an entry of
+    /// the type `json`.
+    pub fn without_folders(&self, suffix_of: impl Fn(u32) -> &'static str) -> Self {
+        let mut builder = PathTableBuilder::new(self.files.len());
+        for (index, file) in (0..).zip(&self.files) {
+            builder.add_file(Self::ROOT, file.stem(), file.extension(), file.views);
+            builder.add_suffix_to_last_file(suffix_of(index));
+        }
+        // In such a clash, the file with the suffix keeps its name.
+        let mut order = Vec::from_iter(0..self.files.len() as u32);
+        order.sort_by_key(|&index| suffix_of(index).is_empty());
+        builder.finish_in_order(order)
     }
 
     fn folder(&self, id: FolderId) -> &Folder {

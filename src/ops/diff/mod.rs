@@ -10,6 +10,7 @@ use serde::Serialize;
 pub use self::change::Change;
 pub use self::pairs::{Pair, pairs};
 use crate::assets::Asset;
+use crate::decode::Decoder;
 use crate::error::Error;
 use crate::value::{Document, Problem};
 
@@ -113,6 +114,16 @@ impl<'a> DiffReport<'a> {
             }
         }
     }
+}
+
+/// The changes between two versions of an entry, if `decoder` finds all fields in both.
+pub fn changes_of_fields(decoder: &dyn Decoder, old: Vec<u8>, new: Vec<u8>) -> Option<Vec<Change>> {
+    let documents = [old, new].map(|data| decoder.decode(data));
+    let sides = documents.each_ref();
+    documents
+        .iter()
+        .all(has_all_fields)
+        .then(|| walk::changes(sides, sides.map(|side| decoder.hidden_bytes(side))))
 }
 
 fn changes_as_bytes(old: &[u8], new: &[u8]) -> Vec<Change> {

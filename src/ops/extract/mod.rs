@@ -2,6 +2,7 @@
 
 mod batches;
 mod file;
+pub mod own_output;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -42,7 +43,7 @@ pub struct ExtractReport {
     pub kept: Vec<PathBuf>,
     /// The files that were replaced by one with another owner or mode, because the old ones could not be set.
     pub lost_owner_or_mode: Vec<PathBuf>,
-    /// One error for each asset that could not be read, or that does not fit its format.
+    /// One error for each asset that could not be read, that is cut off, or that does not fit its format.
     pub errors: Vec<Error>,
 }
 
@@ -156,7 +157,7 @@ impl Extraction<'_> {
             }
         }
         self.assets.ensure_unchanged().map_err(ExtractError::SourceChanged)?;
-        if let Some(error) = first_error.or_else(|| reader.misfit()) {
+        if let Some(error) = first_error.or_else(|| reader.shortfall()) {
             report.errors.push(error);
         }
         Ok(())

@@ -110,7 +110,7 @@ pub fn pack<'a>(
     let mut notes = Notes::default();
     notes.warnings.extend(base.assets.warnings().map(Note::from_message));
     notes.warnings.extend(base.assets.flaws().iter().map(Note::from_message));
-    let files = files::find(options.folder, &mut notes)?;
+    let files = files::find(options.folder, &base.assets, &mut notes)?;
     let files = assign::assign(&base.assets, files, options, &mut notes)?;
 
     let compiler = Compiler::new(base, &files);
