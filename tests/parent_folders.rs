@@ -76,7 +76,7 @@ fn a_subfolder_of_an_extraction_keeps_its_groups_and_its_entries() {
     let entries = [
         boss.clone(),
         boss.in_group(hash("caves")),
-        Entry::with_ids(hash("png"), hash("icons"), hash("sun").into(), "picture"),
+        Entry::with_ids(0x2F7D_0004, hash("icons"), hash("sun").into(), "picture"),
         Entry::name_list("caves\nicons\nsun\nBoss\n"),
     ];
     scratch.write("game.package", package(&entries));
