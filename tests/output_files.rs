@@ -89,6 +89,13 @@ fn a_limit_on_the_size_of_files_leaves_nothing_behind() {
     }
 }
 
+#[test]
+fn a_base_is_copied_without_being_held_in_memory() {
+    let scratch = large_game();
+    scratch.shell(&format!("mkdir out; ulimit -d 50000; RAYON_NUM_THREADS=2 assetfs {PACK}")).ok();
+    assert!(scratch.run("cat out/mod.package 0x1.0x7 --as data").exits(0).bytes == vec![0; LARGE]);
+}
+
 /// Each command that replaces a file, and that file.
 const REPLACEMENTS: [(&str, &str); 3] = [
     ("extract game.package -o out --as data --flat --force", "out/data/phase/A.Phase"),

@@ -40,6 +40,19 @@ fn refs_does_not_claim_that_objects_have_no_pointers() {
 }
 
 #[test]
+fn a_resource_that_is_cut_off_gives_the_bytes_that_can_be_read() {
+    let (scratch, resource) = (Scratch::new(), unity::resource(10_000));
+    // A compressed block is lost whole.
+    for (codec, readable) in [(0, 9_900), (unity::LZ4, 8_000)] {
+        let bytes = unity::Bundle::new(8, codec, 4_000, &[("a.resS", &resource)]).bytes();
+        scratch.write("cut.bundle", &bytes[..bytes.len() - 100]);
+        let run =
+            scratch.run("cat cut.bundle a.resS --as raw").exits(1).says(&format!("after {readable} of"));
+        assert!(run.bytes == resource[..readable]);
+    }
+}
+
+#[test]
 fn a_resource_is_served_under_its_own_name() {
     let scratch = Scratch::new();
     let resource = unity::resource(3 << 20);

@@ -34,6 +34,7 @@ impl Ls {
             let rows = name_tables.rows();
             let records: Vec<_> =
                 chosen.iter().map(|(_, asset)| IndexRow::new(*asset, Grouping::Grouped, &rows)).collect();
+            assets.ensure_unchanged()?;
             output::print_bytes(text::json(&records).as_bytes())?;
             return Ok(outcome);
         }
@@ -52,6 +53,8 @@ impl Ls {
             }
             Ok(())
         })?;
+        // The compression of an entry is read from its first bytes.
+        assets.ensure_unchanged()?;
         Ok(outcome)
     }
 }

@@ -75,7 +75,7 @@ impl Pack {
         if is_zero_filled {
             output::warning("without --base, the bytes that no field covers are zero");
         }
-        let (size, placed) = output.write(&bodies)?;
+        let (size, placed) = output.write(&base, &bodies)?;
         if placed.lost_owner_or_mode {
             output::warn_of_lost_owner_or_mode(std::slice::from_ref(&self.output));
         }

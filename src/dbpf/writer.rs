@@ -1,20 +1,39 @@
 //! Writes a DBPF 3.0 package, as `docs/formats.md` describes it under "The container".
 
-use std::borrow::Cow;
 use std::io::{self, Write};
+use std::ops::Range;
 
 use super::index::{HAS_TRAILER, LENGTH_PREFIX_SIZE, SHARED_INSTANCE_HIGH};
-use super::{Compression, Header, Key, Record, header, refpack};
+use super::{Compression, Header, Key, Package, Record, header, refpack};
+use crate::base::input::{Input, ReadError};
 
 /// The commit flag of a record, in the upper half of the word whose lower half is the compression mark.
 const COMMITTED: u32 = 1 << 16;
 
+/// A copied entry is read in parts of this size.
+const PART_SIZE: usize = 1 << 20;
+
 /// An entry as it will be stored.
 pub struct Body<'a> {
     pub key: Key,
-    stored: Cow<'a, [u8]>,
+    stored: Stored<'a>,
     size: u32,
     compression: Compression,
+}
+
+enum Stored<'a> {
+    InMemory(Vec<u8>),
+    /// These bytes are read while they are written, because a whole package may not fit in memory.
+    InPackage(&'a dyn Input, Range<u64>),
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum WriteError {
+    #[error(transparent)]
+    Output(#[from] io::Error),
+    /// The package that entries are copied from cannot be read.
+    #[error(transparent)]
+    Copy(#[from] ReadError),
 }
 
 impl<'a> Body<'a> {
@@ -27,28 +46,51 @@ impl<'a> Body<'a> {
         } else {
             (data, Compression::None)
         };
-        Self { key, stored: stored.into(), size, compression }
+        Self { key, stored: Stored::InMemory(stored), size, compression }
     }
 
-    /// An entry of another package, as it is stored there.
-    pub fn copied(record: &Record, mut stored: Cow<'a, [u8]>) -> Self {
+    /// An entry of another package, as it is stored there. It fails if that file does not hold all of it.
+    pub fn copied(package: &'a Package, record: &Record) -> Result<Self, ReadError> {
+        package.input().check_range(record.offset, record.stored_size.into())?;
+        let mut range = record.offset..record.offset + u64::from(record.stored_size);
         if record.compression == Compression::PrefixedRefPack {
             // Only 1.x packages have the prefix.
-            stored.to_mut().drain(..LENGTH_PREFIX_SIZE);
+            range.start += LENGTH_PREFIX_SIZE as u64;
         }
-        let compression = record.actual_compression(&stored);
-        Self { key: record.key, stored, size: record.size, compression }
+        let stored = Stored::InPackage(package.input(), range);
+        Ok(Self { key: record.key, stored, size: record.size, compression: package.compression(record) })
+    }
+}
+
+impl Stored<'_> {
+    fn size(&self) -> u32 {
+        match self {
+            Self::InMemory(bytes) => bytes.len() as u32,
+            Self::InPackage(_, range) => (range.end - range.start) as u32,
+        }
+    }
+
+    fn write_to(&self, out: &mut impl Write) -> Result<(), WriteError> {
+        match self {
+            Self::InMemory(bytes) => out.write_all(bytes)?,
+            Self::InPackage(input, range) => {
+                for offset in range.clone().step_by(PART_SIZE) {
+                    out.write_all(&input.read(offset, (range.end - offset).min(PART_SIZE as u64))?)?;
+                }
+            }
+        }
+        Ok(())
     }
 }
 
 /// Writes the header, the bodies in order, and the index.
-pub fn write(out: &mut impl Write, bodies: &[Body<'_>]) -> io::Result<()> {
+pub fn write(out: &mut impl Write, bodies: &[Body<'_>]) -> Result<(), WriteError> {
     // Like the game's own packages, share the upper half of the instance where it is always zero.
     let shares_high_half = bodies.iter().all(|body| body.key.instance >> 32 == 0);
     let mut index: Vec<u32> = if shares_high_half { vec![SHARED_INSTANCE_HIGH, 0] } else { vec![0] };
     let mut offset = header::DBPF_HEADER_SIZE as u32;
     for Body { key, stored, size, compression } in bodies {
-        let stored_size = stored.len() as u32;
+        let stored_size = stored.size();
         let trailer = u32::from(compression.mark()) | COMMITTED;
         index.extend([key.type_id, key.group]);
         if !shares_high_half {
@@ -62,7 +104,7 @@ pub fn write(out: &mut impl Write, bodies: &[Body<'_>]) -> io::Result<()> {
     let index_size = size_of_val(index.as_slice()) as u32;
     out.write_all(&Header::write(bodies.len() as u32, offset, index_size))?;
     for body in bodies {
-        out.write_all(&body.stored)?;
+        body.stored.write_to(out)?;
     }
     for word in index {
         out.write_all(&word.to_le_bytes())?;

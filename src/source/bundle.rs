@@ -86,6 +86,10 @@ impl Container for Bundle {
         }
     }
 
+    fn cut_off_after(&self, slot: usize) -> Option<u64> {
+        self.file_cut_off_after(slot.checked_sub(self.objects.len())?)
+    }
+
     fn data(&self, slot: usize) -> Result<Vec<u8>, ReadError> {
         if let Some(object) = self.objects.get(slot) {
             return Bundle::data(self, object);

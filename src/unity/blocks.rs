@@ -138,6 +138,10 @@ impl Block {
     fn end(&self) -> u64 {
         self.start + u64::from(self.size)
     }
+
+    fn is_plain(&self) -> bool {
+        self.codec == Codec::None && self.size == self.stored_size
+    }
 }
 
 /// The outcome of decoding a block. Damage is cached too: finding it may have taken as long.
@@ -188,6 +192,16 @@ impl Blocks {
         present
     }
 
+    /// How much of the stream can be read. A block that is cut off counts in part only if it is not compressed.
+    pub fn readable_size(&self) -> u64 {
+        let file_size = self.input.size();
+        match self.list.iter().find(|block| !fits(block.offset, block.stored_size.into(), file_size)) {
+            Some(cut) if cut.is_plain() => cut.start + file_size.saturating_sub(cut.offset),
+            Some(cut) => cut.start,
+            None => self.size(),
+        }
+    }
+
     /// Hands `range` of a block's bytes to `sink`.
     fn read_block(
         &self,
@@ -196,7 +210,7 @@ impl Blocks {
         sink: impl FnOnce(&[u8]) -> Result<(), ReadError>,
     ) -> Result<(), ReadError> {
         let Block { size, offset, stored_size, codec, .. } = self.list[index];
-        if codec == Codec::None && size == stored_size {
+        if self.list[index].is_plain() {
             return sink(&self.input.read(offset + range.start, range.end - range.start)?);
         }
         // A block has one cache key for each prefix, and a last one for all of its bytes.

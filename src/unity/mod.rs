@@ -108,6 +108,8 @@ pub struct Bundle {
     pub flaws: Vec<String>,
     /// The files' bytes, decompressed.
     stream: Box<dyn Input>,
+    /// It is less than the size of `stream` if the bundle is cut short.
+    readable_size: u64,
     types: Vec<Type>,
     description: String,
     codec: Codec,
@@ -127,8 +129,9 @@ impl Bundle {
         }
 
         let Archive { version, blocks, files, flaw } = Archive::read(input, cache)?;
-        let codec = blocks.codec();
+        let (codec, readable_size) = (blocks.codec(), blocks.readable_size());
         let mut bundle = Self::new(Box::new(blocks), files, format!("UnityFS {version}"), codec);
+        bundle.readable_size = readable_size;
         bundle.flaws.extend(flaw);
         for file in 0..bundle.files.len() {
             if bundle.is_serialized(file)
@@ -141,7 +144,17 @@ impl Bundle {
     }
 
     fn new(stream: Box<dyn Input>, files: Vec<File>, description: String, codec: Codec) -> Self {
-        Self { files, objects: Vec::new(), flaws: Vec::new(), stream, types: Vec::new(), description, codec }
+        let readable_size = stream.size();
+        Self {
+            files,
+            objects: Vec::new(),
+            flaws: Vec::new(),
+            stream,
+            readable_size,
+            types: Vec::new(),
+            description,
+            codec,
+        }
     }
 
     /// Not every writer marks its serialized files, so the header of an unmarked file decides. A file that is
@@ -228,6 +241,13 @@ impl Bundle {
             0 => Ok(Vec::new()),
             len => Ok(memory::owned(self.read(file, offset, len)?)?),
         }
+    }
+
+    /// If the bundle is cut short within or before this file, how many of the file's bytes can be read.
+    pub fn file_cut_off_after(&self, file: usize) -> Option<u64> {
+        let File { offset, size, .. } = self.files[file];
+        let readable = self.readable_size.saturating_sub(offset);
+        (readable < size && fits(offset, size, self.stream.size())).then_some(readable)
     }
 
     /// The object's bytes.

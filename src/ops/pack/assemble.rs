@@ -40,7 +40,7 @@ pub fn bodies<'a>(
         if let Some(body) = edited_by_slot.remove(&slot) {
             bodies.push(body);
         } else if must_copy {
-            let stored = package.stored(record).map_err(|error| {
+            let body = Body::copied(package, record).map_err(|error| {
                 let error = base.cannot_be_copied(Error::from_read_error(error));
                 match base.assets.iter().find(|asset| asset.slot() == slot) {
                     Some(asset) => error.in_entry(asset.path()),
@@ -51,7 +51,7 @@ pub fn bodies<'a>(
                     }
                 }
             })?;
-            bodies.push(Body::copied(record, stored));
+            bodies.push(body);
         }
     }
     bodies.append(&mut added);

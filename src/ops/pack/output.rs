@@ -4,7 +4,8 @@ use std::fs;
 use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
 
-use crate::dbpf::{self, Body};
+use super::BasePackage;
+use crate::dbpf::{self, Body, WriteError};
 use crate::error::Error;
 use crate::ops::temp_file::{Placed, TempFile};
 
@@ -36,19 +37,22 @@ impl<'a> Output<'a> {
     }
 
     /// Writes beside the output and then renames. The number is the size of the package.
-    pub fn write(&self, bodies: &[Body<'_>]) -> Result<(u64, Placed), Error> {
-        let write = || -> io::Result<(u64, Placed)> {
+    pub fn write(&self, base: &BasePackage, bodies: &[Body<'_>]) -> Result<(u64, Placed), Error> {
+        let write = || -> Result<(u64, Placed), WriteError> {
             let replaces = if self.force { fs::symlink_metadata(&self.real).ok() } else { None };
             let temporary = TempFile::new(&self.real, replaces)?;
             let mut out = BufWriter::with_capacity(WRITE_BUFFER_SIZE, temporary.as_file());
             dbpf::write(&mut out, bodies)?;
-            let file = out.into_inner()?;
+            let file = out.into_inner().map_err(io::Error::from)?;
             file.sync_all()?;
             Ok((file.metadata()?.len(), temporary.put_in_place()?))
         };
-        write().map_err(|error| match error.kind() {
-            io::ErrorKind::AlreadyExists => Error::io(io::Error::new(error.kind(), EXISTS), self.path),
-            _ => Error::io(error, self.path),
+        write().map_err(|error| match error {
+            WriteError::Copy(error) => Error::from_read_error(error).in_file(base.path()),
+            WriteError::Output(error) if error.kind() == io::ErrorKind::AlreadyExists => {
+                Error::io(io::Error::new(error.kind(), EXISTS), self.path)
+            }
+            WriteError::Output(error) => Error::io(error, self.path),
         })
     }
 }
