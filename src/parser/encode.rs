@@ -4,8 +4,20 @@
 //! payloads of NaNs. So each struct starts as a copy of its counterpart in the base, where it has one, and
 //! only the values that differ are written over it.
 
-use std::borrow::Cow;
+mod doubts;
+mod likeness;
+mod pairing;
 
+use std::borrow::Cow;
+use std::collections::hash_map::Entry;
+
+use foldhash::HashMap;
+
+pub use doubts::Doubt;
+pub use pairing::Cause;
+
+use self::doubts::Doubts;
+use self::pairing::{Alternative, Pairing};
 use crate::base::input::{bytes_at, u32_at};
 use crate::base::{limits, text};
 use crate::name::AssetName;
@@ -13,7 +25,7 @@ use crate::schema::{
     Catalog, FLOAT_SIZE, HASH_SIZE, KEY_HASHES_SIZE, KEY_POINTER_OFFSET, LOCSTR_HASHES_OFFSET,
     LOCSTR_ID_OFFSET, LOCSTR_TEXT_OFFSET, StructId, Ty,
 };
-use crate::value::align::{self, Origin, same_leaf};
+use crate::value::align::same_leaf;
 use crate::value::{Document, FieldPath, Kind, Node, Step};
 
 /// What a new pointer is set to. Any word but zero will do, because a pointer only says whether something is
@@ -26,9 +38,7 @@ pub struct Oversized;
 
 pub struct Encoded {
     pub data: Vec<u8>,
-    /// The paths of elements of the base that may have become one of the new elements of their list, and
-    /// whose bytes held more than their values. Those bytes are not in `data`.
-    pub unpaired: Vec<String>,
+    pub doubts: Vec<Doubt>,
 }
 
 type EncodeResult<T = ()> = Result<T, Oversized>;
@@ -53,7 +63,7 @@ pub fn encode(
         encoder.append(size, base.map(|_| 0))?;
         encoder.structure(root, 0, document.root(), base.map(Document::root))?;
     }
-    Ok(Encoded { data: encoder.out, unpaired: encoder.unpaired })
+    Ok(Encoded { data: encoder.out, doubts: encoder.doubts.finish() })
 }
 
 /// Its methods write the value `new` at the offset `at` in `out`. `old` is the value's counterpart in the
@@ -65,7 +75,7 @@ struct Encoder<'a> {
     /// Whether the stale addresses of the base stay. It is off only where two encodings are to be compared.
     keep_pointers: bool,
     path: FieldPath<'a>,
-    unpaired: Vec<String>,
+    doubts: Doubts<'a>,
 }
 
 impl<'a> Encoder<'a> {
@@ -76,7 +86,7 @@ impl<'a> Encoder<'a> {
             out: Vec::new(),
             keep_pointers: true,
             path: FieldPath::default(),
-            unpaired: Vec::new(),
+            doubts: Doubts::default(),
         }
     }
 
@@ -116,7 +126,7 @@ impl<'a> Encoder<'a> {
         Ok(())
     }
 
-    fn value(&mut self, ty: &Ty, at: usize, new: Node<'_>, old: Option<Node<'_>>) -> EncodeResult {
+    fn value(&mut self, ty: &'a Ty, at: usize, new: Node<'_>, old: Option<Node<'_>>) -> EncodeResult {
         match *ty {
             Ty::Scalar(_) | Ty::Enum(_) | Ty::Opaque(_) | Ty::Chars(_) => {
                 self.write_in_place(ty, at, new, old)
@@ -180,26 +190,19 @@ impl<'a> Encoder<'a> {
     }
 
     /// Writes the elements of `new` into a block of zeros.
-    fn list(&mut self, of: &Ty, block: usize, new: Node<'_>, old: Option<Node<'_>>) -> EncodeResult {
+    fn list(&mut self, of: &'a Ty, block: usize, new: Node<'_>, old: Option<Node<'_>>) -> EncodeResult {
         let stride = self.catalog.size_of(of);
         let (old_block, old_values) =
             old.map_or((0, Vec::new()), |old| (old.offset(), old.children().collect()));
         let mut origins = Vec::new();
-        if !old_values.is_empty() {
-            let pairing = align::pair(&old_values, &new.children().collect::<Vec<_>>());
-            // An element that was both moved and edited looks like one removed and one new. With no new
-            // element, the removed ones were simply deleted.
-            let maybe_edited =
-                if pairing.origins.contains(&Origin::New) { &pairing.removed[..] } else { &[] };
-            for &index in maybe_edited {
-                if self.has_hidden_bytes(of, old_block + index * stride, old_values[index])? {
-                    self.unpaired.push(format!("{}[{index}]", self.path));
-                }
-            }
+        if !self.base.is_empty() {
+            let new_values: Vec<_> = new.children().collect();
+            let pairing = pairing::pair(&old_values, &new_values);
+            self.record_doubts(of, old_block, [&old_values, &new_values], &pairing)?;
             origins = pairing.origins;
         }
         for (index, new) in new.children().enumerate() {
-            let (at, origin) = (block + index * stride, origins.get(index).and_then(|origin| origin.index()));
+            let (at, origin) = (block + index * stride, origins.get(index).copied().flatten());
             if let Some(origin) = origin {
                 self.write(at, &self.base[old_block + origin * stride..][..stride]);
             }
@@ -210,16 +213,54 @@ impl<'a> Encoder<'a> {
         Ok(())
     }
 
-    /// Whether the value `old`, at `from` in the base, has hidden bytes other than its pointers. It has if it
-    /// is encoded differently with and without the base.
-    fn has_hidden_bytes(&self, ty: &Ty, from: usize, old: Node<'_>) -> EncodeResult<bool> {
+    /// Records where another pairing of the `old` and `new` elements would give other bytes.
+    fn record_doubts(
+        &mut self,
+        of: &'a Ty,
+        old_block: usize,
+        [old, new]: [&[Node<'_>]; 2],
+        pairing: &Pairing,
+    ) -> EncodeResult {
+        let Pairing { origins, targets, changed_old, changed_new, alternatives } = pairing;
+        if changed_old.is_empty() && changed_new.is_empty() && alternatives.is_empty() {
+            return Ok(());
+        }
+        // `None` stands for a new element, as it does in an alternative.
+        let mut hidden = HashMap::from_iter([(None, Vec::new())]);
+        let in_doubt = alternatives.iter().flat_map(|it| [Some(it.index), it.other]).flatten();
+        for index in in_doubt.chain(changed_old.iter().copied()) {
+            if let Entry::Vacant(entry) = hidden.entry(Some(index)) {
+                entry.insert(self.hidden_bytes(of, old_block + index * self.catalog.size_of(of), old[index])?);
+            }
+        }
+
+        let list = self.path.to_string();
+        for &Alternative { index, other, cause } in alternatives {
+            if hidden[&Some(index)] != hidden[&other] {
+                self.doubts.add(Doubt { list: list.clone(), index, cause });
+            }
+        }
+        for &index in changed_old.iter().filter(|&&index| !hidden[&Some(index)].is_empty()) {
+            self.doubts.add_departure(&list, index, old[index], targets[index].is_none().then_some(of));
+        }
+        for &index in changed_new {
+            self.doubts.add_arrival(&list, new[index], origins[index].is_none().then_some(of));
+        }
+        Ok(())
+    }
+
+    /// The hidden bytes of the value `old`, at `from` in the base, each with its offset. They are those that
+    /// are encoded differently with and without the base. Its pointers are left out, because they mean nothing.
+    fn hidden_bytes(&self, ty: &'a Ty, from: usize, old: Node<'_>) -> EncodeResult<Vec<(usize, u8)>> {
         let written = |with_base: bool| {
-            let mut encoder = Self { keep_pointers: false, ..Self::new(self.catalog, self.base) };
+            let base = if with_base { self.base } else { &[] };
+            let mut encoder = Self { keep_pointers: false, ..Self::new(self.catalog, base) };
             encoder.append(self.catalog.size_of(ty), with_base.then_some(from))?;
             encoder.value(ty, 0, old, with_base.then_some(old))?;
             Ok(encoder.out)
         };
-        Ok(written(true)? != written(false)?)
+        let (stored, bare) = (written(true)?, written(false)?);
+        Ok(stored.into_iter().enumerate().filter(|(at, byte)| bare.get(*at) != Some(byte)).collect())
     }
 
     fn string(&mut self, pointer: usize, new: Option<Node<'_>>, old: Option<Node<'_>>) -> EncodeResult {

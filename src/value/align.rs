@@ -1,4 +1,4 @@
-//! Compares values, and pairs the elements of two lists. `diff` and `pack` share both rules.
+//! Compares values, and pairs the elements of two lists. `diff` shows that pairing, and `pack` starts from it.
 
 use std::collections::VecDeque;
 use std::hash::{BuildHasher, Hash, Hasher};

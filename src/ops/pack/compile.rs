@@ -12,7 +12,7 @@ use crate::base::text;
 use crate::dbpf::stream;
 use crate::decode::{Decoder, ReferenceField, Referent};
 use crate::name::AssetName;
-use crate::parser;
+use crate::parser::{self, Cause, Doubt};
 use crate::render::read::{Diagnostic, Omitted, ParsedRendering, Syntax, read};
 use crate::schema::StructId;
 use crate::value::{Document, Misfit};
@@ -135,12 +135,8 @@ impl<'a> Compiler<'a> {
         notes
             .warnings
             .extend(rendering.warnings.into_iter().map(|warning| Note::from_diagnostic(path, warning)));
-        for element in encoded.unpaired {
-            let warning = format!(
-                "{element} of the base pairs with no element here, so the bytes that its fields do not cover \
-                 are dropped; to keep them, move an element and edit it in separate runs"
-            );
-            notes.warn(path, warning);
+        for doubt in &encoded.doubts {
+            notes.warn(path, describe(doubt));
         }
         if is_changed { Compiled::Changed(encoded.data) } else { Compiled::Unchanged }
     }
@@ -213,4 +209,25 @@ fn old_document(asset: Asset<'_>, path: &Path, notes: &mut Notes) -> Option<Docu
         ),
     );
     None
+}
+
+fn describe(Doubt { list, index, cause }: &Doubt) -> String {
+    let what_and_cure = match cause {
+        Cause::Unpaired => {
+            "pairs with no element here, so the bytes that its fields do not cover are dropped; to keep them, \
+             move an element and edit it in separate runs"
+        }
+        Cause::Lookalikes => {
+            "has the same values as another element, so the bytes that its fields do not cover may now be with \
+             the wrong one; to be sure, first make their values differ, in a run of its own"
+        }
+        Cause::Unlike => {
+            "cannot be recognised here for certain, so the bytes that its fields do not cover may now be with \
+             another element; to be sure, remove, insert and edit in separate runs, and one value of it in each"
+        }
+        Cause::OtherList => {
+            "may have moved to another list, where it does not get the bytes that its fields do not cover"
+        }
+    };
+    format!("{list}[{index}] of the base {what_and_cure}")
 }

@@ -95,10 +95,10 @@ fn uncovered_bytes_move_with_their_element_or_are_reported() {
     let edited = |numbers: &[u32]| {
         let elements: Vec<_> = numbers.iter().map(|n| format!(r#"{{"n": {n}}}"#)).collect();
         let base = bytes(&[0x300, 4, 1, 0xA, 2, 0xB, 3, 0xC, 4, 0], b"");
-        let Encoded { data, unpaired } =
+        let Encoded { data, doubts } =
             edit(&layout, Some(base), &format!(r#"{{"list": [{}]}}"#, elements.join(",")));
         let hidden = data[8..].chunks(8).map(|element| u32_at(element, 4));
-        (hidden.collect::<Vec<_>>(), unpaired.concat())
+        (hidden.collect::<Vec<_>>(), doubts.iter().map(|doubt| format!("{}[{}]", doubt.list, doubt.index)).collect())
     };
     assert_eq!(edited(&[9, 1, 2, 3, 4]), (vec![0, 0xA, 0xB, 0xC, 0], String::new()));
     assert_eq!(edited(&[3, 1, 2, 4]), (vec![0xC, 0xA, 0xB, 0], String::new()));
