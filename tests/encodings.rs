@@ -80,6 +80,17 @@ fn a_rendering_that_is_read_as_windows_1252_by_a_guess_is_named() {
 }
 
 #[test]
+fn broken_utf_16_is_named() {
+    let (scratch, json) = edited("json", "a~b");
+    let units = format!("\u{FEFF}{json}").encode_utf16().collect::<Vec<_>>();
+    let lone_surrogate = |unit| if unit == u16::from(b'~') { 0xD800 } else { unit };
+    let file: Vec<_> = units.into_iter().map(lone_surrogate).flat_map(u16::to_le_bytes).collect();
+    let (ability, warnings) = pack(&scratch, "A.Phase.json", &file);
+    assert_eq!(ability, "a\u{FFFD}b");
+    assert!(warnings[0].contains("A.Phase.json:1: it is marked as UTF-16, but"), "{warnings:?}");
+}
+
+#[test]
 fn every_command_names_a_list_or_catalog_file_that_is_read_as_windows_1252() {
     let (scratch, json) = edited("json", "Zip");
     scratch.write("edits/A.Phase.json", json);

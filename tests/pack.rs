@@ -89,9 +89,9 @@ fn edited_assets_keep_their_key_and_row_and_new_ones_join_the_catalog() {
         scratch.write(format!("edits/{name}.Phase.json"), phase_json("Zap"));
     }
     scratch.run("pack edits -o out.package --base base.package").exits(0).says("2 edited, 1 new");
-    let unnamed = format!("Phase/0x00000007/0x{:08X}.Phase", hash("Unnamed"));
+    let unnamed = "Phase/0x00000007/Unnamed.Phase";
     let expected =
-        ["Phase/New.Phase", "Phase/Z.Phase", "Phase/level!A.Phase", &unnamed, "bin/catalog_131.bin"];
+        ["Phase/New.Phase", "Phase/Z.Phase", "Phase/level!A.Phase", unnamed, "bin/catalog_131.bin"];
     assert_eq!(scratch.paths("out.package"), expected);
     assert_eq!(scratch.data("out.package", "Unnamed.Phase"), phase("Zap"));
     let raw = |source| scratch.run(&format!("cat {source}.package Z.Phase --as raw")).bytes;
@@ -101,7 +101,7 @@ fn edited_assets_keep_their_key_and_row_and_new_ones_join_the_catalog() {
         |source| scratch.run(&format!("cat {source}.package catalog_131.bin")).json()["entries"].take();
     let new = serde_json::json!({"assetNameWType": "New.Phase", "compileTime": "0", "dataCrc": 0,
         "typeCrc": 0xABC, "sourceFileNameWType": "New.Phase", "version": 1, "tags": []});
-    assert_eq!(rows("out"), serde_json::json!([rows("base")[0], rows("base")[1], new]));
+    assert_eq!(rows("out").as_array().unwrap()[..3], [rows("base")[0].take(), rows("base")[1].take(), new]);
 }
 
 #[test]
@@ -394,6 +394,27 @@ fn likely_slips_are_pointed_out() {
         .says("Z3.Phase: a new asset, like 2 more")
         .says("Moved.Phase: the base has this name in another group, as Phase/0x00000000/Moved.Phase")
         .says("the base is DBPF 2.0, but the output is DBPF 3.0");
+}
+
+#[test]
+fn a_broken_stream_is_not_taken_for_plain_bytes_in_silence() {
+    let entry = || Entry::with_ids(9, 0, 9, "text ".repeat(99));
+    for (entry, kind) in [(entry().refpack(), "RefPack"), (entry().zlib(), "zlib")] {
+        let scratch = Scratch::with_base(std::slice::from_ref(&entry));
+        scratch.write("edits/0x9.0x9.bin", &entry.stored[..entry.stored.len() - 3]);
+        let cause = format!("0x9.0x9.bin: it starts as {kind}, but");
+        scratch.run("pack edits -o out.package --base base.package").exits(1).says(&cause);
+        scratch.run("pack edits -o out.package").exits(0).says(&cause).says("packed as plain bytes");
+    }
+}
+
+#[test]
+fn an_entry_that_is_itself_a_stream_stays_one() {
+    let stream = |text: &str| Entry::with_ids(9, 0, 9, text).zlib().stored;
+    let scratch = Scratch::with_base(&[Entry::with_ids(9, 0, 9, stream("old"))]);
+    scratch.write("edits/0x9.0x9.bin", stream("new"));
+    scratch.run("pack edits -o out.package --base base.package").ok();
+    assert_eq!(scratch.data("out.package", "0x9.0x9"), stream("new"));
 }
 
 mod needs_shared {

@@ -305,7 +305,7 @@ fn listed_names_read_back_as_their_ids() {
     for tree in ["out/data", "out/raw"] {
         assert_eq!(run(&format!("diff a.package {tree}")).ok(), "");
         run(&format!("pack {tree} -o b.package --force")).ok();
-        assert_eq!(run("diff a.package b.package").exits(1).out, "added catalog_131.bin\n");
+        assert_eq!(run("diff a.package b.package").ok(), "");
     }
     scratch.run("pack out/data -o c.package").exits(1).says("no name list gives the id of the alias seven~");
 }

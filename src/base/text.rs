@@ -15,6 +15,10 @@ const SUBSTRING_SIMILARITY: f64 = 0.6;
 /// Anything shorter is contained in too many names by chance.
 const MIN_SUBSTRING_LEN: usize = 3;
 
+const GUESSED_WINDOWS_1252: &str =
+    "it is not UTF-8, so it was read as Windows-1252; if that is wrong, save it as UTF-8";
+const BROKEN_UTF_16: &str = "it is marked as UTF-16, but parts of it are not, and were read as U+FFFD";
+
 /// Reads a stored string as UTF-8, or else as Windows-1252.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     match str::from_utf8(bytes) {
@@ -34,15 +38,13 @@ pub fn encode(text: &str) -> Cow<'_, [u8]> {
 /// The text of a file that an editor saved.
 pub struct FileText<'a> {
     pub text: Cow<'a, str>,
-    /// Whether it was read as Windows-1252 only because it is not UTF-8. It may be in any other code page.
-    is_guess: bool,
+    warning: Option<&'static str>,
 }
 
 impl FileText<'_> {
     /// What to tell the user who gave the file, if the text may not be what they typed.
     pub fn warning(&self) -> Option<&'static str> {
-        self.is_guess
-            .then_some("it is not UTF-8, so it was read as Windows-1252; if that is wrong, save it as UTF-8")
+        self.warning
     }
 }
 
@@ -51,13 +53,14 @@ pub fn decode_file(bytes: &[u8]) -> FileText<'_> {
     let bytes = match Encoding::for_bom(bytes) {
         Some((encoding, mark_len)) if encoding == UTF_8 => &bytes[mark_len..],
         Some((encoding, _)) => {
-            return FileText { text: encoding.decode_with_bom_removal(bytes).0, is_guess: false };
+            let (text, has_errors) = encoding.decode_with_bom_removal(bytes);
+            return FileText { text, warning: has_errors.then_some(BROKEN_UTF_16) };
         }
         None => bytes,
     };
     match str::from_utf8(bytes) {
-        Ok(text) => FileText { text: text.into(), is_guess: false },
-        Err(_) => FileText { text: decode(bytes), is_guess: true },
+        Ok(text) => FileText { text: text.into(), warning: None },
+        Err(_) => FileText { text: decode(bytes), warning: Some(GUESSED_WINDOWS_1252) },
     }
 }
 

@@ -230,7 +230,11 @@ impl<'a> Encoder<'a> {
         let in_doubt = alternatives.iter().flat_map(|it| [Some(it.index), it.other]).flatten();
         for index in in_doubt.chain(changed_old.iter().copied()) {
             if let Entry::Vacant(entry) = hidden.entry(Some(index)) {
-                entry.insert(self.hidden_bytes(of, old_block + index * self.catalog.size_of(of), old[index])?);
+                entry.insert(self.hidden_bytes(
+                    of,
+                    old_block + index * self.catalog.size_of(of),
+                    old[index],
+                )?);
             }
         }
 

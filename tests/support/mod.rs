@@ -2,6 +2,7 @@
 #![allow(dead_code)] // Each test program uses a part.
 
 pub mod dbpf;
+pub mod gambits;
 #[cfg(feature = "fuse")]
 pub mod mount;
 pub mod unity;

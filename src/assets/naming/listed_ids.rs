@@ -9,6 +9,7 @@ use super::{EmbeddedNames, UserLists};
 use crate::assets::Assets;
 use crate::base::text;
 use crate::dbpf::{names, stream};
+use crate::error::Error;
 use crate::name::{Address, Key, Stem, hash};
 use crate::source::{SourceEntry, SourceName};
 
@@ -53,9 +54,12 @@ impl ListedIds {
 
 impl Assets {
     /// The ids that its name lists give, and then those that `more_lists` give. These may be compressed.
-    pub(crate) fn listed_ids(&self, more_lists: impl Iterator<Item = Vec<u8>>) -> ListedIds {
-        let mut lists: Vec<_> =
-            self.embedded_lists.iter().filter_map(|&location| self.data_at(location).ok()).collect();
+    pub(crate) fn listed_ids(&self, more_lists: impl Iterator<Item = Vec<u8>>) -> Result<ListedIds, Error> {
+        let mut lists = Vec::new();
+        for &location in &self.embedded_lists {
+            let path = &self.source_of(location).path;
+            lists.push(self.data_at(location).map_err(|error| Error::from_read_error(error).in_file(path))?);
+        }
         for list in more_lists {
             match stream::decompress(&list) {
                 Ok(Some((_, decompressed))) => lists.push(decompressed),
@@ -63,7 +67,7 @@ impl Assets {
             }
         }
         let texts: Vec<_> = lists.iter().map(|list| text::decode_file(list).text).collect();
-        ListedIds::new(self.user_lists.texts().chain(texts.iter().map(|text| &**text)))
+        Ok(ListedIds::new(self.user_lists.texts().chain(texts.iter().map(|text| &**text))))
     }
 }
 

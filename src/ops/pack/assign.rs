@@ -1,7 +1,6 @@
 //! Decides which entry each file is: one of the base or a new one, and with which layout.
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use foldhash::{HashMap, HashSet};
@@ -9,6 +8,7 @@ use foldhash::{HashMap, HashSet};
 use super::files::InputFile;
 use super::{Notes, PackOptions};
 use crate::assets::{Asset, Assets, ListedIds};
+use crate::base::file::read_checked;
 use crate::base::text;
 use crate::error::Error;
 use crate::name::{Key, hash};
@@ -35,6 +35,20 @@ pub struct AssetFile<'a> {
     copy: Option<u32>,
 }
 
+impl AssetFile<'_> {
+    pub fn is_name_table(&self) -> bool {
+        self.format.is_some_and(Format::is_name_table)
+    }
+
+    /// Whether only the file gives its entry a name. A name table needs none, and a name that does not hash to
+    /// the instance came from a name list.
+    pub fn brings_its_name(&self) -> bool {
+        let stem = self.name.stem();
+        let is_named_by_hash = !hash::is_hex_id(stem.0) && stem.instance() == self.key.instance;
+        is_named_by_hash && !self.is_name_table() && !self.replaces.is_some_and(Asset::has_name)
+    }
+}
+
 /// Those of `files` that are assets. No two of them become the same entry, and each rendering has a layout.
 pub fn assign<'a>(
     base: &'a Assets,
@@ -42,7 +56,7 @@ pub fn assign<'a>(
     options: &PackOptions<'_>,
     notes: &mut Notes,
 ) -> Result<Vec<AssetFile<'a>>, Error> {
-    let assigner = Assigner::new(base, &files, options.build);
+    let assigner = Assigner::new(base, &files, options.build)?;
     let (mut assets, mut skipped) = (Vec::new(), Vec::new());
     for file in files {
         let path = file.path.clone();
@@ -66,11 +80,26 @@ pub fn assign<'a>(
         notes.warn(first, format_args!("skipped{with_others}; an asset is named {FILE_NAME_FORMS}"));
     }
     require_layouts(&assets, options.folder)?;
-    assigner.give_copies_their_keys(&mut assets);
+    assigner.give_copies_their_keys(&mut assets, notes);
     // A copy is known by its place in the index, so it must come after its original and after lower copies.
     // The sort is stable, so all other files stay in path order.
     assets.sort_by_key(|file| file.copy);
-    Ok(without_duplicates(assets, notes))
+    let assets = without_duplicates(assets, notes);
+    warn_of_renumbered_copies(base, &assets, notes);
+    Ok(assets)
+}
+
+/// A package does not store the number of a copy, so a gap in the numbers closes.
+fn warn_of_renumbered_copies(base: &Assets, files: &[AssetFile<'_>], notes: &mut Notes) {
+    let mut counts: HashMap<Key, u32> = HashMap::default();
+    for file in files.iter().filter(|file| file.replaces.is_none()) {
+        let count = counts.entry(file.key).or_insert_with(|| base.with_key(file.key).count() as u32);
+        *count += 1;
+        if file.copy.is_some_and(|copy| copy != *count) {
+            let name = format!("{}.{}", file.name.stem().with_copy(*count), file.name.extension);
+            notes.warn(&file.path, format_args!("copies are numbered without gaps, so this becomes {name}"));
+        }
+    }
 }
 
 /// Fails if a rendering has a type with two layouts, and neither the base nor the user says which is meant.
@@ -94,8 +123,18 @@ fn without_duplicates<'a>(files: Vec<AssetFile<'a>>, notes: &mut Notes) -> Vec<A
     for file in files {
         let entry = (file.key, file.replaces.map(Asset::index), file.copy);
         if let Some(&position) = positions.get(&entry) {
-            let first = kept[position].path.display();
-            notes.mistake(&file.path, format_args!("this is the same asset as {first}; keep one of them"));
+            let first: &AssetFile<'_> = &kept[position];
+            let (ours, theirs) = (file.name.stem().without_prefix(), first.name.stem().without_prefix());
+            let is_collision = file.replaces.is_none()
+                && !ours.eq_ignore_ascii_case(theirs)
+                && ![ours, theirs].into_iter().any(hash::is_hex_id);
+            let first = first.path.display();
+            let mistake = if is_collision {
+                format!("its name stands for the same id as {first}; choose another")
+            } else {
+                format!("this is the same asset as {first}; keep one of them")
+            };
+            notes.mistake(&file.path, mistake);
         } else {
             positions.insert(entry, kept.len());
             kept.push(file);
@@ -130,14 +169,14 @@ struct Assigner<'a> {
 }
 
 impl<'a> Assigner<'a> {
-    fn new(base: &'a Assets, files: &[InputFile], build: Option<Build>) -> Self {
+    fn new(base: &'a Assets, files: &[InputFile], build: Option<Build>) -> Result<Self, Error> {
         // A name list in the folder counts like the base's own. One that cannot be read is reported when it
         // is packed.
         let lists = files.iter().filter(|file| file.name.as_ref().is_some_and(LooseName::is_name_list));
-        let listed_ids = base.listed_ids(lists.filter_map(|file| fs::read(&file.path).ok()));
+        let listed_ids = base.listed_ids(lists.filter_map(|file| read_checked(&file.path).ok()))?;
         let first_of = |format: &Format| base.iter().find(|asset| asset.key().type_id == format.type_id);
         let layout_examples = base.layout_choices().filter_map(|(_, format, _)| first_of(format)).collect();
-        Self { base, listed_ids, build, layout_examples }
+        Ok(Self { base, listed_ids, build, layout_examples })
     }
 
     fn assign(&self, InputFile { path, name, syntax, is_in_type_folder }: InputFile) -> Assignment<'a> {
@@ -163,8 +202,29 @@ impl<'a> Assigner<'a> {
                 asset.name()
             )),
             Some(asset) => self.assign_replacement(file, asset),
-            None => self.assign_new(file, is_in_type_folder),
+            None => match self.unnamed_copy_in_base(&file) {
+                Some(asset) => {
+                    let name = LooseName { stem: file.name.stem().without_copy().0.into(), ..file.name };
+                    self.assign_replacement(AssetFile { name, ..file }, asset)
+                }
+                None => self.assign_new(file, is_in_type_folder),
+            },
         }
+    }
+
+    /// The key of `Name.Type` and the `n`, if the file is called `Name@n.Type`.
+    fn original_key(&self, file: &AssetFile<'_>) -> Option<(Key, u32)> {
+        let (original, copy) = file.name.stem().split_copy()?;
+        let key =
+            Key { instance: self.listed_ids.key(file.key.type_id, None, original).instance, ..file.key };
+        Some((key, copy))
+    }
+
+    /// The entry that would be called like the file, `Name@n.Type`, if the base had the name.
+    fn unnamed_copy_in_base(&self, file: &AssetFile<'_>) -> Option<Asset<'a>> {
+        let (key, copy) = self.original_key(file).filter(|&(_, copy)| copy >= 2)?;
+        let original = self.in_base_by_key(&file.name, key).filter(|original| !original.has_name())?;
+        self.base.with_key(original.key()).nth(copy as usize - 1)
     }
 
     fn assign_replacement(&self, file: AssetFile<'a>, asset: Asset<'a>) -> Assignment<'a> {
@@ -252,15 +312,21 @@ impl<'a> Assigner<'a> {
     }
 
     /// Gives each new `Name@n.Type` the key of `Name.Type`, if there is such an asset.
-    fn give_copies_their_keys(&self, files: &mut [AssetFile<'_>]) {
+    fn give_copies_their_keys(&self, files: &mut [AssetFile<'_>], notes: &mut Notes) {
         let keys: HashSet<Key> = files.iter().map(|file| file.key).collect();
         for file in files.iter_mut().filter(|file| file.replaces.is_none()) {
-            let Some((original, copy)) = file.name.stem().split_copy() else { continue };
-            let key =
-                Key { instance: self.listed_ids.key(file.key.type_id, None, original).instance, ..file.key };
-            if keys.contains(&key) || self.base.with_key(key).next().is_some() {
-                file.name.stem = original.0.into();
-                (file.key, file.copy) = (key, Some(copy));
+            let Some((key, copy)) = self.original_key(file) else { continue };
+            let original = file.name.stem().without_copy().0.to_owned();
+            let in_base = || self.in_base_by_key(&file.name, key).map(Asset::key);
+            if let Some(key) = keys.get(&key).copied().or_else(in_base) {
+                (file.name.stem, file.key, file.copy) = (original, key, Some(copy));
+            } else {
+                let LooseName { stem, extension, .. } = &file.name;
+                let cause = format!("there is no {original}.{extension} for it to be a copy of");
+                notes.warn(
+                    &file.path,
+                    format_args!("{cause}, so its id is the hash of the whole name {stem}"),
+                );
             }
         }
     }

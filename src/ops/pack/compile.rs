@@ -9,12 +9,13 @@ use super::{BasePackage, Note, Notes};
 use crate::assets::Asset;
 use crate::base::file::read_checked;
 use crate::base::text;
-use crate::dbpf::stream;
+use crate::dbpf::{names, stream};
 use crate::decode::{Decoder, ReferenceField, Referent};
 use crate::name::AssetName;
 use crate::parser::{self, Cause, Doubt};
 use crate::render::read::{Diagnostic, Omitted, ParsedRendering, Syntax, read};
 use crate::schema::StructId;
+use crate::source::Compression;
 use crate::value::{Document, Misfit};
 
 pub struct Compiler<'a> {
@@ -68,9 +69,8 @@ impl<'a> Compiler<'a> {
             {
                 return Compiled::Unchanged;
             }
-            if let Ok(Some((_, decompressed))) = stream::decompress(&data) {
-                data = decompressed;
-            }
+            let Some(decompressed) = self.decompressed(file, data, notes) else { return Compiled::Failed };
+            data = decompressed;
         }
         if let Some(old) = file.replaces
             && old.data().is_ok_and(|old_data| old_data == data)
@@ -80,7 +80,42 @@ impl<'a> Compiler<'a> {
         if let Some(misfit) = self.misfit_in_every_layout(file, &data) {
             notes.warn(&file.path, format_args!("packed as it is, but it does not fit its format: {misfit}"));
         }
+        if names::is_embedded_list(file.key) {
+            let list = text::decode_file(&data);
+            let warnings = list.warning().map(String::from).into_iter().chain(names::warnings(&list.text));
+            warnings.for_each(|warning| notes.warn(&file.path, warning));
+        }
         Compiled::Changed(data)
+    }
+
+    /// The bytes of the entry that a `.bin` file holds, compressed or not. It is `None` after a mistake.
+    fn decompressed(&self, file: &AssetFile<'_>, stored: Vec<u8>, notes: &mut Notes) -> Option<Vec<u8>> {
+        if !stream::may_be_compressed(&stored) {
+            return Some(stored);
+        }
+        // The bytes of an entry may themselves be a stream, and `raw/` then shows just what `data/` does.
+        let was_compressed = file.replaces.is_some_and(|old| old.compression() != Compression::None);
+        if let Some(old) = file.replaces
+            && !was_compressed
+            && old.data().is_ok_and(|data| stream::may_be_compressed(&data))
+        {
+            return Some(stored);
+        }
+        let problem = match stream::decompress(&stored) {
+            Ok(Some((_, data))) => return Some(data),
+            Ok(None) => "it starts as zlib, but is not one whole stream".into(),
+            Err(error) => format!("it starts as RefPack, but {error}"),
+        };
+        // Plain bytes can start like a stream by chance.
+        if file.format.is_some() && self.misfit_in_every_layout(file, &stored).is_none() {
+            return Some(stored);
+        }
+        if was_compressed {
+            notes.mistake(&file.path, format_args!("{problem}; if it holds plain bytes, remove the .bin"));
+            return None;
+        }
+        notes.warn(&file.path, format_args!("{problem}, so it is packed as plain bytes"));
+        Some(stored)
     }
 
     /// The misfit under the file's first possible layout, unless `data` fits one of them.

@@ -1,7 +1,7 @@
 //! Makes a package of edited assets. `docs/editing.md` describes it for users.
 //!
 //! [`files`] finds what a folder holds. [`assign`] decides which entry each file is, and [`compile`] gives it
-//! its bytes. [`name_table`] adds the names of new assets, [`assemble`] joins all that with the base, and
+//! its bytes. [`names`] keeps the names of all assets, [`assemble`] joins all that with the base, and
 //! [`output`] puts the package on disk.
 
 mod additions;
@@ -9,7 +9,9 @@ mod assemble;
 mod assign;
 mod compile;
 mod files;
+mod name_list;
 mod name_table;
+mod names;
 mod notes;
 mod output;
 
@@ -79,6 +81,31 @@ struct ChangedEntry<'a> {
     data: Vec<u8>,
 }
 
+impl<'a> ChangedEntry<'a> {
+    /// An entry as the output has it so far: changed, or as in the base, or else empty.
+    fn current(key: Key, replaces: Option<Asset<'a>>, changes: &[Self]) -> Result<Self, Error> {
+        let mut entry = Self { key, replaces, data: Vec::new() };
+        match (changes.iter().find(|change| change.is_same_entry(&entry)), replaces) {
+            (Some(change), _) => entry.data.clone_from(&change.data),
+            (None, Some(asset)) => entry.data = asset.data()?,
+            (None, None) => {}
+        }
+        Ok(entry)
+    }
+
+    /// Adds it to `changes`, in the place of an earlier change of its entry.
+    fn put_among(self, changes: &mut Vec<Self>) {
+        match changes.iter_mut().find(|change| change.is_same_entry(&self)) {
+            Some(change) => *change = self,
+            None => changes.push(self),
+        }
+    }
+
+    fn is_same_entry(&self, other: &Self) -> bool {
+        self.key == other.key && self.replaces.map(Asset::index) == other.replaces.map(Asset::index)
+    }
+}
+
 /// A package that is ready to be written. If the notes hold mistakes, all else is empty.
 #[derive(Default)]
 pub struct Packed<'a> {
@@ -134,12 +161,13 @@ pub fn pack<'a>(
         }
         additions::report(&base.assets, &files, &mut notes);
     }
-    // The files are counted before the name table joins the changes.
+    names::restore(base, &files, &mut changes, &mut notes)?;
+    // The files are counted before the new names join the changes.
     let edited = changes.iter().filter(|change| change.replaces.is_some()).count();
     let (added, unchanged) = (changes.len() - edited, files.len() - changes.len());
     let is_zero_filled = !base.is_given() && files.iter().any(|file| file.syntax.is_some());
 
-    name_table::add_new_names(base, &files, &mut changes)?;
+    names::add(base, &files, &mut changes, &mut notes)?;
     let bodies = assemble::bodies(base, changes, options.only_changed);
     base.assets.ensure_unchanged()?;
     Ok(Packed { notes, bodies: bodies?, edited, added, unchanged, is_zero_filled })

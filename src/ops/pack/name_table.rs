@@ -1,5 +1,4 @@
-//! Gives each new asset a row in the name table. Without one, its name would be lost, and only its id would
-//! remain.
+//! Adds rows to the name table. Without a row, an asset's name would be lost, and only its id would remain.
 
 use std::path::Path;
 
@@ -7,13 +6,13 @@ use foldhash::{HashMap, HashSet};
 use serde_json::{Value, json};
 
 use super::assign::AssetFile;
-use super::{BasePackage, ChangedEntry};
-use crate::assets::Asset;
+use super::{BasePackage, ChangedEntry, Notes};
 use crate::assets::name_table::{self, Row};
+use crate::assets::{Asset, Assets};
 use crate::base::text;
 use crate::decode::TypeTable;
 use crate::error::{Error, ErrorKind};
-use crate::name::{AssetName, Key, hash};
+use crate::name::{AssetName, Key};
 use crate::parser;
 use crate::render::Rendering;
 use crate::render::read::{Omitted, Syntax, read};
@@ -23,11 +22,20 @@ use crate::value::Document;
 /// The `version` of a new row, if no other row of its type gives one.
 const DEFAULT_VERSION: i64 = 1;
 
+/// The ids that the rows of the folder's files give names to.
+#[derive(Default)]
+pub struct Recorded {
+    /// Each with its type.
+    pub instances: HashSet<(u32, u64)>,
+    pub prefixes: HashSet<u32>,
+    pub types: HashSet<u32>,
+}
+
 /// The name table that the new rows go into.
 struct TableToExtend<'a, 'f> {
     key: Key,
     in_base: Option<Asset<'a>>,
-    /// The file that a message about it should name.
+    /// The file that a message about it should name. It is `None` if there is no table yet.
     path: Option<&'f Path>,
 }
 
@@ -38,7 +46,7 @@ impl<'a: 'f, 'f> TableToExtend<'a, 'f> {
             || base.assets.iter().filter(|asset| asset.format().is_some_and(Format::is_name_table));
         let games_own = tables_in_base().find(|asset| asset.key() == name_table::game_key());
         let in_base = games_own.or_else(|| tables_in_base().next());
-        match (in_base, files.iter().find(|file| file.format.is_some_and(Format::is_name_table))) {
+        match (in_base, files.iter().find(|file| file.is_name_table())) {
             (Some(asset), Some(file)) if file.key == asset.key() => {
                 Self { key: asset.key(), in_base, path: Some(&file.path) }
             }
@@ -48,8 +56,7 @@ impl<'a: 'f, 'f> TableToExtend<'a, 'f> {
         }
     }
 
-    fn error(&self, kind: ErrorKind, why: &str) -> Error {
-        let error = Error::new(kind, format_args!("the name catalog cannot take new names: {why}"));
+    fn with_place(&self, error: Error) -> Error {
         match self.path {
             Some(path) => error.in_file(path),
             None => error,
@@ -57,63 +64,77 @@ impl<'a: 'f, 'f> TableToExtend<'a, 'f> {
     }
 }
 
+fn cannot_take_names(kind: ErrorKind, why: impl std::fmt::Display) -> Error {
+    Error::new(kind, format_args!("the name catalog cannot take new names: {why}"))
+}
+
 /// Adds the missing rows to a name table, and puts that among `changes`.
-pub fn add_new_names<'a>(
+pub fn add_rows<'a>(
     base: &'a BasePackage,
     files: &[AssetFile<'a>],
     changes: &mut Vec<ChangedEntry<'a>>,
-) -> Result<(), Error> {
-    let new_assets: Vec<_> = files.iter().filter(|file| needs_row(file)).collect();
-    if new_assets.is_empty() && base.is_given() {
-        return Ok(());
-    }
+    notes: &mut Notes,
+) -> Result<Recorded, Error> {
+    let (catalog, types) = (base.assets.catalog(), base.assets.types());
+    let unnamed: Vec<_> =
+        files.iter().filter(|file| file.brings_its_name() && can_have_row(types, file)).collect();
     let table = TableToExtend::choose(base, files);
+    // A base without a table is most likely a mod. In the game, a table of its own would take the place of the
+    // game's, so it gets none for the sake of an edit.
+    let is_wanted = unnamed.iter().any(|file| table.path.is_some() || file.replaces.is_none());
+    if base.is_given() && !is_wanted {
+        return Ok(Recorded::default());
+    }
+    if base.is_given() && table.path.is_none() {
+        let problem =
+            "it has no name catalog, so the output gets one that names only the assets of the folder";
+        notes
+            .warn(base.path(), format_args!("{problem}; if it is a mod, use the game's package as the base"));
+    }
+
     // The user may have edited the table too, and those edits must stay.
-    let edited = changes.iter_mut().find(|change| change.key == table.key);
-    let old_data = match (&edited, table.in_base) {
-        (Some(change), _) => change.data.clone(),
-        (None, Some(asset)) => asset.data()?,
-        (None, None) => Vec::new(),
-    };
-
-    let catalog = base.assets.catalog();
-    let old_table = name_table::parse(catalog, old_data)
-        .ok_or_else(|| table.error(ErrorKind::NoFormat, "no format describes it"))?;
-    let rows = new_rows(base.assets.types(), &old_table, &new_assets);
-    if rows.is_empty() && !old_table.data().is_empty() {
-        return Ok(());
+    let mut change = ChangedEntry::current(table.key, table.in_base, changes)?;
+    let old_table = name_table::parse(catalog, change.data)
+        .ok_or_else(|| table.with_place(cannot_take_names(ErrorKind::NoFormat, "no format describes it")))?;
+    let rows = new_rows(types, &old_table, &unnamed);
+    if !rows.is_empty() || old_table.data().is_empty() {
+        let extended = json_rows(&old_table).map(|old_rows| [old_rows, rows].concat());
+        change.data = extended
+            .and_then(|rows| encode(catalog, &old_table, rows, &old_table))
+            .map_err(|error| table.with_place(error))?;
+        change.put_among(changes);
     }
-    let data = with_rows(catalog, &old_table, rows).map_err(|why| table.error(ErrorKind::Misfit, &why))?;
-    match edited {
-        Some(change) => change.data = data,
-        None => changes.push(ChangedEntry { key: table.key, replaces: table.in_base, data }),
-    }
-    Ok(())
+    Ok(Recorded {
+        instances: unnamed.iter().map(|file| (file.key.type_id, file.key.instance)).collect(),
+        prefixes: unnamed.iter().filter_map(|file| file.name.stem().prefix_id()).collect(),
+        types: unnamed.iter().map(|file| file.key.type_id).collect(),
+    })
 }
 
-/// A row leads to its entry by the hash of its name. So a name whose id comes from a name list can have none.
-fn needs_row(file: &AssetFile<'_>) -> bool {
-    let stem = file.name.stem();
-    let is_named_by_hash = !hash::is_hex_id(stem.0) && stem.instance() == file.key.instance;
-    file.replaces.is_none() && !file.format.is_some_and(Format::is_name_table) && is_named_by_hash
+/// Whether a row with the name of `file` would lead to its entry. It does so by the hashes of that name, and so
+/// not to a type whose id comes from a name list. A backslash would be taken for the end of a folder.
+fn can_have_row(types: &TypeTable, file: &AssetFile<'_>) -> bool {
+    types.ids_of_table_row(&file.name.extension).contains(&file.key.type_id)
+        && AssetName::after_folder(&*file.name.asset_name().to_string()).is_none()
 }
 
-/// A row, as JSON, for each of `new_assets` that has none in `old_table`.
-fn new_rows(types: &TypeTable, old_table: &Document, new_assets: &[&AssetFile<'_>]) -> Vec<Value> {
+/// A row, as JSON, for each of `files` that has none in `old_table`.
+fn new_rows(types: &TypeTable, old_table: &Document, files: &[&AssetFile<'_>]) -> Vec<Value> {
     let mut known_names = HashSet::default();
     let mut first_of_type: HashMap<u32, Row<'_>> = HashMap::default();
     for row in name_table::rows(old_table) {
-        let Some(recorded) = row.name().map(text::decode) else { continue };
-        let name = AssetName::parse(&*recorded);
-        known_names.insert(name.to_string().to_ascii_lowercase());
-        first_of_type.entry(types.possible_ids(name.extension).preferred).or_insert(row);
+        let Some(recorded) = row.name().map(AssetName::parse) else { continue };
+        let type_id = types.possible_ids(&text::decode(recorded.extension)).preferred;
+        // One name has two hashes if it can be stored in two encodings, so the instance counts too.
+        known_names.insert((plain_name(row), recorded.stem.instance()));
+        first_of_type.entry(type_id).or_insert(row);
     }
 
     let mut rows = Vec::new();
-    for file in new_assets {
+    for file in files {
         let extension = file.format.map_or(&file.name.extension, |format| &format.name);
         let name = AssetName { stem: file.name.stem(), extension }.to_string();
-        if known_names.insert(name.to_ascii_lowercase()) {
+        if known_names.insert((name.to_ascii_lowercase(), file.key.instance)) {
             // How the game makes these two is not known for sure, so they follow another row of the same
             // type. See "The name catalog" in `docs/editing.md`.
             let same_type = first_of_type.get(&file.key.type_id).copied();
@@ -128,25 +149,78 @@ fn new_rows(types: &TypeTable, old_table: &Document, new_assets: &[&AssetFile<'_
     rows
 }
 
-/// The bytes of `old_table` with `rows` at its end, or why there are none.
-///
-/// The table is edited as a user would edit it, through JSON, so that only the catalog needs to know its
-/// layout.
-fn with_rows(catalog: &Catalog, old_table: &Document, rows: Vec<Value>) -> Result<Vec<u8>, String> {
-    if let Some(misfit) = old_table.misfit() {
-        return Err(misfit.to_string());
+/// The name in `row`, without its folder and in lower case.
+fn plain_name(row: Row<'_>) -> String {
+    AssetName::parse(&*text::decode(row.name().unwrap_or_default())).to_string().to_ascii_lowercase()
+}
+
+/// Puts back into the table `data` each row of `old_data` that an entry of the base needs. Returns their names.
+pub fn restore_rows(base: &Assets, old_data: &[u8], data: &mut Vec<u8>) -> Result<Vec<String>, Error> {
+    let parse =
+        |data: &[u8]| name_table::parse(base.catalog(), data.into()).filter(|it| it.misfit().is_none());
+    // The user has been told of a table that does not fit its format.
+    let (Some(old_table), Some(table)) = (parse(old_data), parse(data)) else { return Ok(Vec::new()) };
+    let entry_of = |row: Row<'_>| {
+        let name = AssetName::parse(row.name()?);
+        let mut type_ids = base.types().ids_of_table_row(&text::decode(name.extension)).into_iter();
+        let asset = type_ids.find_map(|type_id| base.with_instance(type_id, name.stem.instance()).next());
+        asset.map(Asset::index)
+    };
+    // A row may have got another spelling or prefix. So it is missing only if its entry has fewer rows now.
+    let mut lacking: HashMap<usize, isize> = HashMap::default();
+    for (table, step) in [(&old_table, 1), (&table, -1)] {
+        name_table::rows(table)
+            .filter_map(entry_of)
+            .for_each(|entry| *lacking.entry(entry).or_default() += step);
+    }
+    let names: HashSet<_> = name_table::rows(&table).map(plain_name).collect();
+    let is_missing =
+        |row| entry_of(row).is_some_and(|entry| lacking[&entry] > 0) && !names.contains(&plain_name(row));
+    let missing: Vec<_> =
+        name_table::rows(&old_table).enumerate().filter(|&(_, row)| is_missing(row)).collect();
+    if missing.is_empty() {
+        return Ok(Vec::new());
+    }
+
+    let (mut old_rows, mut rows) = (json_rows(&old_table)?, json_rows(&table)?);
+    for &(position, _) in &missing {
+        rows.insert(position.min(rows.len()), old_rows[position].take());
+    }
+    *data = encode(base.catalog(), &table, rows, &old_table)?;
+    Ok(missing.iter().filter_map(|(_, row)| Some(text::decode(row.name()?).into_owned())).collect())
+}
+
+// A table is edited as a user would edit it, through JSON, so that only the catalog needs to know its layout.
+
+fn to_json(table: &Document) -> Result<Value, Error> {
+    if let Some(misfit) = table.misfit() {
+        return Err(cannot_take_names(ErrorKind::Misfit, misfit));
     }
     let mut json = Vec::new();
-    Rendering::Json.render(old_table, &mut json).map_err(|error| error.to_string())?;
-    let mut table: Value = serde_json::from_slice(&json).map_err(|error| error.to_string())?;
-    match &mut table["entries"] {
-        Value::Array(entries) => entries.extend(rows),
-        absent => *absent = rows.into(),
+    Rendering::Json.render(table, &mut json).map_err(|error| cannot_take_names(ErrorKind::Misfit, error))?;
+    serde_json::from_slice(&json).map_err(|error| cannot_take_names(ErrorKind::Misfit, error))
+}
+
+fn json_rows(table: &Document) -> Result<Vec<Value>, Error> {
+    match to_json(table)?["entries"].take() {
+        Value::Array(rows) => Ok(rows),
+        _ => Ok(Vec::new()),
     }
-    let layout = name_table::layout(catalog).expect("the old table was parsed with it");
-    let json = table.to_string();
-    let rendering = read(catalog, layout, Syntax::Json, Omitted::Zero, json.as_bytes())
-        .map_err(|mistakes| format!("{}: {}", mistakes[0].path, mistakes[0].message))?;
-    let encoded = parser::encode(catalog, layout, &rendering.document, Some(old_table));
-    Ok(encoded.map_err(|error| error.to_string())?.data)
+}
+
+/// The bytes of `table` with other `rows`, and with the hidden bytes of `base`.
+fn encode(catalog: &Catalog, table: &Document, rows: Vec<Value>, base: &Document) -> Result<Vec<u8>, Error> {
+    let mut json = to_json(table)?;
+    json["entries"] = rows.into();
+    let layout = name_table::layout(catalog).expect("the table was parsed with it");
+    let json = json.to_string();
+    let rendering =
+        read(catalog, layout, Syntax::Json, Omitted::Zero, json.as_bytes()).map_err(|mistakes| {
+            cannot_take_names(
+                ErrorKind::Misfit,
+                format_args!("{}: {}", mistakes[0].path, mistakes[0].message),
+            )
+        })?;
+    let encoded = parser::encode(catalog, layout, &rendering.document, Some(base));
+    Ok(encoded.map_err(|error| cannot_take_names(ErrorKind::Misfit, error))?.data)
 }

@@ -41,7 +41,13 @@ impl<'a> Doubts<'a> {
     }
 
     /// Records that the base's `element`, which has hidden bytes, was edited or removed.
-    pub fn add_departure(&mut self, list: &str, index: usize, element: Node<'_>, removed_type: Option<&'a Ty>) {
+    pub fn add_departure(
+        &mut self,
+        list: &str,
+        index: usize,
+        element: Node<'_>,
+        removed_type: Option<&'a Ty>,
+    ) {
         let mut digests = vec![align::digest(element)];
         if removed_type.is_some() {
             add_nested_digests(element, &mut digests);

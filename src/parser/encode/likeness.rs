@@ -52,7 +52,9 @@ impl UniqueValues {
         for (index, &element) in list.iter().enumerate() {
             visit_leaves(element, 0, &mut |leaf, hash| {
                 // Unrelated elements share flags, zeros and empty values by chance.
-                if !matches!(leaf.kind(), Kind::Null | Kind::Bool) && leaf.bytes().iter().any(|&byte| byte != 0) {
+                if !matches!(leaf.kind(), Kind::Null | Kind::Bool)
+                    && leaf.bytes().iter().any(|&byte| byte != 0)
+                {
                     let owner = only_owners.entry(hash).or_insert(Some(index));
                     *owner = owner.filter(|&owner| owner == index);
                 }

@@ -150,7 +150,8 @@ impl Pairer {
 
     /// Corrects the pairs of edited elements, and finds the alternatives to the result.
     fn settle_edits(&mut self, unique: &UniqueValues) {
-        let can_compare_all = self.old.changed.len().saturating_mul(self.new.changed.len()) <= MAX_COMPARISONS;
+        let can_compare_all =
+            self.old.changed.len().saturating_mul(self.new.changed.len()) <= MAX_COMPARISONS;
         if can_compare_all {
             self.join_nearest(unique);
             self.find_rivals();
@@ -243,8 +244,10 @@ impl Pairer {
     /// For each new element, whether it has changed sides with another that is not known to have moved.
     fn out_of_order(&self) -> Vec<bool> {
         let origins = self.new.partners.iter().enumerate();
-        let pairs: Vec<_> =
-            origins.filter(|&(new, _)| !self.is_moved[new]).filter_map(|(new, &old)| Some((old?, new))).collect();
+        let pairs: Vec<_> = origins
+            .filter(|&(new, _)| !self.is_moved[new])
+            .filter_map(|(new, &old)| Some((old?, new)))
+            .collect();
         let mut is_out_of_order = vec![false; self.new.partners.len()];
         let (mut highest_before, mut lowest_after) = (0, usize::MAX);
         for &(old, new) in &pairs {
@@ -272,10 +275,12 @@ impl Pairer {
         let in_new = confusable_groups(&self.new, origins, &targets, has_moves);
 
         let in_old = in_old.into_iter().map(|group| Vec::from_iter(group.into_iter().map(Some)));
-        let in_new = in_new.into_iter().map(|group| group.into_iter().map(|new| self.new.partners[new]).collect());
+        let in_new =
+            in_new.into_iter().map(|group| group.into_iter().map(|new| self.new.partners[new]).collect());
         for group in in_old.chain(in_new) {
             let Some(&index) = group.iter().flatten().next() else { continue };
-            let alternatives = group.into_iter().map(|other| Alternative { index, other, cause: Cause::Lookalikes });
+            let alternatives =
+                group.into_iter().map(|other| Alternative { index, other, cause: Cause::Lookalikes });
             self.alternatives.extend(alternatives);
         }
     }
@@ -290,7 +295,8 @@ fn confusable_groups(
     has_moves: bool,
 ) -> Vec<Vec<usize>> {
     // An element's rank is its position among those that are on both sides.
-    let [ranks, other_ranks] = [partners, other_partners].map(|all| counts_before(all.iter().map(Option::is_some)));
+    let [ranks, other_ranks] =
+        [partners, other_partners].map(|all| counts_before(all.iter().map(Option::is_some)));
     let can_be_confused = |first: usize, second: usize| {
         let between = ranks[second] - ranks[first + 1];
         match (partners[first], partners[second]) {

@@ -98,7 +98,10 @@ fn uncovered_bytes_move_with_their_element_or_are_reported() {
         let Encoded { data, doubts } =
             edit(&layout, Some(base), &format!(r#"{{"list": [{}]}}"#, elements.join(",")));
         let hidden = data[8..].chunks(8).map(|element| u32_at(element, 4));
-        (hidden.collect::<Vec<_>>(), doubts.iter().map(|doubt| format!("{}[{}]", doubt.list, doubt.index)).collect())
+        (
+            hidden.collect::<Vec<_>>(),
+            doubts.iter().map(|doubt| format!("{}[{}]", doubt.list, doubt.index)).collect(),
+        )
     };
     assert_eq!(edited(&[9, 1, 2, 3, 4]), (vec![0, 0xA, 0xB, 0xC, 0], String::new()));
     assert_eq!(edited(&[3, 1, 2, 4]), (vec![0xC, 0xA, 0xB, 0], String::new()));

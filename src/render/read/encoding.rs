@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use quick_xml::Reader;
 use quick_xml::events::Event;
 
@@ -57,5 +57,5 @@ fn declared_encoding(file: &[u8]) -> Option<&'static Encoding> {
     let Ok(Event::Decl(declaration)) = Reader::from_reader(file.trim_ascii_start()).read_event() else {
         return None;
     };
-    declaration.encoder().filter(|encoding| encoding.output_encoding() != UTF_8)
+    declaration.encoder().filter(|encoding| ![UTF_8, UTF_16LE, UTF_16BE].contains(encoding))
 }
