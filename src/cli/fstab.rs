@@ -21,6 +21,7 @@ const IGNORED_OPTIONS: &str = "defaults rw ro dev nodev suid nosuid exec noexec 
 
 /// Parses the program's arguments. Like clap, it ends the process if they ask for help or are wrong.
 pub fn parse(mut args: Vec<OsString>) -> anyhow::Result<Command> {
+    let mut is_helper = false;
     if let [_, source, mountpoint, rest @ ..] = &args[..]
         && is_source(source)
     {
@@ -29,6 +30,7 @@ pub fn parse(mut args: Vec<OsString>) -> anyhow::Result<Command> {
             bail!("there is no command `{source}`; to mount it, run `assetfs mount {source} {mountpoint}`");
         }
         args.insert(1, "mount".into());
+        is_helper = true;
     }
     let command = Cli::parse_from(&args).command;
     let option_lists = match &command {
@@ -42,7 +44,11 @@ pub fn parse(mut args: Vec<OsString>) -> anyhow::Result<Command> {
     // The options go right behind the program's name and the command, so that a flag that was typed overrides
     // them.
     args.splice(2..2, options_as_flags(option_lists)?);
-    Ok(Cli::parse_from(args).command)
+    let mut command = Cli::parse_from(args).command;
+    if let Command::Mount(mount) = &mut command {
+        mount.flags.is_helper = is_helper;
+    }
+    Ok(command)
 }
 
 /// Whether an option is not meant for assetfs. By `mount(8)`, those that start with `x-` are for other

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail};
 use bytesize::ByteSize;
 use clap::Args;
+use serde_json::{Value, json};
 
 use super::args::{self, HIDDEN_BASE_HELP, ReadFlags, SOURCES_HELP};
 use super::output::{self, Outcome};
@@ -14,7 +15,7 @@ use crate::assets::{Asset, Assets, Options};
 use crate::error::Error;
 use crate::fs::daemon::{self, ForkOutcome};
 use crate::fs::log::{self, Log};
-use crate::fs::{Access, MountPoint, Session, heap};
+use crate::fs::{Access, MountPoint, Session, heap, resolve_all};
 use crate::source::FileHead;
 use crate::tree::{Tree, TreeOptions};
 use crate::view::ViewId;
@@ -83,6 +84,16 @@ pub struct MountFlags {
     gid: Option<u32>,
     #[command(flatten)]
     read_flags: ReadFlags,
+    /// Whether the command line has the form in which the system's `mount` calls a helper.
+    #[arg(skip)]
+    pub is_helper: bool,
+}
+
+/// What [`MountFlags::prepare`] has found on a mount point.
+#[derive(PartialEq)]
+enum Preparation {
+    Free,
+    AlreadyMounted,
 }
 
 impl MountFlags {
@@ -94,11 +105,15 @@ impl MountFlags {
         mountpoint: &Path,
         open: impl FnOnce(&Options) -> Result<Assets, Error>,
     ) -> anyhow::Result<Outcome> {
-        let mount_point = MountPoint::new(mountpoint);
-        if mount_point.clear_dead_mount()? {
-            output::note(format_args!("Cleared the dead mount on {mount_point}."));
+        daemon::keep_exit_codes_of_children();
+        let mount_point = MountPoint::new(mountpoint)?;
+        let settings = self.settings(sources)?;
+        // Loading takes a while, so a wrong mount point is refused before that, and checked again after it.
+        let lock = mount_point.lock();
+        if self.prepare(&mount_point, sources, &settings)? == Preparation::AlreadyMounted {
+            return Ok(Outcome::Clean);
         }
-        mount_point.check(sources.iter().chain(&self.base).chain(&self.log))?;
+        drop(lock);
         let starting = if self.foreground {
             None
         } else {
@@ -133,13 +148,71 @@ impl MountFlags {
             TreeOptions { view: self.view, grouping: args::grouping(self.flat), strict: self.strict },
         );
         heap::release_unused();
-        let session = Session::mount(tree, mount_point, Access::new(self.uid, self.gid, self.allow_other))?;
+
+        mount_point.create()?;
+        let lock = mount_point.lock();
+        if self.prepare(&mount_point, sources, &settings)? == Preparation::AlreadyMounted {
+            return Ok(Outcome::Clean);
+        }
+        let session = Session::mount(tree.with_settings(settings), mount_point, self.access())?;
+        drop(lock);
         if let Some(starting) = starting {
-            starting.detach().context("cannot detach the daemon")?;
+            starting.detach(sources).context("cannot detach the daemon")?;
         }
         log::capture_panics();
         session.serve().inspect_err(|error| tracing::error!("{error:#}"))?;
         Ok(Outcome::Clean)
+    }
+
+    fn access(&self) -> Access {
+        Access::new(self.uid, self.gid, self.allow_other)
+    }
+
+    /// All that decides what a mount shows, and to whom. Two mounts with equal settings are the same mount.
+    fn settings(&self, sources: &[PathBuf]) -> anyhow::Result<Value> {
+        let resolved = |paths: &[PathBuf]| -> anyhow::Result<Vec<_>> {
+            Ok(resolve_all(paths)?.iter().map(|path| path.to_string_lossy().into_owned()).collect())
+        };
+        Ok(json!({
+            "sources": resolved(sources)?,
+            "base": resolved(self.base.as_slice())?.first(),
+            "view": self.view.map(ViewId::name),
+            "flat": self.flat,
+            "strict": self.strict,
+            "registry": resolved(&self.read_flags.registry)?,
+            "catalog": resolved(self.read_flags.catalog.as_slice())?.first(),
+            "build": self.read_flags.build.map(|build| build.number()),
+            "access": self.access(),
+        }))
+    }
+
+    /// Clears a dead mount, and fails unless the mount can be made or is there already.
+    fn prepare(
+        &self,
+        mount_point: &MountPoint,
+        sources: &[PathBuf],
+        settings: &Value,
+    ) -> anyhow::Result<Preparation> {
+        if mount_point.clear_dead_mount()? {
+            output::note(format_args!("Cleared the dead mount on {mount_point}."));
+        }
+        // `mount -a` skips a line of fstab only if the table of mounts spells its source the same way. For a
+        // folder, a symlink or `PROGRAM#SOURCE` it does not, and calls the helper again.
+        if self.is_helper
+            && !self.foreground
+            && let Some(status) = mount_point.status()
+        {
+            if status["settings"] != *settings {
+                bail!(
+                    "{mount_point} is already mounted, with other sources or options; run `assetfs unmount \
+                     {mount_point}` first, or choose another directory"
+                );
+            }
+            output::note(format_args!("{mount_point} is already mounted, with these sources and options."));
+            return Ok(Preparation::AlreadyMounted);
+        }
+        mount_point.check(sources.iter().chain(&self.base).chain(&self.log))?;
+        Ok(Preparation::Free)
     }
 
     fn open_log(&self, assets: &Assets) -> anyhow::Result<Log> {

@@ -21,6 +21,6 @@ pub struct Unmount {
 
 impl Unmount {
     pub fn run(self) -> anyhow::Result<Outcome> {
-        MountPoint::new(&self.mountpoint).unmount(self.lazy).map(|()| Outcome::Clean)
+        MountPoint::new(&self.mountpoint)?.unmount(self.lazy).map(|()| Outcome::Clean)
     }
 }

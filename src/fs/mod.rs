@@ -2,8 +2,10 @@
 
 mod adapter;
 pub mod daemon;
+mod health;
 pub mod heap;
 pub mod log;
+mod mount_failure;
 mod mount_point;
 mod mount_table;
 pub mod options;
@@ -13,5 +15,5 @@ mod sweeper;
 #[cfg(test)]
 mod tests;
 
-pub use mount_point::MountPoint;
+pub use mount_point::{MountPoint, resolve_all};
 pub use session::{Access, Session};

@@ -1,19 +1,23 @@
 //! The mount point: whether a mount can be made there, and how to unmount it.
-//!
-//! A mount is *dead* if its daemon was killed. The kernel keeps it until someone unmounts it.
 
-use std::fmt;
-use std::fs;
+use std::fs::{self, File, TryLockError};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::{Duration, Instant};
+use std::{fmt, thread};
 
 use anyhow::{Context, bail, ensure};
 use nix::errno::Errno;
 use nix::mount::{MntFlags, umount2};
-use nix::sys::statvfs::statvfs;
 
-use super::mount_table::MountEntry;
+use super::daemon;
+use super::health::{Health, explain_stall, resolve};
+use super::mount_table::{MountEntry, MountTable};
+
+/// How long to wait for [`MountPoint::lock`], and how often to try.
+const LOCK_PATIENCE: Duration = Duration::from_secs(3);
+const LOCK_RETRY_INTERVAL: Duration = Duration::from_millis(5);
 
 pub struct MountPoint {
     /// The path as the user spelled it, for messages.
@@ -21,23 +25,22 @@ pub struct MountPoint {
     canonical: PathBuf,
 }
 
-/// The canonical form of a path whose end may be missing, or a dead mount.
-fn resolve(path: &Path) -> PathBuf {
-    let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
-    for ancestor in path.ancestors() {
-        // Collecting the components drops a trailing slash, so that `mnt/` resolves just as `mnt` does.
-        if let Ok(canonical) = ancestor.components().collect::<PathBuf>().canonicalize()
-            && let Ok(rest) = path.strip_prefix(ancestor)
-        {
-            return canonical.components().chain(rest.components()).collect();
-        }
-    }
-    path
+/// What [`MountPoint::unmount_once`] has achieved.
+#[derive(PartialEq)]
+enum Unmounting {
+    Done,
+    Busy,
+}
+
+/// The canonical forms of `paths`, which need not exist.
+pub fn resolve_all<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> anyhow::Result<Vec<PathBuf>> {
+    let table = MountTable::read();
+    paths.into_iter().map(|path| resolve(path, &table)).collect()
 }
 
 impl MountPoint {
-    pub fn new(path: &Path) -> Self {
-        Self { given: path.into(), canonical: resolve(path) }
+    pub fn new(path: &Path) -> anyhow::Result<Self> {
+        Ok(Self { given: path.into(), canonical: resolve(path, &MountTable::read())? })
     }
 
     pub(super) fn path(&self) -> &Path {
@@ -45,27 +48,65 @@ impl MountPoint {
     }
 
     pub(super) fn mounted(&self) -> Option<MountEntry> {
-        MountEntry::at(&self.canonical)
+        MountTable::read().at(&self.canonical).cloned()
     }
 
-    /// Only `statfs` shows whether the daemon is gone, because the kernel answers all else from its caches.
-    fn is_dead(&self) -> bool {
-        matches!(statvfs(&self.canonical), Err(Errno::ENOTCONN | Errno::ECONNABORTED))
+    fn has_our_mount(&self) -> bool {
+        self.mounted().is_some_and(|mounted| mounted.is_ours())
     }
 
-    /// Unmounts a dead mount of assetfs, and returns whether there was one.
-    pub fn clear_dead_mount(&self) -> anyhow::Result<bool> {
-        let is_dead = self.mounted().is_some_and(|mounted| mounted.is_ours()) && self.is_dead();
-        if is_dead {
-            self.run_umount(true)?;
+    /// Keeps other runs of assetfs from mounting here until the result is dropped. The kernel would put one
+    /// mount on top of the other.
+    ///
+    /// The lock is on the parent directory, which can be opened whatever is mounted here. Any program may hold
+    /// it, and not every filesystem has locks, so mounting goes on without it if need be.
+    /// [`Self::ensure_single_mount`] is for that case.
+    pub fn lock(&self) -> Option<File> {
+        let parent = self.canonical.parent().filter(|parent| parent.is_dir())?;
+        let parent = File::open(parent).ok()?;
+        let started = Instant::now();
+        while let Err(TryLockError::WouldBlock) = parent.try_lock()
+            && started.elapsed() < LOCK_PATIENCE
+        {
+            thread::sleep(LOCK_RETRY_INTERVAL);
         }
-        Ok(is_dead)
+        Some(parent)
+    }
+
+    /// Fails if the mount that was just made lies on top of another.
+    pub(super) fn ensure_single_mount(&self) -> anyhow::Result<()> {
+        ensure!(
+            !MountTable::read().has_two_of_ours_at(&self.canonical),
+            "{self} is already mounted, by another assetfs that started at the same time"
+        );
+        Ok(())
+    }
+
+    /// Unmounts a dead mount of assetfs, and returns whether there was one. A stalled mount is an error.
+    pub fn clear_dead_mount(&self) -> anyhow::Result<bool> {
+        if !self.has_our_mount() {
+            return Ok(false);
+        }
+        match Health::of(&self.canonical)? {
+            Health::Live => Ok(false),
+            Health::Dead => self.unmount(true).map(|()| true),
+            Health::Stalled => bail!("{self} is already mounted, but {}", explain_stall(&self.given)),
+        }
+    }
+
+    /// The `status.json` of the live mount here, if there is one that this user may read.
+    pub fn status(&self) -> Option<serde_json::Value> {
+        if !self.has_our_mount() {
+            return None;
+        }
+        serde_json::from_slice(&fs::read(self.canonical.join(".assetfs/status.json")).ok()?).ok()
     }
 
     /// Fails unless this is an empty directory, or nothing yet. `needed` are paths that a mount must not
     /// hide.
     pub fn check<'a>(&self, needed: impl IntoIterator<Item = &'a PathBuf>) -> anyhow::Result<()> {
-        if let Some(mounted) = self.mounted().filter(|mounted| mounted.fs_type.starts_with("fuse.")) {
+        let table = MountTable::read();
+        if let Some(mounted) = table.at(&self.canonical).filter(|mount| mount.fs_type.starts_with("fuse.")) {
             let command = if mounted.is_ours() { "assetfs unmount" } else { "fusermount3 -u" };
             bail!("{self} is already mounted; run `{command} {self}` first, or choose another directory");
         }
@@ -75,8 +116,13 @@ impl MountPoint {
                 "{self} is not a directory; the last argument is the mount point, an empty or new directory"
             );
         }
-        if let Some(hidden) = needed.into_iter().find(|path| resolve(path).starts_with(&self.canonical)) {
-            bail!("{self} holds {}, which the mount would hide; choose another directory", hidden.display());
+        for path in needed {
+            if resolve(path, &table)?.starts_with(&self.canonical) {
+                bail!(
+                    "{self} holds {}, which the mount would hide; choose another directory",
+                    path.display()
+                );
+            }
         }
         match listing.map(|mut entries| entries.next()) {
             Ok(Some(_)) => bail!("{self} is not empty; choose an empty or new directory"),
@@ -87,7 +133,7 @@ impl MountPoint {
         }
     }
 
-    pub(super) fn create(&self) -> anyhow::Result<()> {
+    pub fn create(&self) -> anyhow::Result<()> {
         fs::create_dir_all(&self.canonical).with_context(|| format!("cannot make the mount point {self}"))
     }
 
@@ -97,19 +143,33 @@ impl MountPoint {
             bail!("{self} is not mounted; `findmnt -t fuse.assetfs` lists what is");
         };
         ensure!(mounted.is_ours(), "{self} is a mount of {}, not of assetfs; use `umount`", mounted.fs_type);
-        self.run_umount(lazy || self.is_dead())
-    }
-
-    /// Unmounts by the system call, which needs root, and otherwise through the setuid program `fusermount3`.
-    fn run_umount(&self, lazy: bool) -> anyhow::Result<()> {
-        match umount2(&self.canonical, if lazy { MntFlags::MNT_DETACH } else { MntFlags::empty() }) {
-            Err(Errno::EPERM) => self.run_fusermount(lazy),
-            Err(Errno::EBUSY) => Err(self.busy_error()),
-            done => done.with_context(|| format!("cannot unmount {self}")),
+        // The daemon is asked only afterwards. Unmounting needs no answer from it, and a question that it does
+        // not answer would keep the mount busy.
+        if self.unmount_once(lazy)? == Unmounting::Done {
+            return Ok(());
+        }
+        match Health::of(&self.canonical)? {
+            Health::Dead if !lazy => self.unmount(true),
+            Health::Stalled => bail!("{self} is busy, and {}", explain_stall(&self.given)),
+            _ => bail!(
+                "{self} is busy: a program has a file or its working directory there (`fuser -vm {self}` \
+                 names it); leave it, or run `assetfs unmount --lazy {self}`"
+            ),
         }
     }
 
-    fn run_fusermount(&self, lazy: bool) -> anyhow::Result<()> {
+    /// Unmounts by the system call, which needs root, and otherwise through the setuid program `fusermount3`.
+    fn unmount_once(&self, lazy: bool) -> anyhow::Result<Unmounting> {
+        match umount2(&self.canonical, if lazy { MntFlags::MNT_DETACH } else { MntFlags::empty() }) {
+            Ok(()) => Ok(Unmounting::Done),
+            Err(Errno::EBUSY) => Ok(Unmounting::Busy),
+            Err(Errno::EPERM) => self.run_fusermount(lazy),
+            Err(error) => Err(error).with_context(|| format!("cannot unmount {self}")),
+        }
+    }
+
+    fn run_fusermount(&self, lazy: bool) -> anyhow::Result<Unmounting> {
+        daemon::keep_exit_codes_of_children();
         let mut fusermount =
             Command::new(std::env::var_os("FUSERMOUNT_PATH").unwrap_or("fusermount3".into()));
         fusermount.arg(if lazy { "-uz" } else { "-u" }).arg("--").arg(&self.canonical).env("LC_ALL", "C");
@@ -117,23 +177,16 @@ impl MountPoint {
             format!("cannot unmount {self} without fusermount3; install the package fuse3")
         })?;
         if output.status.success() {
-            return Ok(());
+            return Ok(Unmounting::Done);
         }
         // `fusermount3` has one exit code for all failures, so matching its message is the only way to
         // recognise EBUSY. `LC_ALL=C` above keeps that message in English.
         let stderr = String::from_utf8_lossy(&output.stderr);
         let stderr = stderr.trim();
         if stderr.ends_with("busy") {
-            return Err(self.busy_error());
+            return Ok(Unmounting::Busy);
         }
         bail!("cannot unmount {self}: {stderr}; only root and the user who mounted it can")
-    }
-
-    fn busy_error(&self) -> anyhow::Error {
-        anyhow::anyhow!(
-            "{self} is busy: a program has a file or its working directory there (`fuser -vm {self}` names \
-             it); leave it, or run `assetfs unmount --lazy {self}`"
-        )
     }
 }
 

@@ -1,4 +1,4 @@
-//! The kernel's table of mounts, which can be read without touching a mount that is dead or hangs.
+//! The kernel's table of mounts, which can be read without touching a mount that is dead or stalled.
 //!
 //! `proc_pid_mountinfo(5)` describes its lines.
 
@@ -13,38 +13,69 @@ const MOUNT_POINT_FIELD: usize = 4;
 const SEPARATOR: &[u8] = b"-";
 
 /// One line of the table.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct MountEntry {
     /// The device number, such as `0:52`. No two live mounts of assetfs share one.
     device: String,
+    escaped_mount_point: Vec<u8>,
     /// The type of the filesystem, such as `fuse.assetfs`.
     pub fs_type: String,
 }
 
 impl MountEntry {
-    /// The topmost mount on the canonical `path`.
-    pub fn at(path: &Path) -> Option<Self> {
-        Self::find(&std::fs::read("/proc/self/mountinfo").ok()?, path)
-    }
-
-    fn find(table: &[u8], path: &Path) -> Option<Self> {
-        let wanted = escape(path);
+    fn parse(line: &[u8]) -> Option<Self> {
         let text = |field| String::from_utf8_lossy(field).into_owned();
-        // Of several mounts on one path, the topmost is listed last.
-        for line in table.rsplit(|&byte| byte == b'\n') {
-            let fields: Vec<&[u8]> = line.split(|&byte| byte == b' ').collect();
-            if fields.get(MOUNT_POINT_FIELD) == Some(&wanted.as_slice())
-                && let Some(separator) = fields.iter().position(|&field| field == SEPARATOR)
-                && let Some(&fs_type) = fields.get(separator + 1)
-            {
-                return Some(Self { device: text(fields[DEVICE_FIELD]), fs_type: text(fs_type) });
-            }
-        }
-        None
+        let fields: Vec<&[u8]> = line.split(|&byte| byte == b' ').collect();
+        let separator = fields.iter().position(|&field| field == SEPARATOR)?;
+        Some(Self {
+            device: text(fields.get(DEVICE_FIELD)?),
+            escaped_mount_point: fields.get(MOUNT_POINT_FIELD)?.to_vec(),
+            fs_type: text(fields.get(separator + 1)?),
+        })
     }
 
     pub fn is_ours(&self) -> bool {
         self.fs_type == "fuse.assetfs"
+    }
+}
+
+/// The table at one moment. All paths that it is asked about must be canonical.
+pub struct MountTable(Vec<MountEntry>);
+
+impl MountTable {
+    pub fn read() -> Self {
+        Self::parse(&std::fs::read("/proc/self/mountinfo").unwrap_or_default())
+    }
+
+    fn parse(table: &[u8]) -> Self {
+        Self(table.split(|&byte| byte == b'\n').filter_map(MountEntry::parse).collect())
+    }
+
+    /// The mounts on `path`, from the topmost down. That one is listed last.
+    fn all_at(&self, path: &Path) -> impl Iterator<Item = &MountEntry> + use<'_> {
+        let wanted = escape(path);
+        self.0.iter().rev().filter(move |mount| mount.escaped_mount_point == wanted)
+    }
+
+    /// The topmost mount on `path`.
+    pub fn at(&self, path: &Path) -> Option<&MountEntry> {
+        self.all_at(path).next()
+    }
+
+    /// The topmost mount on `path`, if it is one of assetfs.
+    pub fn ours_at(&self, path: &Path) -> Option<&MountEntry> {
+        self.at(path).filter(|mount| mount.is_ours())
+    }
+
+    /// The mount that `path` lies in.
+    pub fn holding(&self, path: &Path) -> Option<&MountEntry> {
+        path.ancestors().find_map(|ancestor| self.at(ancestor))
+    }
+
+    /// Whether two daemons have a mount on `path`. Propagation can list one mount twice, so devices count.
+    pub fn has_two_of_ours_at(&self, path: &Path) -> bool {
+        let mut ours = self.all_at(path).take_while(|mount| mount.is_ours());
+        ours.next().is_some_and(|top| ours.any(|mount| mount.device != top.device))
     }
 }
 
@@ -66,11 +97,23 @@ mod tests {
 
     #[test]
     fn the_topmost_mount_is_found_by_its_escaped_path() {
-        let table = b"30 1 0:40 / /a\\040b rw shared:1 master:2 - tmpfs none rw\n\
-                      31 30 0:41 / /a\\040b ro - fuse.assetfs /game.package ro\n\
-                      32 1 0:42 /a\\040b /c rw - ext4 /dev/sda rw\n";
-        let found = MountEntry::find(table, Path::new("/a b"));
-        assert_eq!(found, Some(MountEntry { device: "0:41".into(), fs_type: "fuse.assetfs".into() }));
-        assert_eq!(MountEntry::find(table, Path::new("/a")), None);
+        let table = MountTable::parse(
+            b"30 1 0:40 / /a\\040b rw shared:1 master:2 - tmpfs none rw\n\
+              31 30 0:41 / /a\\040b ro - fuse.assetfs /game.package ro\n\
+              32 1 0:42 /a\\040b /c rw - ext4 /dev/sda rw\n",
+        );
+        let found = table.at(Path::new("/a b")).unwrap();
+        assert_eq!((&*found.device, &*found.fs_type), ("0:41", "fuse.assetfs"));
+        assert_eq!(table.at(Path::new("/a")), None);
+        assert_eq!(table.holding(Path::new("/c/d/e")).unwrap().fs_type, "ext4");
+    }
+
+    #[test]
+    fn one_mount_that_is_listed_twice_is_not_two() {
+        for (device, expected) in [("0:41", false), ("0:42", true)] {
+            let line = |device| format!("31 30 {device} / /a ro - fuse.assetfs /game.package ro\n");
+            let table = MountTable::parse((line("0:41") + &line(device)).as_bytes());
+            assert_eq!(table.has_two_of_ours_at(Path::new("/a")), expected);
+        }
     }
 }

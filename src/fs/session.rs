@@ -1,7 +1,5 @@
 //! One mount, from the call that makes it to its end.
 
-use std::fs::File;
-use std::io::{self, ErrorKind};
 use std::path::Path;
 use std::thread;
 
@@ -10,21 +8,20 @@ use fuser::{Config, MountOption, SessionACL};
 use nix::sys::signal::{SigSet, Signal};
 use nix::unistd::{getgid, getuid};
 
-use super::MountPoint;
 use super::adapter::Adapter;
+use super::{MountPoint, mount_failure};
+use crate::base::platform;
 use crate::base::text::{count, printable};
 use crate::tree::Tree;
 
 /// While one thread renders a large asset, the others go on serving.
 const THREADS: usize = 4;
 
-const DEVICE: &str = "/dev/fuse";
-
 /// The exit code when a signal ends the process and the filesystem cannot be unmounted.
 const EXIT_FAILED: i32 = 2;
 
 /// Who owns the files, and who sees them.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, serde::Serialize)]
 pub struct Access {
     pub(super) uid: u32,
     pub(super) gid: u32,
@@ -44,9 +41,11 @@ pub struct Session {
     mount_point: MountPoint,
 }
 
-/// The signals that end a mount.
+/// The signals that end a mount. One that the caller has set to be ignored, as `nohup` does, stays ignored,
+/// as it does in libfuse. That takes leaving it out here, because a blocked signal is delivered even then.
 fn stop_signals() -> SigSet {
-    [Signal::SIGINT, Signal::SIGTERM, Signal::SIGHUP].into_iter().collect()
+    let signals = [Signal::SIGINT, Signal::SIGTERM, Signal::SIGHUP];
+    signals.into_iter().filter(|&signal| !platform::is_ignored(signal)).collect()
 }
 
 impl Session {
@@ -68,10 +67,11 @@ impl Session {
             // `MountOption::Subtype` is lost when root mounts without `fusermount3`.
             MountOption::CUSTOM("subtype=assetfs".into()),
         ];
-        mount_point.create()?;
         stop_signals().thread_block()?;
         let fuse = fuser::Session::new(Adapter::new(tree, access), mount_point.path(), &config)
-            .map_err(|error| anyhow!("cannot mount on {mount_point}: {}", explain_mount_error(&error)))?;
+            .map_err(|error| anyhow!(mount_failure::explain(&error, mount_point.path())))
+            .with_context(|| format!("cannot mount on {mount_point}"))?;
+        mount_point.ensure_single_mount()?;
         tracing::info!(
             "mounted {source} on {} ({entries})",
             printable(&mount_point.path().to_string_lossy())
@@ -100,32 +100,5 @@ impl Session {
         fuse.run().with_context(|| format!("the mount on {shown} broke"))?;
         tracing::info!("unmounted {shown}");
         Ok(())
-    }
-}
-
-/// Says why mounting failed, and what the user can do about it.
-fn explain_mount_error(error: &io::Error) -> String {
-    let message = error.to_string();
-    let device = File::options().read(true).write(true).open(DEVICE).map_err(|error| error.kind());
-    match device {
-        Err(ErrorKind::NotFound) => format!(
-            "there is no {DEVICE}; run `sudo modprobe fuse`, or start the container with `--device {DEVICE} \
-             --cap-add SYS_ADMIN`. `assetfs extract` writes the same files without FUSE"
-        ),
-        Err(ErrorKind::PermissionDenied) => {
-            format!("no permission to open {DEVICE}; its usual mode is 666: `sudo chmod 666 {DEVICE}`")
-        }
-        _ if error.kind() == ErrorKind::NotFound => {
-            "fusermount3 is missing; install the package fuse3 (`sudo apt install fuse3`)".into()
-        }
-        // `fuser` passes on the stderr of `fusermount3`, and nothing but that text tells this cause from
-        // others.
-        _ if message.contains("user_allow_other") => {
-            "allow_other needs root, or the line `user_allow_other` in /etc/fuse.conf".into()
-        }
-        _ => format!(
-            "{}; mounting needs write access to the directory and, in a container, `--cap-add SYS_ADMIN`",
-            message.trim()
-        ),
     }
 }

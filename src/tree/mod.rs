@@ -40,6 +40,8 @@ pub struct TreeOptions {
 pub struct Tree {
     assets: Assets,
     options: TreeOptions,
+    /// What `status.json` shows of how the mount was asked for.
+    settings: serde_json::Value,
     /// The date of the newest entry, which folders and reports have too.
     modified: i64,
     sizes: KnownSizes,
@@ -61,6 +63,7 @@ impl Tree {
         let sizes = KnownSizes::new(assets.iter().len());
         Self {
             options,
+            settings: serde_json::Value::Null,
             modified: assets.iter().map(|asset| asset.modified()).max().unwrap_or(0),
             sizes,
             logged: Mutex::default(),
@@ -69,6 +72,10 @@ impl Tree {
             errors_tsv: OnceLock::new(),
             assets,
         }
+    }
+
+    pub fn with_settings(self, settings: serde_json::Value) -> Self {
+        Self { settings, ..self }
     }
 
     pub fn assets(&self) -> &Assets {

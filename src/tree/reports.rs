@@ -69,6 +69,7 @@ impl Tree {
             "layouts": layouts,
             "cache": assets.cache().counters(),
             "work": assets.work(),
+            "settings": self.settings,
         });
         text::json(&status).into_bytes()
     }

@@ -55,7 +55,7 @@ fn a_busy_mount_stays_unless_lazy_and_then_serves_its_last_reader() {
 fn a_signal_to_a_lingering_daemon_spares_the_next_mount() {
     script(
         r#"start; exec 3<$warden; old=$pid; assetfs unmount --lazy mnt
-        start 3<&-; pid=$old; kill $pid; ended
+        start; pid=$old; kill $pid; ended
         test "$(mounts)" = 1; jq -e .nounType $warden"#,
     );
 }
@@ -75,7 +75,8 @@ fn what_kill_9_leaves_is_cleared_by_mount_and_by_unmount() {
 fn in_the_foreground_it_logs_to_stderr_and_ends_with_status_0() {
     let scratch = Scratch::new();
     for ending in ["kill -INT $PID", "assetfs unmount mnt"] {
-        let mut command = scratch.command(PROGRAM);
+        let mut command = scratch.command("env");
+        command.args(["--default-signal", PROGRAM]);
         let mut child = command.args(["demo", "-f", "mnt"]).stderr(Stdio::piped()).spawn().unwrap();
         let mut lines = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
         let first = lines.next().unwrap();

@@ -44,32 +44,4 @@ mod needs_root {
         )
         .says("mnt is a mount of tmpfs, not of assetfs");
     }
-
-    #[test]
-    #[ignore = "needs root"]
-    fn a_missing_or_closed_device_is_named() {
-        private_script(
-            "mount -t tmpfs none /dev
-            refused assetfs demo mnt --log log
-            touch /dev/fuse; chmod 0 /dev/fuse
-            refused setpriv --bounding-set -dac_override,-dac_read_search assetfs demo mnt --log log",
-        )
-        .says("there is no /dev/fuse; run `sudo modprobe fuse`")
-        .says("no permission to open /dev/fuse; its usual mode is 666");
-    }
-
-    #[test]
-    #[ignore = "needs root"]
-    fn without_the_right_to_mount_it_needs_fusermount3() {
-        script(
-            r#"plain() { setpriv --bounding-set -sys_admin assetfs "$@"; }
-            refused plain demo mnt --log log
-            export FUSERMOUNT_PATH=$PWD/missing
-            refused plain demo mnt --log log
-            start; refused plain unmount mnt"#,
-        )
-        .says("`--cap-add SYS_ADMIN`")
-        .says("fusermount3 is missing; install the package fuse3")
-        .says("cannot unmount mnt without fusermount3; install the package fuse3");
-    }
 }
