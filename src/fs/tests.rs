@@ -41,7 +41,9 @@ fn a_panic_fails_one_file_and_not_the_mount() {
     options.opener = |path, _| Ok(Box::new(PanickingInput(fs::read(path)?)));
     let assets = options.open([package]);
     let tree = Tree::new(assets.unwrap(), TreeOptions { grouping: Grouping::Flat, ..TreeOptions::default() });
-    let session = Session::mount(tree, MountPoint::new(&root), Access::new(None, None, false)).unwrap();
+    fs::create_dir(&root).unwrap();
+    let mount_point = || MountPoint::new(&root).unwrap();
+    let session = Session::mount(tree, mount_point(), Access::new(None, None, false)).unwrap();
     let server = thread::spawn(|| session.serve());
 
     let read = |path| fs::read(root.join(path)).map_err(|error| error.raw_os_error());
@@ -51,7 +53,7 @@ fn a_panic_fails_one_file_and_not_the_mount() {
     let (while_reading, other) = (read(data), read("json/noun/Warden.Noun.json"));
     SHOULD_PANIC.store(false, Relaxed);
     let after_a_wrong_size = read(json);
-    MountPoint::new(&root).unmount(true).unwrap();
+    mount_point().unmount(true).unwrap();
     server.join().unwrap().unwrap();
 
     assert_ne!(size.unwrap(), 0);
