@@ -107,8 +107,8 @@ pub fn keep_exit_codes_of_children() {
     let _ = unsafe { signal::signal(Signal::SIGCHLD, SigHandler::SigDfl) };
 }
 
-/// Every package of a folder stays open, and the usual soft limit is 1,024 files. If this fails, each package
-/// that cannot be opened is reported.
+/// Only a package that is kept open is still served after it has been replaced, and the usual soft limit is
+/// 1,024 files. If this fails, fewer packages are kept open.
 pub fn raise_file_limit() {
     if let Ok((_, hard)) = getrlimit(Resource::RLIMIT_NOFILE) {
         let _ = setrlimit(Resource::RLIMIT_NOFILE, hard, hard);

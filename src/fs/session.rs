@@ -7,6 +7,7 @@ use anyhow::{Context, anyhow};
 use fuser::{Config, MountOption, SessionACL};
 use nix::sys::signal::{SigSet, Signal};
 use nix::unistd::{getgid, getuid};
+use parking_lot::Mutex;
 
 use super::adapter::Adapter;
 use super::{MountPoint, mount_failure};
@@ -19,6 +20,10 @@ const THREADS: usize = 4;
 
 /// The exit code when a signal ends the process and the filesystem cannot be unmounted.
 const EXIT_FAILED: i32 = 2;
+
+/// Held by the thread that reports the end of the mount. Unmounting on a signal also ends the main thread,
+/// which must not end the process before the signal is in the log.
+static ENDING: Mutex<()> = Mutex::new(());
 
 /// Who owns the files, and who sees them.
 #[derive(Clone, Copy, serde::Serialize)]
@@ -88,6 +93,7 @@ impl Session {
             (shown.clone(), mount_point.mounted(), fuse.unmount_callable());
         let on_signal = move || {
             let signal = stop_signals().wait().expect("the signals are valid");
+            let _ending = ENDING.lock();
             // After a lazy unmount, the mount point may hold a newer mount.
             let outcome = if mount_point.mounted() == own_mount { unmounter.unmount() } else { Ok(()) };
             match &outcome {
@@ -97,7 +103,9 @@ impl Session {
             std::process::exit(if outcome.is_ok() { 0 } else { EXIT_FAILED })
         };
         thread::Builder::new().name("signals".into()).spawn(on_signal).context("cannot start a thread")?;
-        fuse.run().with_context(|| format!("the mount on {shown} broke"))?;
+        let outcome = fuse.run();
+        let _ending = ENDING.lock();
+        outcome.with_context(|| format!("the mount on {shown} broke"))?;
         tracing::info!("unmounted {shown}");
         Ok(())
     }
