@@ -1,4 +1,5 @@
-//! The cases of the outside test data: what users do, and what is right then. They share no code with assetfs.
+//! The cases of the outside test data: what users do, and what is right then. They share no code with
+//! assetfs.
 #![cfg(all(feature = "fuse", feature = "unity"))]
 
 mod support;

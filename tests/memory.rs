@@ -118,8 +118,8 @@ mod bundles {
 
     use super::*;
 
-    /// Makes the last block, and the file that ends in it, claim [`HUGE`] bytes more. No byte of it is decoded
-    /// before the memory is taken, so the padding need only make the claim plausible.
+    /// Makes the last block, and the file that ends in it, claim [`HUGE`] bytes more. No byte of it is
+    /// decoded before the memory is taken, so the padding need only make the claim plausible.
     fn enlarged(mut bundle: Bundle) -> Vec<u8> {
         let Block { size, stored, .. } = bundle.blocks.last_mut().unwrap();
         *size += HUGE as u32;

@@ -20,8 +20,8 @@ fn gambits(list: &str) -> Vec<Gambit> {
     list.split_whitespace().map(gambit).collect()
 }
 
-/// Edits the list `old` into `new`, in both syntaxes. Returns whether the hidden bytes are those of `new`, and
-/// the warnings.
+/// Edits the list `old` into `new`, in both syntaxes. Returns whether the hidden bytes are those of `new`,
+/// and the warnings.
 fn repack(old: &str, new: &str) -> (bool, String) {
     let scratch = Scratch::new();
     scratch.write("game", support::dbpf::named(&[("A.Phase", phase(&gambits(old)))]));

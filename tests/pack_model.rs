@@ -1,7 +1,7 @@
 //! Plays random sequences of edit, insert, remove, pack and pack again against a simple model.
 //!
-//! After each `pack`, the package must have every name and value of the model. Each element of a list must have
-//! its own hidden bytes, unless a warning named that list. `ASSETFS_SEED=n` plays one seed alone.
+//! After each `pack`, the package must have every name and value of the model. Each element of a list must
+//! have its own hidden bytes, unless a warning named that list. `ASSETFS_SEED=n` plays one seed alone.
 
 mod support;
 

@@ -95,7 +95,8 @@ impl Options {
         self
     }
 
-    /// A source to stack under all others. It gives them its names and groups, but none of its assets is shown.
+    /// A source to stack under all others. It gives them its names and groups, but none of its assets is
+    /// shown.
     pub(crate) fn hidden_base(&mut self, path: Option<&Path>) -> &mut Self {
         self.hidden_base = path.map(Into::into);
         self

@@ -168,22 +168,27 @@ impl MountFlags {
         Access::new(self.uid, self.gid, self.allow_other)
     }
 
-    /// All that decides what a mount shows, and to whom. Two mounts with equal settings are the same mount.
+    /// What decides what a mount shows, and to whom, apart from the flags that `status.json` has at its top.
     fn settings(&self, sources: &[PathBuf]) -> anyhow::Result<Value> {
         let resolved = |paths: &[PathBuf]| -> anyhow::Result<Vec<_>> {
             Ok(resolve_all(paths)?.iter().map(|path| path.to_string_lossy().into_owned()).collect())
         };
         Ok(json!({
-            "sources": resolved(sources)?,
+            "source_paths": resolved(sources)?,
             "base": resolved(self.base.as_slice())?.first(),
-            "view": self.view.map(ViewId::name),
-            "flat": self.flat,
-            "strict": self.strict,
             "registry": resolved(&self.read_flags.registry)?,
             "catalog": resolved(self.read_flags.catalog.as_slice())?.first(),
             "build": self.read_flags.build.map(|build| build.number()),
             "access": self.access(),
         }))
+    }
+
+    /// Whether the mount whose `status.json` is `status` is the one that is asked for.
+    fn is_same_mount(&self, status: &Value, settings: &Value) -> bool {
+        status["settings"] == *settings
+            && status["view"].as_str() == self.view.map(ViewId::name)
+            && status["flat"] == self.flat
+            && status["strict"] == self.strict
     }
 
     /// Clears a dead mount, and fails unless the mount can be made or is there already.
@@ -202,7 +207,7 @@ impl MountFlags {
             && !self.foreground
             && let Some(status) = mount_point.status()
         {
-            if status["settings"] != *settings {
+            if !self.is_same_mount(&status, settings) {
                 bail!(
                     "{mount_point} is already mounted, with other sources or options; run `assetfs unmount \
                      {mount_point}` first, or choose another directory"

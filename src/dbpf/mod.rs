@@ -92,7 +92,8 @@ impl Record {
     ///
     /// Editors do not keep the marks right: s4pe marks every compressed entry as zlib, also the RefPack that
     /// it only copies, and a record without a trailer has no mark at all. No zlib stream starts like RefPack,
-    /// so the bytes decide. Where they are neither, the mark stands, and reading the entry reports the damage.
+    /// so the bytes decide. Where they are neither, the mark stands, and reading the entry reports the
+    /// damage.
     pub fn actual_compression(&self, head: &[u8]) -> Compression {
         if !self.may_be_mismarked() {
             self.compression

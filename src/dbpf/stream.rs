@@ -87,8 +87,8 @@ pub(super) fn starts_as_zlib(bytes: &[u8]) -> bool {
         && u16::from_be_bytes([first, second]).is_multiple_of(ZLIB_CHECK_DIVISOR)
 }
 
-/// Gives `sink` the decompressed bytes in pieces. Returns their number, if `stored` is exactly one zlib stream
-/// and they are within the limit for an entry.
+/// Gives `sink` the decompressed bytes in pieces. Returns their number, if `stored` is exactly one zlib
+/// stream and they are within the limit for an entry.
 fn inflate(
     stored: &[u8],
     mut sink: impl FnMut(&[u8]) -> Result<(), OutOfMemory>,

@@ -1,8 +1,8 @@
 //! Says why the system refused a mount, and what the user can do about it.
 //!
-//! `fuser` opens the device and calls `mount(2)`. If that fails with EPERM it runs `fusermount3`, whose stderr
-//! becomes the error. That program has one exit code for all failures, so only its words tell them apart. They
-//! are those of `util/fusermount.c` in libfuse, and are never translated.
+//! `fuser` opens the device and calls `mount(2)`. If that fails with EPERM it runs `fusermount3`, whose
+//! stderr becomes the error. That program has one exit code for all failures, so only its words tell them
+//! apart. They are those of `util/fusermount.c` in libfuse, and are never translated.
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};

@@ -58,8 +58,8 @@ impl MountPoint {
     /// Keeps other runs of assetfs from mounting here until the result is dropped. The kernel would put one
     /// mount on top of the other.
     ///
-    /// The lock is on the parent directory, which can be opened whatever is mounted here. Any program may hold
-    /// it, and not every filesystem has locks, so mounting goes on without it if need be.
+    /// The lock is on the parent directory, which can be opened whatever is mounted here. Any program may
+    /// hold it, and not every filesystem has locks, so mounting goes on without it if need be.
     /// [`Self::ensure_single_mount`] is for that case.
     pub fn lock(&self) -> Option<File> {
         let parent = self.canonical.parent().filter(|parent| parent.is_dir())?;
@@ -143,8 +143,8 @@ impl MountPoint {
             bail!("{self} is not mounted; `findmnt -t fuse.assetfs` lists what is");
         };
         ensure!(mounted.is_ours(), "{self} is a mount of {}, not of assetfs; use `umount`", mounted.fs_type);
-        // The daemon is asked only afterwards. Unmounting needs no answer from it, and a question that it does
-        // not answer would keep the mount busy.
+        // The daemon is asked only afterwards. Unmounting needs no answer from it, and a question that it
+        // does not answer would keep the mount busy.
         if self.unmount_once(lazy)? == Unmounting::Done {
             return Ok(());
         }

@@ -72,7 +72,8 @@ impl<'a> TempFile<'a> {
         self.file.as_file()
     }
 
-    /// Renames it to its target. That fails with `AlreadyExists` if a file is there that it is not to replace.
+    /// Renames it to its target. That fails with `AlreadyExists` if a file is there that it is not to
+    /// replace.
     pub fn put_in_place(self) -> io::Result<Placed> {
         let Some(old) = &self.replaces else {
             self.file.persist_noclobber(self.target)?;

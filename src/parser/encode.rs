@@ -254,7 +254,8 @@ impl<'a> Encoder<'a> {
     }
 
     /// The hidden bytes of the value `old`, at `from` in the base, each with its offset. They are those that
-    /// are encoded differently with and without the base. Its pointers are left out, because they mean nothing.
+    /// are encoded differently with and without the base. Its pointers are left out, because they mean
+    /// nothing.
     fn hidden_bytes(&self, ty: &'a Ty, from: usize, old: Node<'_>) -> EncodeResult<Vec<(usize, u8)>> {
         let written = |with_base: bool| {
             let base = if with_base { self.base } else { &[] };

@@ -69,7 +69,8 @@ impl Out {
         self.lack.is_none()
     }
 
-    /// A stored string as text. That takes a copy unless it is UTF-8, and is empty if there is no room for one.
+    /// A stored string as text. That takes a copy unless it is UTF-8, and is empty if there is no room for
+    /// one.
     pub fn decode<'a>(&mut self, bytes: &'a [u8]) -> Cow<'a, str> {
         if let Err(lack) = memory::check(MAX_UTF8_PER_BYTE * bytes.len())
             && str::from_utf8(bytes).is_err()

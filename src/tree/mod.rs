@@ -1,7 +1,8 @@
 //! The tree that the mount serves, in portable Rust and without a kernel. `docs/tree.md` describes it.
 //!
 //! [`node`] lists what a tree can hold, and [`inode`] gives each of those a number. [`paths`] says what lies
-//! where, [`content`] what each file holds, [`links`] which symlinks `refs/` has, and [`reports`] what the files of `.assetfs/` hold.
+//! where, [`content`] what each file holds, [`links`] which symlinks `refs/` has, and [`reports`] what
+//! the files of `.assetfs/` hold.
 
 mod content;
 pub mod index;

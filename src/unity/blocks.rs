@@ -192,7 +192,8 @@ impl Blocks {
         present
     }
 
-    /// How much of the stream can be read. A block that is cut off counts in part only if it is not compressed.
+    /// How much of the stream can be read. A block that is cut off counts in part only if it is not
+    /// compressed.
     pub fn readable_size(&self) -> u64 {
         let file_size = self.input.size();
         match self.list.iter().find(|block| !fits(block.offset, block.stored_size.into(), file_size)) {

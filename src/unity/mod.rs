@@ -210,8 +210,8 @@ impl Bundle {
         self.types[object.type_index].tree.as_ref()
     }
 
-    /// The object's `m_Name`, unless it has none, or an empty or damaged one. Damage is reported when the object
-    /// is read. A lack of memory is an error here, because it may be over by then.
+    /// The object's `m_Name`, unless it has none, or an empty or damaged one. Damage is reported when the
+    /// object is read. A lack of memory is an error here, because it may be over by then.
     pub fn name(&self, object: &Object) -> Result<Option<String>, ReadError> {
         let Some(tree) = self.type_tree(object) else { return Ok(None) };
         let Some(layout) = tree.name_layout() else { return Ok(None) };

@@ -1,4 +1,5 @@
-//! Compares values, and pairs the elements of two lists. `diff` shows that pairing, and `pack` starts from it.
+//! Compares values, and pairs the elements of two lists. `diff` shows that pairing, and `pack` starts from
+//! it.
 
 use std::collections::VecDeque;
 use std::hash::{BuildHasher, Hash, Hasher};

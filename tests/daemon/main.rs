@@ -28,8 +28,8 @@ await() { for _ in $(seq 3000); do if "$@"; then return 0; fi; sleep 0.02; done;
 refused() { local code=0; "$@" || code=$?; test $code = 2; }
 "#;
 
-/// For a [`private_script`]: `plain ./assetfs` runs as a user without privileges, who needs `fusermount3`. The
-/// script gets a `/dev` of its own, in which the device has its usual mode.
+/// For a [`private_script`]: `plain ./assetfs` runs as a user without privileges, who needs `fusermount3`.
+/// The script gets a `/dev` of its own, in which the device has its usual mode.
 const PLAIN_USER: &str = r#"
 mount -t tmpfs none /dev; mknod -m 666 /dev/fuse c 10 229; mknod -m 666 /dev/null c 1 3
 chmod 777 .; install -m 755 "$(command -v assetfs)" .

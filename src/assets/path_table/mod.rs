@@ -145,8 +145,8 @@ impl PathTable {
     }
 
     /// The same files without any folders, so that each has a name that no other file has. Here the names end
-    /// in what `suffix_of` gives for each file, because `A.Phase` with `.json` is also the name of an entry of
-    /// the type `json`.
+    /// in what `suffix_of` gives for each file, because `A.Phase` with `.json` is also the name of an entry
+    /// of the type `json`.
     pub fn without_folders(&self, suffix_of: impl Fn(u32) -> &'static str) -> Self {
         let mut builder = PathTableBuilder::new(self.files.len());
         for (index, file) in (0..).zip(&self.files) {

@@ -109,8 +109,8 @@ impl State {
         }
     }
 
-    /// Evicts until all items together take at most half of the memory that the process could have. The newest
-    /// item of the list and the newest held one stay, because each read of them would make them again.
+    /// Evicts until all items together take at most half of the memory that the process could have. The
+    /// newest item of the list and the newest held one stay, because each read of them would make them again.
     fn fit_into_memory(&mut self) {
         let weight = self.counters.bytes + self.held.weight();
         let mut excess = weight.saturating_sub((self.system.available_memory)()) / 2;

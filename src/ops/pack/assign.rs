@@ -40,8 +40,8 @@ impl AssetFile<'_> {
         self.format.is_some_and(Format::is_name_table)
     }
 
-    /// Whether only the file gives its entry a name. A name table needs none, and a name that does not hash to
-    /// the instance came from a name list.
+    /// Whether only the file gives its entry a name. A name table needs none, and a name that does not hash
+    /// to the instance came from a name list.
     pub fn brings_its_name(&self) -> bool {
         let stem = self.name.stem();
         let is_named_by_hash = !hash::is_hex_id(stem.0) && stem.instance() == self.key.instance;

@@ -79,8 +79,8 @@ pub fn add_rows<'a>(
     let unnamed: Vec<_> =
         files.iter().filter(|file| file.brings_its_name() && can_have_row(types, file)).collect();
     let table = TableToExtend::choose(base, files);
-    // A base without a table is most likely a mod. In the game, a table of its own would take the place of the
-    // game's, so it gets none for the sake of an edit.
+    // A base without a table is most likely a mod. In the game, a table of its own would take the place of
+    // the game's, so it gets none for the sake of an edit.
     let is_wanted = unnamed.iter().any(|file| table.path.is_some() || file.replaces.is_none());
     if base.is_given() && !is_wanted {
         return Ok(Recorded::default());
@@ -111,8 +111,8 @@ pub fn add_rows<'a>(
     })
 }
 
-/// Whether a row with the name of `file` would lead to its entry. It does so by the hashes of that name, and so
-/// not to a type whose id comes from a name list. A backslash would be taken for the end of a folder.
+/// Whether a row with the name of `file` would lead to its entry. It does so by the hashes of that name, and
+/// so not to a type whose id comes from a name list. A backslash would be taken for the end of a folder.
 fn can_have_row(types: &TypeTable, file: &AssetFile<'_>) -> bool {
     types.ids_of_table_row(&file.name.extension).contains(&file.key.type_id)
         && AssetName::after_folder(&*file.name.asset_name().to_string()).is_none()
@@ -154,7 +154,8 @@ fn plain_name(row: Row<'_>) -> String {
     AssetName::parse(&*text::decode(row.name().unwrap_or_default())).to_string().to_ascii_lowercase()
 }
 
-/// Puts back into the table `data` each row of `old_data` that an entry of the base needs. Returns their names.
+/// Puts back into the table `data` each row of `old_data` that an entry of the base needs. Returns their
+/// names.
 pub fn restore_rows(base: &Assets, old_data: &[u8], data: &mut Vec<u8>) -> Result<Vec<String>, Error> {
     let parse =
         |data: &[u8]| name_table::parse(base.catalog(), data.into()).filter(|it| it.misfit().is_none());
