@@ -69,6 +69,19 @@ fn xml_that_may_not_be_in_its_declared_encoding_is_named() {
 }
 
 #[test]
+fn an_encoding_that_cannot_be_read_is_named_as_it_was_typed() {
+    for label in ["cp437", "ISO-2022-KR"] {
+        let problem = format!("the file declares the encoding {label}, which assetfs cannot read");
+        let (ability, warnings) = pack_xml("é", label, UTF_8);
+        assert!(ability == "é" && warnings[0].contains(&problem), "{warnings:?}");
+
+        let (scratch, xml) = edited("xml", "é");
+        scratch.write("edits/A.Phase.xml", WINDOWS_1252.encode(&declaring(label, &xml)).0);
+        scratch.run("pack edits -o out").exits(1).says(&problem);
+    }
+}
+
+#[test]
 fn a_rendering_that_is_read_as_windows_1252_by_a_guess_is_named() {
     let (scratch, json) = edited("json", "café");
     let from_json = pack(&scratch, "A.Phase.json", &WINDOWS_1252.encode(&json).0);

@@ -48,7 +48,7 @@ fn holds(bytes: &[u8], expected: &[u8], compression: &str) -> Scratch {
     #[cfg(feature = "fuse")]
     {
         let mount = scratch.mount("a.package");
-        let file = mount.path(&format!("data/{NAME}"));
+        let file = mount.path(format!("data/{NAME}"));
         assert_eq!(file.metadata().unwrap().len(), expected.len() as u64);
         assert_eq!(std::fs::read(file).unwrap(), expected);
         let index = std::fs::read_to_string(mount.path(".assetfs/index.tsv")).unwrap();
@@ -109,6 +109,18 @@ fn an_old_package_without_a_directory() {
     ];
     for stored in look_alikes {
         holds(&without_directory(&stored), &stored, "none");
+    }
+}
+
+#[test]
+fn an_old_package_whose_directory_lists_none_of_its_entries() {
+    let stale_row = words(&[hash("txt"), 0, 2, 58], b"");
+    for rows in [Vec::new(), stale_row] {
+        let directory = Entry::with_ids(0xE86B_1EEF, 0xE86B_1EEF, 0x286B_1F03, rows);
+        let mut bytes = Form::Old { long_keys: false }.package(&[entry(prefixed(&stream(0x10))), directory]);
+        // This cuts the builder's own directory off the index.
+        patch(&mut bytes, &[(36, 2), (44, 40)]);
+        holds(&bytes, TEXT, "refpack");
     }
 }
 

@@ -58,7 +58,7 @@ fn interrupt(scratch: &Scratch, disposition: &str, arguments: &str, signal: Sign
 fn a_signal_leaves_no_partial_or_temporary_file() {
     let scratch = large_game();
     for arguments in [EXTRACT, PACK] {
-        for signal in [Signal::SIGINT, Signal::SIGTERM, Signal::SIGHUP] {
+        for signal in [Signal::SIGINT, Signal::SIGTERM, Signal::SIGHUP, Signal::SIGALRM] {
             let status = interrupt(&scratch, "--default-signal", arguments, signal);
             assert!(!has_temporary_file(&scratch), "{arguments}: {signal}");
             let left = files(&scratch.path("out"));

@@ -158,6 +158,60 @@ fn a_name_that_the_package_cannot_hold_is_reported() {
 }
 
 #[test]
+fn a_name_from_a_registry_is_recorded_or_reported() {
+    let scratch = Scratch::with_spore_mod(Some(b"icons\nsun\n"));
+    scratch.write("reg_file.txt", "Hero\t0x1234\nsky\t0x77\n");
+    scratch.write("edits/data/png/sky/Hero.png", "hero");
+    assert_eq!(scratch.pack("edits -o out --base game --registry reg_file.txt"), "");
+    assert_eq!(scratch.paths("out"), ["png/icons/sun.png", "png/sky/Hero.png", LIST]);
+
+    scratch.write("darkspore", named(&[("Boss.Phase", phase("Zap"))]));
+    scratch.write("more/Hero.Phase", phase("New"));
+    let said = scratch.pack("more -o out --base darkspore --registry reg_file.txt");
+    assert!(said.contains("cannot hold the name Hero, and shows 0x00001234"), "{said}");
+}
+
+#[test]
+fn a_type_of_its_own_gives_another_game_no_name_catalog() {
+    let scratch = Scratch::new();
+    scratch.write("edits/data/png/icons/star.png", "star");
+    scratch.write("edits/data/cell/pond/first.cell", "cell");
+    assert!(scratch.pack("edits -o out").contains("cannot hold the name of the type cell"));
+    let paths = scratch.paths("out");
+    assert!(paths.contains(&"png/icons/star.png".into()) && paths.contains(&LIST.into()), "{paths:?}");
+}
+
+#[test]
+fn a_name_of_the_second_list_is_not_added_to_the_first() {
+    let scratch = Scratch::new();
+    scratch.write("edits/data/txt/sporemaster/names.txt", "icons\n");
+    scratch.write("edits/data/txt/sporemaster/names@2.txt", "star\n");
+    scratch.write("edits/data/png/icons/star.png", "star");
+    scratch.pack("edits -o out");
+    assert_eq!(scratch.run(&format!("cat out {LIST} --as data")).ok(), "icons\n");
+}
+
+#[test]
+fn a_name_that_the_tree_cannot_show_packs_twice() {
+    let scratch = Scratch::with_game();
+    scratch.write("edits/a\tb.Phase", phase("New"));
+    scratch.pack("edits -o one --base game");
+    scratch.pack("edits -o two --base one");
+    assert_eq!(scratch.bytes("two"), scratch.bytes("one"));
+}
+
+#[test]
+fn neither_the_output_nor_the_base_is_packed_from_the_folder() {
+    let scratch = Scratch::with_game();
+    scratch.write("edits/Boss.Phase", phase("Zip"));
+    scratch.write("edits/package/game.package", scratch.bytes("game"));
+    for _ in 0..2 {
+        assert_eq!(scratch.pack("edits -o edits/package/mod.package --base edits/package/game.package"), "");
+        assert_eq!(scratch.paths("edits/package/mod.package"), scratch.paths("game"));
+    }
+}
+
+#[test]
 fn new_groups_and_types_keep_their_names_where_they_can() {
     let scratch = Scratch::with_game();
     scratch.write("edits/data/fancy/pits/pits!New.fancy", "new");

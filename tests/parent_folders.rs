@@ -27,6 +27,27 @@ fn a_package_is_opened_below_any_folders() {
 }
 
 #[test]
+fn an_archive_of_any_name_and_a_damaged_one_are_no_entries() {
+    let scratch = with_game();
+    scratch.shell("mkdir -p data/dat/mods; cp game.package data/dat/mods/a.dat").ok();
+    assert_eq!(scratch.run("ls data/dat/mods").ok(), scratch.run("ls game.package").ok());
+    scratch.write("data/package/mods/a.package", "cut");
+    scratch.run("ls data/package/mods").exits(2).says("not a package");
+}
+
+#[test]
+fn a_folder_of_edits_is_no_group_without_the_game_either() {
+    let scratch = with_game();
+    scratch.write("data/Phase/edits/Boss.Phase", phase("Edited"));
+    assert_eq!(scratch.run("ls data/Phase/edits").ok(), "Phase/0x00000000/Boss.Phase\n");
+    assert!(scratch.run("diff game.package data/Phase/edits --type Phase").out.contains("Edited"));
+
+    scratch.write("json/Phase/edits/Fresh.Phase.json", scratch.run("cat game.package Boss.Phase").ok());
+    scratch.run("pack json/Phase/edits -o out.package --base game.package").ok();
+    assert!(scratch.run("ls out.package").ok().contains("Phase/0x00000000/Fresh.Phase"));
+}
+
+#[test]
 fn a_loose_asset_overrides_its_namesake_below_any_folders() {
     let scratch = with_game();
     let listing = |parent: &str, source: &str| {

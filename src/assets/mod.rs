@@ -36,7 +36,7 @@ pub(crate) use layout::LayoutChoice;
 pub(crate) use naming::ListedIds;
 pub use options::Options;
 pub(crate) use overrides::{Override, Version};
-pub(crate) use path_table::{Child, FolderId, PathTable};
+pub(crate) use path_table::{Child, FolderId, PathTable, push_safe};
 pub(crate) use read::AssetReader;
 pub use references::Reference;
 pub(crate) use select::{Sample, Selection};

@@ -118,7 +118,7 @@ impl CheckedFile {
     fn fetch_from(&self, file: &File, offset: u64, len: usize) -> Result<Vec<u8>, ReadError> {
         let mut bytes = memory::zeroed(len)?;
         let outcome = ReaderAt { file, offset }.read_exact(&mut bytes);
-        // A write sets the file's time before it changes a byte, so a check after the read misses no write.
+        // A write sets the file's time before it changes a byte, so the check must come after the read.
         let now = FileVersion::of(&file.metadata()?);
         if self.has_changed.load(Relaxed) || !self.version.lasts_until(&now, &self.absolute_path) {
             return Err(self.record_change());

@@ -15,10 +15,20 @@ pub struct WalkError {
 /// Each file below `folder` in path order, through symlinks. Names that start with a dot are left out,
 /// because editors and version control keep their own files under them.
 pub fn files(folder: &Path) -> impl Iterator<Item = Result<PathBuf, WalkError>> {
-    let is_visible =
-        |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+    files_outside(folder, |_| false)
+}
+
+/// Like [`files`], but without the subfolders for which `is_left_out` holds.
+pub fn files_outside(
+    folder: &Path,
+    is_left_out: impl Fn(&Path) -> bool,
+) -> impl Iterator<Item = Result<PathBuf, WalkError>> {
+    let is_wanted = move |entry: &DirEntry| {
+        let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
+        entry.depth() == 0 || !(is_hidden || entry.file_type().is_dir() && is_left_out(entry.path()))
+    };
     let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
-    entries.filter_entry(is_visible).filter_map(move |entry| match entry {
+    entries.filter_entry(is_wanted).filter_map(move |entry| match entry {
         Ok(entry) if entry.file_type().is_file() => Some(Ok(entry.into_path())),
         Ok(_) => None,
         Err(error) => {

@@ -118,7 +118,7 @@ impl MountFlags {
             None
         } else {
             match daemon::fork()? {
-                ForkOutcome::Ready => return Ok(Outcome::Clean),
+                ForkOutcome::Ready => return mount_point.ensure_served().map(|()| Outcome::Clean),
                 ForkOutcome::Failed => return Ok(Outcome::Failed),
                 ForkOutcome::Daemon(starting) => Some(starting),
             }

@@ -53,6 +53,7 @@ impl Pack {
         let base = BasePackage::open(&self.read_flags.options(), self.base.as_deref())?;
         let options = PackOptions {
             folder: &self.folder,
+            output: &self.output,
             build: self.read_flags.build,
             only_changed: self.only_changed,
         };

@@ -68,7 +68,8 @@ fn why_unreadable(line: &str) -> Option<&'static str> {
     match split_name_and_id(line) {
         (_, Some(id)) if parse_id(id).is_none() => Some("is skipped, because its id is no number of 32 bits"),
         (name, None) if is_alias(name) => Some("is skipped, because an alias needs a tab and an id"),
-        (_, None) if is_csv_with_id(line) => Some("is taken as one name, because only a tab sets off an id"),
+        (_, None) if line.contains('\0') => Some("has NULs, as in UTF-16; save the list as UTF-8"),
+        (_, None) if has_hex_word(line) => Some("is taken as one name, because only a tab sets off an id"),
         _ => None,
     }
 }
@@ -87,6 +88,11 @@ pub fn line_in_other_format(list: &str) -> Option<&str> {
         }
     }
     first
+}
+
+fn has_hex_word(line: &str) -> bool {
+    let mut words = line.split(|c: char| !c.is_alphanumeric() && c != '_');
+    words.any(|word| word.starts_with("0x") || word.starts_with("0X"))
 }
 
 fn is_csv_with_id(line: &str) -> bool {
@@ -149,6 +155,14 @@ mod tests {
         let expected =
             ["33a346ad Noun", "1f a", "1f b", "1f c", "1f d", "33a346ad e", "1f f g", "0 h~", "ffffffff i"];
         assert_eq!(names(list), expected);
+    }
+
+    #[test]
+    fn a_line_that_sets_off_its_id_in_another_way_is_reported() {
+        for line in ["0x1F sun", "sun=0x1F", "sun|0x1F", "sun 0x1F # c", "sun 0x1G", "\t0x1F", "s\0u\0n\0"] {
+            assert_eq!(warnings(line).len(), 1, "{line}");
+        }
+        assert_eq!(warnings("sun 0x1F\ntex_0x1F\n10x10"), [""; 0]);
     }
 
     #[test]

@@ -10,6 +10,7 @@ use std::{fmt, thread};
 use anyhow::{Context, bail, ensure};
 use nix::errno::Errno;
 use nix::mount::{MntFlags, umount2};
+use nix::sys::statfs::{FUSE_SUPER_MAGIC, statfs};
 
 use super::daemon;
 use super::health::{Health, explain_stall, resolve};
@@ -80,6 +81,18 @@ impl MountPoint {
             "{self} is already mounted, by another assetfs that started at the same time"
         );
         Ok(())
+    }
+
+    /// Waits for the first answer of a daemon that has just mounted here. It can still fail to start its
+    /// threads, and then nothing stays mounted.
+    pub fn ensure_served(&self) -> anyhow::Result<()> {
+        if statfs(&self.canonical).is_ok_and(|found| found.filesystem_type() == FUSE_SUPER_MAGIC) {
+            return Ok(());
+        }
+        if self.has_our_mount() {
+            self.unmount(true)?;
+        }
+        bail!("the daemon ended before it served {self}; its log says why, and so does a run with -f")
     }
 
     /// Unmounts a dead mount of assetfs, and returns whether there was one. A stalled mount is an error.

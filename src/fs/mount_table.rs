@@ -72,6 +72,11 @@ impl MountTable {
         path.ancestors().find_map(|ancestor| self.at(ancestor))
     }
 
+    /// Whether the filesystem of `mount` is mounted anywhere.
+    pub fn has_device_of(&self, mount: &MountEntry) -> bool {
+        self.0.iter().any(|other| other.device == mount.device)
+    }
+
     /// Whether two daemons have a mount on `path`. Propagation can list one mount twice, so devices count.
     pub fn has_two_of_ours_at(&self, path: &Path) -> bool {
         let mut ours = self.all_at(path).take_while(|mount| mount.is_ours());

@@ -1,15 +1,17 @@
 //! One mount, from the call that makes it to its end.
 
+use std::hint::black_box;
 use std::path::Path;
-use std::thread;
+use std::{io, thread};
 
-use anyhow::{Context, anyhow};
+use anyhow::{Context, anyhow, ensure};
 use fuser::{Config, MountOption, SessionACL};
 use nix::sys::signal::{SigSet, Signal};
 use nix::unistd::{getgid, getuid};
 use parking_lot::Mutex;
 
 use super::adapter::Adapter;
+use super::mount_table::MountTable;
 use super::{MountPoint, mount_failure};
 use crate::base::platform;
 use crate::base::text::{count, printable};
@@ -17,6 +19,9 @@ use crate::tree::Tree;
 
 /// While one thread renders a large asset, the others go on serving.
 const THREADS: usize = 4;
+
+/// `fuser` gives each thread a buffer of 16 MiB for requests, and its stack takes 2 MiB.
+const ADDRESS_SPACE_PER_THREAD: usize = 19 << 20;
 
 /// The exit code when a signal ends the process and the filesystem cannot be unmounted.
 const EXIT_FAILED: i32 = 2;
@@ -53,6 +58,18 @@ fn stop_signals() -> SigSet {
     signals.into_iter().filter(|&signal| !platform::is_ignored(signal)).collect()
 }
 
+/// The threads take their buffers once the mount is made, and a failure then would abort the daemon and leave
+/// a dead mount. Few of their pages are ever used, so only `ulimit -d` and `-v` matter.
+fn ensure_room_for_threads() -> anyhow::Result<()> {
+    let size = THREADS * ADDRESS_SPACE_PER_THREAD;
+    let mut trial: Vec<u8> = Vec::new();
+    let has_room = trial.try_reserve_exact(size).is_ok();
+    // The compiler may drop an allocation that nothing uses, and take it for granted.
+    black_box(trial);
+    ensure!(has_room, "serving takes {} MiB of address space; raise `ulimit -d` and `-v`", size >> 20);
+    Ok(())
+}
+
 impl Session {
     /// Call this before any thread is started, so that all inherit the blocked signals.
     pub fn mount(tree: Tree, mount_point: MountPoint, access: Access) -> anyhow::Result<Self> {
@@ -72,6 +89,7 @@ impl Session {
             // `MountOption::Subtype` is lost when root mounts without `fusermount3`.
             MountOption::CUSTOM("subtype=assetfs".into()),
         ];
+        ensure_room_for_threads().with_context(|| format!("cannot mount on {mount_point}"))?;
         stop_signals().thread_block()?;
         let fuse = fuser::Session::new(Adapter::new(tree, access), mount_point.path(), &config)
             .map_err(|error| anyhow!(mount_failure::explain(&error, mount_point.path())))
@@ -94,8 +112,14 @@ impl Session {
         let on_signal = move || {
             let signal = stop_signals().wait().expect("the signals are valid");
             let _ending = ENDING.lock();
-            // After a lazy unmount, the mount point may hold a newer mount.
-            let outcome = if mount_point.mounted() == own_mount { unmounter.unmount() } else { Ok(()) };
+            let outcome = if mount_point.mounted() == own_mount {
+                unmounter.unmount()
+            } else if own_mount.is_some_and(|mount| MountTable::read().has_device_of(&mount)) {
+                Err(io::Error::other("it is at another path now; run `assetfs unmount` on that"))
+            } else {
+                // After a lazy unmount, the mount point may hold a newer mount.
+                Ok(())
+            };
             match &outcome {
                 Ok(()) => tracing::info!("unmounted {name} on {signal}"),
                 Err(error) => tracing::error!("cannot unmount {name} on {signal}: {error}"),

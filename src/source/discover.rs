@@ -13,7 +13,7 @@ use super::{Container, EarlierEntries, LooseName, LoosePath, Source, SourceEntry
 use crate::base::cache::Cache;
 use crate::base::file::{self, ChangeNotice, CheckedFile, Opener};
 use crate::base::input::{Input, Memory};
-use crate::base::walk;
+use crate::base::{platform, walk};
 use crate::decode::TypeTable;
 use crate::error::Error;
 use crate::name::{AssetName, Key, group_id, hash};
@@ -113,7 +113,8 @@ impl<'a> Discovery<'a> {
             return self.add_archive_of_kind(kind, path, input, file::modified(metadata));
         }
         let absolute = std::path::absolute(path).map_err(|error| Error::io(error, path))?;
-        let root = SourceRoot::new(path, absolute, [path.into()].into_iter(), || self.earlier_keys());
+        let files = [path.into()].into_iter();
+        let root = SourceRoot::new(path, absolute, files, self.types, || self.earlier_keys());
         let loose_path = root.path_of(path);
         let name = match self.name_by_path(&loose_path) {
             Some(name) => name,
@@ -131,8 +132,10 @@ impl<'a> Discovery<'a> {
     fn add_folder(&mut self, folder: &Path) -> Result<(), Error> {
         let (earlier_sources, earlier_flaws) = (self.discovered.sources.len(), self.discovered.flaws.len());
         let real = fs::canonicalize(folder).map_err(|error| Error::io(error, folder))?;
-        let root = SourceRoot::new(folder, real, walk::files(folder).flatten(), || self.earlier_keys());
-        for file in walk::files(folder) {
+        let files = || walk::files_outside(folder, |inner| is_mount_of_files_in(inner, &real));
+        let root =
+            SourceRoot::new(folder, real.clone(), files().flatten(), self.types, || self.earlier_keys());
+        for file in files() {
             let outcome = match file {
                 Ok(path) => match self.name_by_path(&root.path_of(&path)) {
                     Some(name) => self.add_loose_in_folder(&path, name),
@@ -309,6 +312,17 @@ impl EarlierEntries for EarlierKeys<'_> {
         let key = Key::from_names(self.types.id_of_file(name.extension), None, name.stem, |_| None);
         self.keys.contains(&key) || self.keys.contains(&Key { group: 0, ..key })
     }
+}
+
+/// Whether `inner` is a mount of assetfs that has a source in the canonical `folder`, as after `assetfs mount
+/// . mnt`. Its files would override the very packages that they come from, also when those are newer.
+fn is_mount_of_files_in(inner: &Path, folder: &Path) -> bool {
+    let Ok(status) = fs::read(inner.join(".assetfs/status.json")) else { return false };
+    let status: serde_json::Value = serde_json::from_slice(&status).unwrap_or_default();
+    let sources = status["settings"]["source_paths"].as_array().into_iter().flatten();
+    // A copy of a mount has that file too, and may hold edits.
+    platform::is_mount_point(inner)
+        && sources.filter_map(|source| source.as_str()).any(|source| Path::new(source).starts_with(folder))
 }
 
 fn read_head(input: &dyn Input, path: &Path) -> Result<Vec<u8>, Error> {

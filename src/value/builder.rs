@@ -24,7 +24,12 @@ pub struct Open(usize);
 impl Builder {
     /// A builder for an entry of `size` bytes, with room for a usual number of values.
     pub fn new(size: usize) -> Self {
-        Self { cells: Vec::with_capacity((size / BYTES_PER_CELL + EXTRA_CELLS).min(MAX_RESERVED_CELLS)) }
+        let mut cells = Vec::new();
+        if cells.try_reserve_exact((size / BYTES_PER_CELL + EXTRA_CELLS).min(MAX_RESERVED_CELLS)).is_err() {
+            // The lack of memory is reported when the vector has to grow.
+            cells.reserve_exact(EXTRA_CELLS);
+        }
+        Self { cells }
     }
 
     /// The number of values so far.

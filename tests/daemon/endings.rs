@@ -61,6 +61,15 @@ fn a_signal_to_a_lingering_daemon_spares_the_next_mount() {
 }
 
 #[test]
+fn a_mount_that_has_moved_is_not_logged_as_unmounted() {
+    script(
+        r#"mkdir old; assetfs mount demo.package old/mnt --log log; pid=$(jq .pid old/mnt/.assetfs/status.json)
+        mv old new; kill $pid; ended; assetfs unmount new/mnt
+        grep 'it is at another path now' log"#,
+    );
+}
+
+#[test]
 fn what_kill_9_leaves_is_cleared_by_mount_and_by_unmount() {
     script(
         r#"start; cat $warden; kill -9 $pid; ended; test "$(mounts)" = 1

@@ -65,6 +65,22 @@ fn the_helper_accepts_the_same_mount_again_and_no_other() {
 }
 
 #[test]
+fn a_mount_that_lacks_the_memory_to_serve_is_refused() {
+    script(r#"(ulimit -d 60000; refused assetfs mount demo.package mnt --log log); test "$(mounts)" = 0"#)
+        .says("raise `ulimit -d`");
+}
+
+#[test]
+fn a_mount_in_its_source_folder_is_no_source() {
+    script(
+        r#"assetfs ls -l . >before; assetfs mount . mnt --log log
+        assetfs ls -l . | cmp - before
+        mkdir -p copy/mnt/.assetfs; cp mnt/.assetfs/status.json copy/mnt/.assetfs
+        cp mnt/data/Noun/*/Warden.Noun copy/mnt/Own.Noun; assetfs ls . | grep Own.Noun"#,
+    );
+}
+
+#[test]
 fn a_signal_that_the_caller_ignores_stays_ignored() {
     script(
         r#"for signals in "HUP TERM" "INT TERM" "TERM HUP"; do for flag in --strict --foreground; do

@@ -12,6 +12,7 @@ use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
 pub use builder::PathTableBuilder;
+pub use safe_name::push_safe;
 
 use crate::base::limits;
 use crate::view::{TreePath, ViewSet};

@@ -10,8 +10,17 @@ use nix::libc;
 use nix::sys::resource::{Resource, getrlimit};
 use nix::sys::signal::{SigSet, SigmaskHow, Signal, raise};
 
-/// The signals with which a user, a terminal or a service manager ends a program.
-const ENDING_SIGNALS: [Signal; 4] = [Signal::SIGINT, Signal::SIGTERM, Signal::SIGHUP, Signal::SIGQUIT];
+/// The signals with which a user, a terminal, a service manager or a limit on time ends a program.
+const ENDING_SIGNALS: [Signal; 8] = [
+    Signal::SIGINT,
+    Signal::SIGTERM,
+    Signal::SIGHUP,
+    Signal::SIGQUIT,
+    Signal::SIGUSR1,
+    Signal::SIGUSR2,
+    Signal::SIGALRM,
+    Signal::SIGXCPU,
+];
 
 pub fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
     file.read_at(buffer, offset)
@@ -27,6 +36,12 @@ pub fn may_keep_open(file: &File) -> bool {
 /// Whether `error` says that no descriptor is left, and so nothing about the file that was to be opened.
 pub fn is_out_of_descriptors(error: &io::Error) -> bool {
     matches!(error.raw_os_error(), Some(libc::EMFILE | libc::ENFILE))
+}
+
+/// Whether `folder` is the top of another filesystem than the one that it lies in.
+pub fn is_mount_point(folder: &Path) -> bool {
+    let device = |path: &Path| fs::metadata(path).map(|metadata| metadata.dev()).ok();
+    device(folder) != device(&folder.join(".."))
 }
 
 /// What reveals a write after which the old modification time was put back, as `cp -p` can do.

@@ -18,6 +18,11 @@ pub fn is_out_of_descriptors(_error: &io::Error) -> bool {
     false
 }
 
+/// assetfs cannot mount here.
+pub fn is_mount_point(_folder: &Path) -> bool {
+    false
+}
+
 /// The standard library gives no counterpart of the ctime, so only the size and the modification time count.
 #[derive(Clone, Copy)]
 pub struct ChangeStamp;

@@ -40,15 +40,15 @@ pub fn mark_compression(
     records: &mut [Record],
     flaws: &mut Vec<Flaw>,
 ) -> Result<(), ReadError> {
-    let has_directory = records.iter().any(is_directory);
     let listed = read_directory(input, header, records).unwrap_or_else(|flaw| {
         flaws.push(flaw);
         HashSet::default()
     });
+    let has_directory = records.iter().any(|record| listed.contains(&record.key));
     for record in records {
         // Without a whole index and a whole directory, any entry may be one that the directory would list.
         let is_listed = !flaws.is_empty() || listed.contains(&record.key);
-        // Some editors compress entries and write no directory at all.
+        // Some editors compress entries and write no directory, or one that lists none of them.
         if (is_listed || !has_directory)
             && let Some(size) = decompressed_size(input, record, is_listed)?
         {

@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::files::InputFile;
 use super::{Notes, PackOptions};
-use crate::assets::{Asset, Assets, ListedIds};
+use crate::assets::{Asset, Assets, ListedIds, push_safe};
 use crate::base::file::read_checked;
 use crate::base::text;
 use crate::error::Error;
@@ -147,7 +147,11 @@ fn without_duplicates<'a>(files: Vec<AssetFile<'a>>, notes: &mut Notes) -> Vec<A
 /// count, because the asset was found by its key, and so is in a group that `name` may stand for.
 fn has_another_name(asset: Asset<'_>, name: &LooseName) -> bool {
     let (ours, theirs) = (name.stem().without_prefix(), asset.stem().without_prefix());
-    asset.has_name() && !hash::is_hex_id(ours) && !ours.eq_ignore_ascii_case(theirs)
+    // The tree shows `_` for a character that is not safe in a path.
+    let mut shown = String::new();
+    push_safe(&mut shown, ours, usize::MAX);
+    let is_same_name = [ours, &shown].iter().any(|ours| ours.eq_ignore_ascii_case(theirs));
+    asset.has_name() && !hash::is_hex_id(ours) && !is_same_name
 }
 
 /// What one file turns out to be.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
 
-use super::Notes;
+use super::{Notes, PackOptions};
 use crate::assets::Assets;
 use crate::base::{text, walk};
 use crate::error::Error;
@@ -24,15 +24,24 @@ pub struct InputFile {
 }
 
 /// Each file below `folder`, in path order. Dot files and JSON Schemas are left out, because they are there
-/// for the user's editor.
-pub fn find(folder: &Path, base: &Assets, notes: &mut Notes) -> Result<Vec<InputFile>, Error> {
+/// for the user's editor. So are the base and the output of an earlier run.
+pub fn find(options: &PackOptions<'_>, base: &Assets, notes: &mut Notes) -> Result<Vec<InputFile>, Error> {
+    let folder = options.folder;
     let real = fs::canonicalize(folder).map_err(|error| Error::io(error, folder))?;
     if !folder.is_dir() {
         return Err(Error::bad_source(folder, "not a folder; give the folder that holds it"));
     }
-    let root = SourceRoot::new(folder, real, walk::files(folder).flatten(), || BaseEntries::new(base));
+    let packages = base.sources().iter().map(|source| &*source.path).chain([options.output]);
+    let packages: Vec<_> = packages.filter_map(|path| fs::canonicalize(path).ok()).collect();
+    // The name is compared first, because resolving every path would take long.
+    let is_own_package = |path: &Path| {
+        let mut namesakes = packages.iter().filter(|package| package.file_name() == path.file_name());
+        namesakes.any(|package| fs::canonicalize(path).is_ok_and(|real| real == *package))
+    };
+    let found = || walk::files(folder).filter(|file| !file.as_deref().is_ok_and(is_own_package));
+    let root = SourceRoot::new(folder, real, found().flatten(), base.types(), || BaseEntries::new(base));
     let mut files = Vec::new();
-    for file in walk::files(folder) {
+    for file in found() {
         match file {
             Ok(path) if text::strip_suffix(&path.to_string_lossy(), ".schema.json").is_some() => {}
             Ok(path) => {

@@ -69,6 +69,8 @@ impl BasePackage {
 
 pub struct PackOptions<'a> {
     pub folder: &'a Path,
+    /// Where the package will be written, which may be in the folder.
+    pub output: &'a Path,
     /// The build whose layouts new assets get, where the base does not tell.
     pub build: Option<Build>,
     pub only_changed: bool,
@@ -137,7 +139,7 @@ pub fn pack<'a>(
     let mut notes = Notes::default();
     notes.warnings.extend(base.assets.warnings().map(Note::from_message));
     notes.warnings.extend(base.assets.flaws().iter().map(Note::from_message));
-    let files = files::find(options.folder, &base.assets, &mut notes)?;
+    let files = files::find(options, &base.assets, &mut notes)?;
     let files = assign::assign(&base.assets, files, options, &mut notes)?;
 
     let compiler = Compiler::new(base, &files);

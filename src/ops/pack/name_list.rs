@@ -67,6 +67,10 @@ pub fn add_lines<'f, 'a>(
         listed.extend(read(&list.data));
         last = Some(list);
     }
+    // New lists may share one key, and then the loop above has found only the first.
+    for list in changes.iter().filter(|list| list.replaces.is_none() && names::is_embedded_list(list.key)) {
+        listed.extend(read(&list.data));
+    }
     let empty =
         || may_create_list.then_some(ChangedEntry { key: LIST_KEY, replaces: None, data: Vec::new() });
     let Some(mut list) = last.or_else(empty) else { return Ok(wanted) };
@@ -99,7 +103,10 @@ fn read(list: &[u8]) -> Vec<(u32, String)> {
 /// The line that gives `name` to `id`. There is none if a list would take the name for a comment, or trim it.
 fn line(id: u32, name: &str) -> Option<String> {
     let with_id = format!("{name}\t{}", hash::spell_id(id));
-    [name.into(), with_id].into_iter().find(|line| read(line.as_bytes()).contains(&(id, name.into())))
+    let is_right = |line: &String| {
+        read(line.as_bytes()).contains(&(id, name.into())) && names::warnings(line).is_empty()
+    };
+    [name.into(), with_id].into_iter().find(is_right)
 }
 
 fn append(list: &mut Vec<u8>, lines: &[String]) {

@@ -10,7 +10,7 @@ use crate::assets::{Asset, Assets};
 use crate::base::text;
 use crate::dbpf::names::is_embedded_list;
 use crate::error::Error;
-use crate::name::{BIN, group_id, hash, hashed_type_id};
+use crate::name::{BIN, hash, hashed_type_id};
 use crate::schema::Format;
 
 /// Gives each table or list among `changes` the names back that the base's has for its entries. A folder that
@@ -70,16 +70,15 @@ pub fn add<'a>(
     let mut wanted = Vec::new();
     for file in files.iter().filter(|file| !is_embedded_list(file.key)) {
         let (key, stem) = (file.key, file.name.stem());
-        // A name whose id is not its hash came from a name list, which goes on giving it.
         if let Some(group) = file.name.group.as_deref().or(stem.prefix())
             && file.replaces.is_none()
             && !hash::is_hex_id(group)
-            && group_id(group) == key.group
             && named_groups.insert(key.group)
         {
             wanted.push(WantedName { file, name: group, id: key.group, is_group: true });
         }
-        if file.brings_its_name()
+        // The id of a new entry may come from `--registry`, which a reader of the output may not have.
+        if (file.brings_its_name() || file.replaces.is_none() && !file.is_name_table())
             && !recorded.instances.contains(&(key.type_id, key.instance))
             && !hash::is_hex_id(stem.without_prefix())
         {
@@ -106,8 +105,8 @@ fn is_table(asset: Asset<'_>) -> bool {
 fn is_for_darkspore(base: &BasePackage, files: &[AssetFile<'_>]) -> bool {
     // No other game makes the id of a type from `Type.bin`.
     let is_its_type = |name: &str, id: u32| !name.eq_ignore_ascii_case(BIN) && hashed_type_id(name) == id;
-    let has_its_type = |file: &AssetFile<'_>| is_its_type(&file.name.extension, file.key.type_id);
-    let has_its_format = |file: &AssetFile<'_>| file.format.is_some() && has_its_type(file);
+    let has_its_format =
+        |file: &AssetFile<'_>| file.format.is_some() && is_its_type(&file.name.extension, file.key.type_id);
 
     if files.iter().any(AssetFile::is_name_table)
         || base
@@ -129,8 +128,7 @@ fn is_for_darkspore(base: &BasePackage, files: &[AssetFile<'_>]) -> bool {
         let has_group = file.key.group != 0 && file.name.stem().prefix().is_none();
         has_group || hash::is_hex_id(&file.name.stem) || hash::is_hex_id(&file.name.extension)
     };
-    !files.iter().any(|file| is_embedded_list(file.key))
-        && (files.iter().any(has_its_type) || !files.iter().any(is_foreign))
+    !files.iter().any(|file| is_embedded_list(file.key) || is_foreign(file))
 }
 
 fn warn_of_lost_names(lost: &[WantedName<'_, '_>], notes: &mut Notes) {

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::{Encoding, REPLACEMENT, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use quick_xml::Reader;
 use quick_xml::events::Event;
 
@@ -19,9 +19,20 @@ pub struct DecodedFile<'a> {
 /// says why the bytes are not in the declared encoding.
 pub fn decode(file: &[u8], syntax: Syntax) -> Result<DecodedFile<'_>, String> {
     let declared = if syntax == Syntax::Xml { declared_encoding(file) } else { None };
-    let Some(encoding) = declared else {
-        let decoded = text::decode_file(file);
-        return Ok(DecodedFile { warning: decoded.warning().map(Into::into), text: decoded.text });
+    let encoding = match declared {
+        Some(Declared::Known(encoding)) => encoding,
+        Some(Declared::Unknown(label)) => {
+            let problem = format!("the file declares the encoding {label}, which assetfs cannot read");
+            let text = str::from_utf8(file).map_err(|_| format!("{problem}; save it as UTF-8"))?;
+            return Ok(DecodedFile {
+                text: text.into(),
+                warning: Some(format!("{problem}, and was read as UTF-8")),
+            });
+        }
+        None => {
+            let decoded = text::decode_file(file);
+            return Ok(DecodedFile { warning: decoded.warning().map(Into::into), text: decoded.text });
+        }
     };
     // Some editors convert a file to UTF-8 and leave its declaration as it was.
     let may_be_utf8 = !file.is_ascii() && str::from_utf8(file).is_ok();
@@ -45,11 +56,17 @@ pub fn decode(file: &[u8], syntax: Syntax) -> Result<DecodedFile<'_>, String> {
     Ok(DecodedFile { text, warning })
 }
 
+enum Declared {
+    Known(&'static Encoding),
+    /// The label as it was typed.
+    Unknown(String),
+}
+
 /// The encoding in the XML declaration, unless that is a form of Unicode.
 ///
 /// Those need no declaration, and theirs is often wrong: every rendering declares UTF-8, whatever an editor
 /// saves it as, and .NET declares UTF-16 in text that it goes on to save as UTF-8.
-fn declared_encoding(file: &[u8]) -> Option<&'static Encoding> {
+fn declared_encoding(file: &[u8]) -> Option<Declared> {
     // An editor that adds a byte-order mark leaves the declaration as it was, so the mark decides.
     if Encoding::for_bom(file).is_some() {
         return None;
@@ -57,5 +74,11 @@ fn declared_encoding(file: &[u8]) -> Option<&'static Encoding> {
     let Ok(Event::Decl(declaration)) = Reader::from_reader(file.trim_ascii_start()).read_event() else {
         return None;
     };
-    declaration.encoder().filter(|encoding| ![UTF_8, UTF_16LE, UTF_16BE].contains(encoding))
+    let label = declaration.encoding()?.ok()?;
+    // The Encoding Standard maps the labels that it declines to support to `REPLACEMENT`.
+    match declaration.encoder().filter(|&encoding| encoding != REPLACEMENT) {
+        Some(encoding) if [UTF_8, UTF_16LE, UTF_16BE].contains(&encoding) => None,
+        Some(encoding) => Some(Declared::Known(encoding)),
+        None => Some(Declared::Unknown(text::printable(&label).into_owned())),
+    }
 }
