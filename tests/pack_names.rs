@@ -158,17 +158,16 @@ fn a_name_that_the_package_cannot_hold_is_reported() {
 }
 
 #[test]
-fn a_name_from_a_registry_is_recorded_or_reported() {
-    let scratch = Scratch::with_spore_mod(Some(b"icons\nsun\n"));
-    scratch.write("reg_file.txt", "Hero\t0x1234\nsky\t0x77\n");
-    scratch.write("edits/data/png/sky/Hero.png", "hero");
-    assert_eq!(scratch.pack("edits -o out --base game --registry reg_file.txt"), "");
-    assert_eq!(scratch.paths("out"), ["png/icons/sun.png", "png/sky/Hero.png", LIST]);
-
-    scratch.write("darkspore", named(&[("Boss.Phase", phase("Zap"))]));
-    scratch.write("more/Hero.Phase", phase("New"));
-    let said = scratch.pack("more -o out --base darkspore --registry reg_file.txt");
-    assert!(said.contains("cannot hold the name Hero, and shows 0x00001234"), "{said}");
+fn a_name_that_only_a_registry_gives_is_reported() {
+    for (scratch, file, warning) in [
+        (Scratch::with_spore_mod(Some(b"icons\nsun\n")), "data/png/sky/Hero.png", "sky and 1 other;"),
+        (Scratch::with_game(), "Hero.Phase", "Hero; without that list, the package shows 0x00001234"),
+    ] {
+        scratch.write("reg_file.txt", "Hero\t0x1234\nsky\t0x77\n");
+        scratch.write(format!("edits/{file}"), phase("New"));
+        let said = scratch.pack("edits -o out --base game --registry reg_file.txt");
+        assert!(said.contains(&format!("only --registry gives the name {warning}")), "{said}");
+    }
 }
 
 #[test]

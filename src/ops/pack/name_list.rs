@@ -26,6 +26,9 @@ pub struct WantedName<'f, 'a> {
     pub name: &'f str,
     pub id: u32,
     pub is_group: bool,
+    /// Whether its id is not its hash, but came from a name list. If that is a list of `--registry`, the name
+    /// is not recorded, so that an extraction packs back to the package that it came from.
+    pub has_listed_id: bool,
 }
 
 /// Adds to `list` each name of `old_list` whose id it lacks and an entry has. Returns those names.
@@ -79,7 +82,7 @@ pub fn add_lines<'f, 'a>(
     for wanted in wanted {
         match (listed.get(&wanted.id), line(wanted.id, wanted.name)) {
             (Some(name), _) if name.eq_ignore_ascii_case(wanted.name) => {}
-            (None, Some(line)) => {
+            (None, Some(line)) if !wanted.has_listed_id => {
                 lines.push(line);
                 listed.insert(wanted.id, wanted.name.into());
             }

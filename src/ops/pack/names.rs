@@ -10,7 +10,7 @@ use crate::assets::{Asset, Assets};
 use crate::base::text;
 use crate::dbpf::names::is_embedded_list;
 use crate::error::Error;
-use crate::name::{BIN, hash, hashed_type_id};
+use crate::name::{BIN, group_id, hash, hashed_type_id};
 use crate::schema::Format;
 
 /// Gives each table or list among `changes` the names back that the base's has for its entries. A folder that
@@ -75,9 +75,14 @@ pub fn add<'a>(
             && !hash::is_hex_id(group)
             && named_groups.insert(key.group)
         {
-            wanted.push(WantedName { file, name: group, id: key.group, is_group: true });
+            wanted.push(WantedName {
+                file,
+                name: group,
+                id: key.group,
+                is_group: true,
+                has_listed_id: group_id(group) != key.group,
+            });
         }
-        // The id of a new entry may come from `--registry`, which a reader of the output may not have.
         if (file.brings_its_name() || file.replaces.is_none() && !file.is_name_table())
             && !recorded.instances.contains(&(key.type_id, key.instance))
             && !hash::is_hex_id(stem.without_prefix())
@@ -87,6 +92,7 @@ pub fn add<'a>(
                 name: stem.without_prefix(),
                 id: key.instance as u32,
                 is_group: false,
+                has_listed_id: !file.brings_its_name(),
             });
         }
     }
@@ -134,7 +140,13 @@ fn is_for_darkspore(base: &BasePackage, files: &[AssetFile<'_>]) -> bool {
 fn warn_of_lost_names(lost: &[WantedName<'_, '_>], notes: &mut Notes) {
     // An entry that had no name in the base loses none.
     let lost = lost.iter().filter(|name| name.file.replaces.is_none());
-    let (groups, assets): (Vec<_>, Vec<_>) = lost.partition(|name| name.is_group);
+    let (listed, lost): (Vec<_>, Vec<_>) = lost.partition(|name| name.has_listed_id);
+    if let [&WantedName { file, name, id, .. }, ref others @ ..] = listed[..] {
+        let (id, more) = (hash::spell_id(id), and_more(others.len()));
+        let problem = format!("only --registry gives the name {name}{more}");
+        notes.warn(&file.path, format_args!("{problem}; without that list, the package shows {id}"));
+    }
+    let (groups, assets): (Vec<_>, Vec<_>) = lost.into_iter().partition(|name| name.is_group);
     if let [&WantedName { file, name, id, .. }, ref others @ ..] = groups[..] {
         let (id, more, asset) =
             (hash::spell_id(id), and_more(others.len()), file.name.stem().without_prefix());
