@@ -48,7 +48,7 @@ def stand_in(path: Path, *arguments: str) -> Path:
         if not generator.exists():
             raise SystemExit("There is no generator for the stand-in here. Give a package to measure.")
         print(f"Making {path}, which takes minutes, once", file=sys.stderr)
-        timed(sys.executable, generator, path.with_suffix(".part"), *arguments)
+        timed(sys.executable, generator, path.with_suffix(".part"), "--corrected", *arguments)
         path.with_suffix(".part").rename(path)
     return path
 

@@ -7,7 +7,7 @@ pub use crate::base::text::decode_file;
 pub use crate::dbpf::{names, refpack};
 pub use crate::parser::{decode, walk_fields};
 pub use crate::render::Rendering;
-pub use crate::schema::{Catalog, KEY_POINTER_OFFSET, StructId, Ty};
+pub use crate::schema::{Catalog, StructId, Ty};
 pub use crate::tree::{NodeKind, ReportFile, Tree, TreeNode, TreeOptions};
 
 use crate::assets::{Assets, Options};

@@ -27,13 +27,14 @@ pub use types::TypeTable;
 #[cfg(feature = "unity")]
 pub use unity::UnityDecoder;
 
+use crate::name::{PROP, PROP_TYPE_ID};
 use crate::value::{Document, Node};
 
 /// The types that assetfs knows without a catalog or a name list. The ids are Spore's, as SporeModder-FX
 /// lists them in its `reg_type.txt`.
 static KNOWN_TYPES: &[KnownType] = &[
     KnownType::with_id("png", 0x2F7D_0004),
-    KnownType::with_id("prop", 0x00B1_B104),
+    KnownType::with_id(PROP, PROP_TYPE_ID),
     KnownType::with_id("rw4", 0x2F4E_681B),
     KnownType::with_id("raster", 0x2F4E_681C),
     KnownType::hashed("bin"),

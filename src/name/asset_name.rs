@@ -7,13 +7,17 @@ use std::borrow::Cow;
 use std::fmt;
 use std::ops::{Index, Range};
 
-use memchr::{memchr, memrchr, memrchr2};
+use memchr::{memrchr, memrchr2};
 
 use super::hash;
 use crate::base::text;
 
 /// The type of the name table, `catalog_131.bin`. The game also adds it to the names of its own files.
 pub const BIN: &str = "bin";
+
+/// The type of property lists, and its id, which is no hash. See "Names" in `docs/formats.md`.
+pub const PROP: &str = "prop";
+pub const PROP_TYPE_ID: u32 = 0x00B1_B104;
 
 /// What the stem of a name table starts with. A number follows it.
 const NAME_TABLE_STEM: &str = "catalog_";
@@ -79,12 +83,12 @@ impl<'a, T: NameText + ?Sized> AssetName<'a, T> {
         memrchr2(b'/', b'\\', name.as_ref()).map(|slash| split_around(name, slash).1)
     }
 
-    /// Parses the string of a `key` field. It has no folder, and its type starts at the first dot after the
+    /// Parses the string of a `key` field. It has no folder, and its type starts at the last dot after the
     /// prefix.
     pub fn parse_key(name: &'a T) -> Self {
         let bytes = name.as_ref();
         let after_prefix = memrchr(b'!', bytes).map_or(0, |mark| mark + 1);
-        Self::split_at_dot(name, memchr(b'.', &bytes[after_prefix..]).map(|dot| after_prefix + dot))
+        Self::split_at_dot(name, memrchr(b'.', &bytes[after_prefix..]).map(|dot| after_prefix + dot))
     }
 
     fn split_at_dot(name: &'a T, dot: Option<usize>) -> Self {
@@ -204,7 +208,9 @@ impl<'a> AssetName<'a, [u8]> {
     pub fn key_field_hashes(self) -> [u32; 3] {
         let id_or_zero = |part: &[u8]| if part.is_empty() { 0 } else { hash::id(part) };
         let group = self.stem.prefix().unwrap_or_default();
-        [hash::id(self.stem.without_prefix()), id_or_zero(self.extension), id_or_zero(group)]
+        let is_prop = self.extension.eq_ignore_ascii_case(PROP.as_bytes());
+        let type_word = if is_prop { PROP_TYPE_ID } else { id_or_zero(self.extension) };
+        [hash::id(self.stem.without_prefix()), type_word, id_or_zero(group)]
     }
 }
 
@@ -245,9 +251,19 @@ mod tests {
     }
 
     #[test]
-    fn a_key_keeps_its_slashes_and_splits_at_the_first_dot_after_its_prefix() {
-        assert_eq!(parts(AssetName::parse_key("a.b!c/d.e.f")), (Some("a.b"), "c/d", "e.f"));
+    fn a_key_keeps_its_slashes_and_splits_at_the_last_dot_after_its_prefix() {
+        assert_eq!(parts(AssetName::parse_key("a.b!c/d.e.f")), (Some("a.b"), "c/d.e", "f"));
+        assert_eq!(parts(AssetName::parse_key("a.b!c")), (Some("a.b"), "c", ""));
         assert_eq!(AssetName::parse_key(&b"0x7!Noun"[..]).key_field_hashes(), [0x33A3_46AD, 0, 7]);
+    }
+
+    #[test]
+    fn a_key_to_a_property_list_has_the_id_of_that_type() {
+        let type_word = |key: &str| AssetName::parse_key(key.as_bytes()).key_field_hashes()[1];
+        assert_eq!(
+            ["a.prop", "a.b.PROP", "a.prop.Noun"].map(type_word),
+            [0x00B1_B104, 0x00B1_B104, 0x33A3_46AD]
+        );
     }
 
     #[test]

@@ -20,6 +20,26 @@ pub const fn extend(mut hash: u32, mut more: &[u8]) -> u32 {
     hash
 }
 
+/// The same FNV-1 over little-endian words, whose bytes are no text and so keep their case.
+pub struct WordHasher(u32);
+
+impl WordHasher {
+    pub fn new() -> Self {
+        Self(FNV_OFFSET_BASIS)
+    }
+
+    #[inline]
+    pub fn add(&mut self, word: u32) {
+        for byte in word.to_le_bytes() {
+            self.0 = self.0.wrapping_mul(FNV_PRIME) ^ u32::from(byte);
+        }
+    }
+
+    pub fn finish(self) -> u32 {
+        self.0
+    }
+}
+
 /// The id that `text` spells out, if it is `0x` and up to 16 hex digits.
 pub fn hex_id(text: &[u8]) -> Option<u64> {
     let [b'0', b'x' | b'X', digits @ ..] = text else { return None };

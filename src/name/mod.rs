@@ -5,5 +5,7 @@ mod asset_name;
 mod entry_id;
 pub mod hash;
 
-pub use asset_name::{AssetName, BIN, Stem, extension_of_hashed_name, group_id, hashed_type_id};
+pub use asset_name::{
+    AssetName, BIN, PROP, PROP_TYPE_ID, Stem, extension_of_hashed_name, group_id, hashed_type_id,
+};
 pub use entry_id::{Address, EntryId, Key};

@@ -23,15 +23,16 @@ impl FieldVisit<'_, '_> {
         let data = self.node.document().data();
         match (self.ty, self.node.kind()) {
             (_, Kind::Bool) => (data[self.at] > 1).then_some(Anomaly::Bool),
-            (Ty::Key, Kind::Text) if !self.node.bytes().is_empty() => {
+            (Ty::Key(order), Kind::Text) if !self.node.bytes().is_empty() => {
+                let hashes = self.at + order.hashes_offset();
                 let name = AssetName::parse_key(self.node.bytes());
                 let [instance, _, group] = name.key_field_hashes();
                 // It is not known what a group such as `@palette_config` hashes to, so its word is not
                 // checked.
                 let is_group_known =
                     name.stem.prefix().is_some_and(|group| !matches!(group, [] | [b'@', ..]));
-                let hashes_agree = u32_at(data, self.at + KEY_INSTANCE_OFFSET) == instance
-                    && (!is_group_known || u32_at(data, self.at + KEY_GROUP_OFFSET) == group);
+                let hashes_agree = u32_at(data, hashes + KEY_INSTANCE_OFFSET) == instance
+                    && (!is_group_known || u32_at(data, hashes + KEY_GROUP_OFFSET) == group);
                 (!hashes_agree).then_some(Anomaly::KeyHash)
             }
             (Ty::Array { count_offset, .. }, _) => {

@@ -4,8 +4,8 @@
 use crate::base::input::u32_at;
 use crate::base::limits;
 use crate::schema::{
-    Catalog, ENUM_SIZE, HASH_SIZE, KEY_INSTANCE_OFFSET, KEY_POINTER_OFFSET, LOCSTR_ID_OFFSET,
-    LOCSTR_TEXT_OFFSET, StructId, Ty,
+    Catalog, ENUM_SIZE, HASH_SIZE, KEY_INSTANCE_OFFSET, KeyOrder, LOCSTR_ID_OFFSET, LOCSTR_TEXT_OFFSET,
+    StructId, Ty,
 };
 use crate::value::{Builder, Document, Kind, LabelId, Misfit, Problem, Step};
 
@@ -133,7 +133,7 @@ impl Parser<'_> {
                 self.builder.try_leaf(label, Kind::Text, at, len)?;
             }
             Ty::Cstr | Ty::Asset => self.string(label, at)?,
-            Ty::Key => self.key(label, at)?,
+            Ty::Key(order) => self.key(order, label, at)?,
             Ty::LocStr => self.locstr(label, at)?,
             Ty::Struct(id) => self.structure(id, label, at)?,
             Ty::Nullable(_) if !self.is_present(at) => self.builder.try_leaf(label, Kind::Null, at, 0)?,
@@ -185,16 +185,16 @@ impl Parser<'_> {
 
     /// Adds a key as its string. A key that has an instance hash but no string is added as its three hashes;
     /// see "Renderings" in `docs/tree.md`.
-    fn key(&mut self, label: LabelId, at: usize) -> DecodeResult {
+    fn key(&mut self, order: KeyOrder, label: LabelId, at: usize) -> DecodeResult {
+        let (pointer, hashes) = (at + order.pointer_offset(), at + order.hashes_offset());
         // An instance hash of all zeros or all ones names nothing, so such a key is absent.
-        if self.is_present(at + KEY_POINTER_OFFSET)
-            || matches!(u32_at(self.data, at + KEY_INSTANCE_OFFSET), 0 | u32::MAX)
+        if self.is_present(pointer) || matches!(u32_at(self.data, hashes + KEY_INSTANCE_OFFSET), 0 | u32::MAX)
         {
-            return self.string(label, at + KEY_POINTER_OFFSET);
+            return self.string(label, pointer);
         }
         self.nest(label, Kind::Ids, at, |this| {
             for (index, part) in this.catalog.part_labels.key.into_iter().enumerate() {
-                this.builder.try_leaf(part, Kind::Id, at + index * HASH_SIZE, HASH_SIZE)?;
+                this.builder.try_leaf(part, Kind::Id, hashes + index * HASH_SIZE, HASH_SIZE)?;
             }
             Ok(())
         })

@@ -22,8 +22,8 @@ use crate::base::input::{bytes_at, u32_at};
 use crate::base::{limits, text};
 use crate::name::AssetName;
 use crate::schema::{
-    Catalog, FLOAT_SIZE, HASH_SIZE, KEY_HASHES_SIZE, KEY_POINTER_OFFSET, LOCSTR_HASHES_OFFSET,
-    LOCSTR_ID_OFFSET, LOCSTR_TEXT_OFFSET, StructId, Ty,
+    Catalog, FLOAT_SIZE, HASH_SIZE, KEY_HASHES_SIZE, KeyOrder, LOCSTR_HASHES_OFFSET, LOCSTR_ID_OFFSET,
+    LOCSTR_TEXT_OFFSET, StructId, Ty,
 };
 use crate::value::align::same_leaf;
 use crate::value::{Document, FieldPath, Kind, Node, Step};
@@ -39,6 +39,19 @@ pub struct Oversized;
 pub struct Encoded {
     pub data: Vec<u8>,
     pub doubts: Vec<Doubt>,
+    pub mended_enum_values: Vec<MendedEnumValue>,
+}
+
+/// A value of an enum that has [earlier values](crate::schema::Enum::earlier_values). What its name stands for
+/// may depend on the base, and only the encoder knows its counterpart there.
+pub struct MendedEnumValue {
+    pub path: String,
+    /// Its offset in the data of the document that was encoded.
+    pub in_document: usize,
+    /// Its offset in the encoded asset.
+    pub at: usize,
+    /// The number that its counterpart in the base has.
+    pub in_base: Option<u32>,
 }
 
 type EncodeResult<T = ()> = Result<T, Oversized>;
@@ -63,7 +76,8 @@ pub fn encode(
         encoder.append(size, base.map(|_| 0))?;
         encoder.structure(root, 0, document.root(), base.map(Document::root))?;
     }
-    Ok(Encoded { data: encoder.out, doubts: encoder.doubts.finish() })
+    let Encoder { out, doubts, mended_enum_values, .. } = encoder;
+    Ok(Encoded { data: out, doubts: doubts.finish(), mended_enum_values })
 }
 
 /// Its methods write the value `new` at the offset `at` in `out`. `old` is the value's counterpart in the
@@ -76,6 +90,7 @@ struct Encoder<'a> {
     keep_pointers: bool,
     path: FieldPath<'a>,
     doubts: Doubts<'a>,
+    mended_enum_values: Vec<MendedEnumValue>,
 }
 
 impl<'a> Encoder<'a> {
@@ -87,6 +102,7 @@ impl<'a> Encoder<'a> {
             keep_pointers: true,
             path: FieldPath::default(),
             doubts: Doubts::default(),
+            mended_enum_values: Vec::new(),
         }
     }
 
@@ -128,11 +144,21 @@ impl<'a> Encoder<'a> {
 
     fn value(&mut self, ty: &'a Ty, at: usize, new: Node<'_>, old: Option<Node<'_>>) -> EncodeResult {
         match *ty {
-            Ty::Scalar(_) | Ty::Enum(_) | Ty::Opaque(_) | Ty::Chars(_) => {
-                self.write_in_place(ty, at, new, old)
+            Ty::Scalar(_) | Ty::Opaque(_) | Ty::Chars(_) => self.write_in_place(ty, at, new, old),
+            Ty::Enum(id) => {
+                self.write_in_place(ty, at, new, old);
+                if self.catalog[id].earlier_values.is_some() {
+                    let (path, in_base) = (self.path.to_string(), old.map(|old| u32_at(old.bytes(), 0)));
+                    self.mended_enum_values.push(MendedEnumValue {
+                        path,
+                        in_document: new.offset(),
+                        at,
+                        in_base,
+                    });
+                }
             }
             Ty::Cstr | Ty::Asset => self.string(at, Some(new), old)?,
-            Ty::Key => self.key(at, new, old)?,
+            Ty::Key(order) => self.key(order, at, new, old)?,
             Ty::LocStr => self.locstr(at, new, old)?,
             Ty::Struct(id) => self.structure(id, at, new, old)?,
             Ty::Nullable(id) => {
@@ -279,11 +305,12 @@ impl<'a> Encoder<'a> {
         Ok(())
     }
 
-    fn key(&mut self, at: usize, new: Node<'_>, old: Option<Node<'_>>) -> EncodeResult {
+    fn key(&mut self, order: KeyOrder, at: usize, new: Node<'_>, old: Option<Node<'_>>) -> EncodeResult {
+        let hashes = at + order.hashes_offset();
         match (new.kind(), old) {
             (Kind::Ids, _) => {
                 for (index, hash) in new.children().enumerate() {
-                    self.write(at + index * HASH_SIZE, hash.bytes());
+                    self.write(hashes + index * HASH_SIZE, hash.bytes());
                 }
             }
             (_, Some(old)) if same_leaf(old, new) => {}
@@ -294,26 +321,29 @@ impl<'a> Encoder<'a> {
                 let after = AssetName::parse_key(&*stored_text(new, old)).key_field_hashes();
                 for (index, word) in after.into_iter().enumerate() {
                     if before.is_none_or(|before| before[index] != word) {
-                        self.write(at + index * HASH_SIZE, &word.to_le_bytes());
+                        self.write(hashes + index * HASH_SIZE, &word.to_le_bytes());
                     }
                 }
             }
-            _ => self.write(at, &[0; KEY_HASHES_SIZE]),
+            _ => self.write(hashes, &[0; KEY_HASHES_SIZE]),
         }
-        self.string(at + KEY_POINTER_OFFSET, Some(new), old)
+        self.string(at + order.pointer_offset(), Some(new), old)
     }
 
     fn locstr(&mut self, at: usize, new: Node<'_>, old: Option<Node<'_>>) -> EncodeResult {
         let [(new_text, old_text), (new_id, old_id)] =
             [0, 1].map(|part| (new.children().nth(part), old.and_then(|old| old.children().nth(part))));
-        // The three words only seem to be the hashes of the id, so they follow an edit only where the base
-        // shows that they are.
-        let words =
-            std::array::from_fn(|index| u32_at(&self.out, at + LOCSTR_HASHES_OFFSET + index * HASH_SIZE));
-        let edited = !old_id.zip(new_id).is_some_and(|(old, new)| same_leaf(old, new));
-        if edited && key_field_hashes(old_id) == Some(words) {
-            let words = key_field_hashes(new_id).unwrap_or_default().map(u32::to_le_bytes);
-            self.write(at + LOCSTR_HASHES_OFFSET, words.as_flattened());
+        let is_text = |id: &Node<'_>| id.kind() == Kind::Text;
+        let is_same_id = match (old_id.filter(is_text), new_id.filter(is_text)) {
+            (Some(old), Some(new)) => same_leaf(old, new),
+            (old, new) => old.is_none() && new.is_none(),
+        };
+        if !is_same_id {
+            // An id that is absent or empty names nothing, so its hashes are zero.
+            let id = new_id.filter(|id| is_text(id) && !id.bytes().is_empty());
+            let words = id.map(|id| AssetName::parse_key(&*stored_text(id, old_id)).key_field_hashes());
+            let bytes = words.unwrap_or_default().map(u32::to_le_bytes);
+            self.write(at + LOCSTR_HASHES_OFFSET, bytes.as_flattened());
         }
         self.string(at + LOCSTR_TEXT_OFFSET, new_text, old_text)?;
         self.string(at + LOCSTR_ID_OFFSET, new_id, old_id)

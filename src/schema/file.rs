@@ -31,6 +31,10 @@ pub struct StructTable {
     pub build: Option<Build>,
     pub size: u32,
     pub min_size: Option<u32>,
+    #[serde(default)]
+    pub type_version: u32,
+    #[serde(default)]
+    pub placeholder_names: bool,
     pub confidence: Option<Confidence>,
     /// The confidence of the fields that give none. It defaults to the struct's.
     pub field_confidence: Option<Confidence>,
@@ -51,6 +55,9 @@ pub struct FieldRow {
     pub ty: String,
     pub count_offset: Option<u32>,
     pub repeat: Option<u32>,
+    #[serde(default)]
+    pub pointer_first: bool,
+    pub registered_offset: Option<u32>,
     pub refers_to: Option<String>,
     #[serde(default)]
     pub xml_flatten: bool,
@@ -64,7 +71,10 @@ pub struct FieldRow {
 #[serde(deny_unknown_fields)]
 pub struct EnumTable {
     pub note: Option<String>,
+    #[serde(default)]
+    pub placeholder_names: bool,
     pub values: Vec<ValueRow>,
+    pub earlier_values: Option<Vec<ValueRow>>,
 }
 
 #[derive(Deserialize)]

@@ -8,6 +8,7 @@ mod lazy;
 mod load;
 mod resolve;
 mod ty;
+mod type_crc;
 mod unused;
 mod validate;
 
@@ -23,9 +24,10 @@ pub use error::{CatalogError, Location};
 pub use lazy::LazyCatalog;
 pub use ty::{
     COUNT_SIZE, ENUM_SIZE, FLOAT_SIZE, HASH_SIZE, KEY_GROUP_OFFSET, KEY_HASHES_SIZE, KEY_INSTANCE_OFFSET,
-    KEY_POINTER_OFFSET, LOCSTR_HASHES_OFFSET, LOCSTR_ID_OFFSET, LOCSTR_SIZE, LOCSTR_TEXT_OFFSET,
-    POINTER_SIZE, Scalar, Ty,
+    KeyOrder, LOCSTR_HASHES_OFFSET, LOCSTR_ID_OFFSET, LOCSTR_SIZE, LOCSTR_TEXT_OFFSET, POINTER_SIZE, Scalar,
+    Ty,
 };
+pub use type_crc::TypeCrcs;
 
 use crate::name::{BIN, hashed_type_id};
 use crate::value::{EnumNames, LabelId, Labels};
@@ -110,6 +112,10 @@ pub struct Struct {
     pub type_id: Option<u32>,
     /// Set on a root that only one build has.
     pub build: Option<Build>,
+    /// The version under which the client registers it. It matters only to the `typeCrc`.
+    pub type_version: u32,
+    /// Whether the names of its fields are known not to be the client's.
+    pub has_placeholder_names: bool,
     pub confidence: Option<Confidence>,
     pub note: Option<String>,
     /// In the order in which they take their data from the blob.
@@ -124,6 +130,8 @@ pub struct Field {
     pub name: String,
     /// The field's first byte in its struct.
     pub offset: usize,
+    /// Set where the client registers the field under another offset. It matters only to the `typeCrc`.
+    pub registered_offset: Option<usize>,
     pub ty: Ty,
     pub label: LabelId,
     /// The type of the assets that the field names.
@@ -140,6 +148,10 @@ pub struct Enum {
     pub name: String,
     pub note: Option<String>,
     pub values: EnumNames,
+    /// The values as they were before they were mended. Renderings that users kept from then have these.
+    pub earlier_values: Option<EnumNames>,
+    /// Whether the names of its values are known not to be the client's.
+    pub has_placeholder_names: bool,
     pub location: Location,
 }
 
@@ -242,6 +254,12 @@ impl Index<EnumId> for Catalog {
 
     fn index(&self, id: EnumId) -> &Enum {
         &self.enums[id.0]
+    }
+}
+
+impl IndexMut<EnumId> for Catalog {
+    fn index_mut(&mut self, id: EnumId) -> &mut Enum {
+        &mut self.enums[id.0]
     }
 }
 

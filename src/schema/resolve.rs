@@ -4,13 +4,15 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::file::FieldRow;
+use super::file::{FieldRow, ValueRow};
 use super::load::{Definition, Definitions, Table};
 use super::ty::COUNT_OFFSET;
-use super::{Catalog, CatalogError, Enum, EnumId, Field, Format, Location, PartLabels, Struct, StructId, Ty};
+use super::{
+    Catalog, CatalogError, Enum, EnumId, Field, Format, KeyOrder, Location, PartLabels, Struct, StructId, Ty,
+};
 use crate::base::text;
 use crate::name::hashed_type_id;
-use crate::value::{Label, LabelId, Labels};
+use crate::value::{EnumNames, Label, LabelId, Labels};
 
 struct Resolver {
     types: HashMap<String, Ty>,
@@ -31,11 +33,12 @@ pub fn catalog(definitions: Definitions) -> Result<Catalog, CatalogError> {
                 Ty::Struct(StructId(tables.len() - 1))
             }
             Table::Enum(table) => {
-                let values = table.values.into_iter().map(|row| (row.value, row.name.into())).collect();
                 resolver.enums.push(Enum {
                     name: name.clone(),
                     note: table.note,
-                    values,
+                    values: enum_names(table.values),
+                    earlier_values: table.earlier_values.map(enum_names),
+                    has_placeholder_names: table.placeholder_names,
                     location: location.clone(),
                 });
                 Ty::Enum(EnumId(resolver.enums.len() - 1))
@@ -67,6 +70,8 @@ pub fn catalog(definitions: Definitions) -> Result<Catalog, CatalogError> {
             extension: table.extension,
             type_id: table.type_id,
             build: table.build,
+            type_version: table.type_version,
+            has_placeholder_names: table.placeholder_names,
             confidence: table.confidence,
             note: table.note,
             fields,
@@ -91,6 +96,10 @@ pub fn catalog(definitions: Definitions) -> Result<Catalog, CatalogError> {
         unused_warnings: Vec::new(),
         encoding_warnings: Vec::new(),
     })
+}
+
+fn enum_names(rows: Vec<ValueRow>) -> EnumNames {
+    rows.into_iter().map(|row| (row.value, row.name.into())).collect()
 }
 
 /// Groups the root structs by their extension.
@@ -133,7 +142,9 @@ impl Resolver {
     }
 
     fn field(&mut self, row: FieldRow, ty: Ty, location: Location) -> Field {
-        let FieldRow { offset, name, refers_to, aliases, confidence, note, xml_flatten, .. } = row;
+        let FieldRow { name, refers_to, aliases, confidence, note, xml_flatten, .. } = row;
+        let offset = row.offset as usize;
+        let registered_offset = row.registered_offset.map(|offset| offset as usize);
         let name = name.into_inner();
         let enum_names = match ty.element() {
             Ty::Enum(id) => Some(self.enums[id.0].values.clone()),
@@ -141,7 +152,7 @@ impl Resolver {
         };
         let label =
             self.add_label(Label { flatten: xml_flatten, enum_names, ..Label::new(&name) }, &location);
-        Field { name, offset: offset as usize, ty, label, refers_to, aliases, confidence, note, location }
+        Field { name, offset, registered_offset, ty, label, refers_to, aliases, confidence, note, location }
     }
 
     fn field_type(&self, row: &FieldRow) -> Result<Ty, String> {
@@ -161,7 +172,11 @@ impl Resolver {
         if row.xml_flatten && !matches!(ty, Ty::Array { .. } | Ty::Repeat { .. }) {
             return Err("only a list can have xml_flatten".into());
         }
-        Ok(ty)
+        match (row.pointer_first, ty.element()) {
+            (false, _) => Ok(ty),
+            (true, Ty::Key(_)) => Ok(ty.with_element(Ty::Key(KeyOrder::PointerFirst))),
+            (true, _) => Err("only a key can have pointer_first".into()),
+        }
     }
 
     fn element_type(&self, spelling: &str) -> Result<Ty, String> {

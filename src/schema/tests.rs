@@ -11,7 +11,7 @@ fn field_mistake(fields: &str) -> String {
 #[test]
 fn the_built_in_catalog_is_whole() {
     let catalog = Catalog::load(None).unwrap();
-    assert_eq!((catalog.structs().count(), catalog.enums().count()), (144, 36));
+    assert_eq!((catalog.structs().count(), catalog.enums().count()), (144, 37));
     assert_eq!(catalog.format(0x76A8_F7D8).unwrap().name, "Noun");
     assert_eq!(catalog.format_named("BIN").unwrap().type_id, 0x2699_C284);
     let with_two_layouts = catalog.formats().iter().filter(|format| format.layouts.len() == 2);
@@ -42,6 +42,10 @@ fn a_bad_field_is_named_with_its_line() {
         (
             "offset = 4, name = 'b', type = 'nullable<u8>'",
             "A.b: only a struct can be nullable, and u8 is none",
+        ),
+        (
+            "offset = 4, name = 'b', type = 'cstr', pointer_first = true",
+            "A.b: only a key can have pointer_first",
         ),
         ("offset = 4, name = 'b'", "missing field `type`"),
     ] {

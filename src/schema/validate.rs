@@ -28,7 +28,8 @@ pub fn catalog(catalog: &Catalog) -> Result<(), CatalogError> {
         }
     }
     for (_, def) in catalog.enums() {
-        let values = def.values.iter().try_for_each(|(_, name)| check_member_name(name));
+        let mut all = def.values.iter().chain(def.earlier_values.as_deref().unwrap_or_default());
+        let values = all.try_for_each(|(_, name)| check_member_name(name));
         if let Err(why) = check_type_name(&def.name).and(values) {
             mistakes.add(&def.location, format_args!("{}: {why}", def.name));
         }
@@ -120,6 +121,11 @@ fn misnamed_fields<'a>(catalog: &'a Catalog, def: &'a Struct) -> Vec<(&'a Field,
 }
 
 impl Catalog {
+    /// Whether this catalog, which has been changed since it was loaded, would load.
+    pub fn is_valid(&self) -> bool {
+        catalog(self).is_ok()
+    }
+
     /// Whether the fields of a struct lie inside it and apart.
     pub fn has_valid_offsets(&self, id: StructId) -> bool {
         misplaced_fields(self, &self[id]).is_empty()

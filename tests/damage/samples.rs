@@ -3,7 +3,7 @@
 use crate::dbpf::{self, Entry, Form, patch, phase};
 use crate::probe::{self, CATALOG, ROOTS};
 use assetfs::internals::Rendering;
-use assetfs::internals::{KEY_POINTER_OFFSET, StructId, Ty};
+use assetfs::internals::{StructId, Ty};
 
 pub struct Sample {
     pub name: String,
@@ -74,7 +74,7 @@ fn fill(bytes: &mut Vec<u8>, ty: &Ty, at: usize) {
         Ty::Scalar(_) | Ty::Enum(_) | Ty::Opaque(_) => {}
         Ty::Chars(_) => bytes[at] = b'c',
         Ty::Cstr | Ty::Asset => _ = point(bytes, at, b"s\0"),
-        Ty::Key => _ = point(bytes, at + KEY_POINTER_OFFSET, b"k\0"),
+        Ty::Key(order) => _ = point(bytes, at + order.pointer_offset(), b"k\0"),
         Ty::LocStr => [at, at + 4].into_iter().for_each(|pointer| _ = point(bytes, pointer, b"l\0")),
         Ty::Struct(id) => {
             CATALOG[*id].fields.iter().for_each(|field| fill(bytes, &field.ty, at + field.offset))

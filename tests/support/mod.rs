@@ -160,8 +160,8 @@ impl StandIn {
     /// it always has with the real names.
     pub fn new(build: u32, real_names: bool) -> Self {
         let full = real_names || full_size();
-        let dir =
-            Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("stand-in-{build}-{real_names}-{full}"));
+        let dir = Path::new(env!("CARGO_TARGET_TMPDIR"))
+            .join(format!("corrected-stand-in-{build}-{real_names}-{full}"));
         let lock = fs::File::create(dir.with_extension("lock")).unwrap();
         lock.lock().unwrap();
         let made =
@@ -170,10 +170,11 @@ impl StandIn {
             let _ = fs::remove_dir_all(&dir);
             fs::create_dir_all(&dir).unwrap();
             let mut command = Command::new("python3");
-            command
-                .arg(shared("tools/mkpackage.py"))
-                .arg(&made.package)
-                .args(["--build", &build.to_string()]);
+            command.arg(shared("tools/mkpackage.py")).arg(&made.package).args([
+                "--corrected",
+                "--build",
+                &build.to_string(),
+            ]);
             command.arg("--expect").arg(&made.expected).arg("--loose").arg(&made.loose);
             command.args(real_names.then_some("--real-names"));
             Run::of(command.args(if full { &[][..] } else { &["--entries", "600"] })).ok();

@@ -4,7 +4,7 @@ use super::CatalogDecoder;
 use crate::base::input::u32_at;
 use crate::decode::hidden::{HiddenBytes, HiddenRun};
 use crate::parser::FieldVisit;
-use crate::schema::{KEY_HASHES_SIZE, LOCSTR_HASHES_OFFSET, LOCSTR_SIZE, POINTER_SIZE, StructId, Ty};
+use crate::schema::{LOCSTR_HASHES_OFFSET, LOCSTR_SIZE, POINTER_SIZE, StructId, Ty};
 use crate::value::{Document, Kind, Node};
 
 pub fn find<'a>(decoder: &CatalogDecoder<'a>, document: &'a Document) -> HiddenBytes<'a> {
@@ -19,8 +19,8 @@ pub fn find<'a>(decoder: &CatalogDecoder<'a>, document: &'a Document) -> HiddenB
     decoder.walk_fields(document, |FieldVisit { ty, at, node, .. }| match *ty {
         Ty::Struct(id) | Ty::Nullable(id) => add_gaps(&mut hidden, decoder, id, node),
         // A key field without a string shows its hashes as its value, so they are not hidden.
-        Ty::Key if node.kind() != Kind::Ids => {
-            hidden.add(node, HiddenRun::Hashes { range: at..at + KEY_HASHES_SIZE, hashed: None });
+        Ty::Key(order) if node.kind() != Kind::Ids => {
+            hidden.add(node, HiddenRun::Hashes { range: order.hashes_at(at), hashed: None });
         }
         Ty::LocStr => {
             let hashed = node.get("id").and_then(Node::text);

@@ -18,8 +18,8 @@ pub fn in_field<'a, 'p>(catalog: &Catalog, visit: FieldVisit<'a, 'p>) -> Option<
         (Ty::Asset, Kind::Text) => {
             Some(ReferenceField { node, path, referent: in_asset_field(visit)?, must_exist: true })
         }
-        (Ty::Key, Kind::Text) => in_key_string(catalog, visit),
-        (Ty::Key, Kind::Ids) => {
+        (Ty::Key(_), Kind::Text) => in_key_string(catalog, visit),
+        (Ty::Key(_), Kind::Ids) => {
             Some(ReferenceField { node, path, referent: in_key_hashes(catalog, visit)?, must_exist: false })
         }
         _ => None,
@@ -46,8 +46,7 @@ fn in_asset_field<'a>(visit: FieldVisit<'a, '_>) -> Option<Referent<'a>> {
 
 fn in_key_string<'a, 'p>(catalog: &Catalog, visit: FieldVisit<'a, 'p>) -> Option<ReferenceField<'a, 'p>> {
     let written = text::decode(visit.node.bytes());
-    // The field's own hashes split the string at its first dot, as `parse_key` does. But a package lists the
-    // asset by its name up to the last dot, so this uses `parse`.
+    // A package lists the asset without a leading folder, so this uses `parse` and not `parse_key`.
     let name = AssetName::parse(&*written);
     if stands_for_no_asset(name) || name.extension.is_empty() {
         return None;

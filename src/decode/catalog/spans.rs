@@ -6,10 +6,7 @@ use super::CatalogDecoder;
 use crate::base::input::u32_at;
 use crate::decode::span::{ReadOrder, Role, Span, SpanList};
 use crate::parser::FieldVisit;
-use crate::schema::{
-    COUNT_SIZE, KEY_HASHES_SIZE, KEY_POINTER_OFFSET, LOCSTR_HASHES_OFFSET, LOCSTR_SIZE, POINTER_SIZE,
-    StructId, Ty,
-};
+use crate::schema::{COUNT_SIZE, LOCSTR_HASHES_OFFSET, LOCSTR_SIZE, POINTER_SIZE, StructId, Ty};
 use crate::value::{Document, Kind, Node};
 
 pub fn find<'a>(decoder: &CatalogDecoder<'a>, document: &'a Document) -> Vec<Span> {
@@ -46,15 +43,15 @@ impl FieldSpans<'_> {
                 self.list.add_metadata(after_nul..at + size, path, "after the NUL");
             }
             Ty::Cstr | Ty::Asset => self.add_string(at, path, node),
-            Ty::Key if node.kind() == Kind::Ids => {
+            Ty::Key(order) if node.kind() == Kind::Ids => {
                 for id in node.children() {
                     self.list.add_value(id.range(), &child_path(path, id.name()), id);
                 }
-                self.list.add_metadata(pointer_at(at + KEY_POINTER_OFFSET), path, "no string");
+                self.list.add_metadata(pointer_at(at + order.pointer_offset()), path, "no string");
             }
-            Ty::Key => {
-                self.list.add_metadata(at..at + KEY_HASHES_SIZE, path, "hashes");
-                self.add_string(at + KEY_POINTER_OFFSET, path, node);
+            Ty::Key(order) => {
+                self.list.add_metadata(order.hashes_at(at), path, "hashes");
+                self.add_string(at + order.pointer_offset(), path, node);
             }
             Ty::LocStr if node.kind() == Kind::Null => self.list.add_value(at..at + LOCSTR_SIZE, path, node),
             Ty::LocStr => {

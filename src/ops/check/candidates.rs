@@ -61,7 +61,7 @@ impl<'a> StructMap<'a> {
             }
         }
         let is_pointer = |ty: &Ty| {
-            matches!(ty, Ty::Cstr | Ty::Asset | Ty::Key | Ty::LocStr | Ty::Nullable(_) | Ty::Array { .. })
+            matches!(ty, Ty::Cstr | Ty::Asset | Ty::Key(_) | Ty::LocStr | Ty::Nullable(_) | Ty::Array { .. })
         };
         let is_bool = |ty: &Ty| matches!(ty, Ty::Scalar(scalar) if scalar.kind == Kind::Bool);
         let for_each_field = |test: &dyn Fn(&Ty) -> bool| -> Vec<bool> {

@@ -5,7 +5,7 @@ use std::path::Path;
 use foldhash::HashSet;
 
 use super::assign::AssetFile;
-use super::{BasePackage, Note, Notes};
+use super::{BasePackage, Note, Notes, renumbered};
 use crate::assets::Asset;
 use crate::base::file::read_checked;
 use crate::base::text;
@@ -154,13 +154,14 @@ impl<'a> Compiler<'a> {
             }
         };
         let old = file.replaces.and_then(|asset| old_document(asset, path, notes));
-        let encoded = match parser::encode(catalog, layout, &rendering.document, old.as_ref()) {
+        let mut encoded = match parser::encode(catalog, layout, &rendering.document, old.as_ref()) {
             Ok(encoded) => encoded,
             Err(error) => {
                 notes.mistake(path, error);
                 return Compiled::Failed;
             }
         };
+        renumbered::settle(path, &rendering, &mut encoded, old.is_some(), notes);
 
         let is_changed = old.as_ref().is_none_or(|old| old.data() != encoded.data);
         if is_changed {

@@ -14,6 +14,7 @@ mod name_table;
 mod names;
 mod notes;
 mod output;
+mod renumbered;
 
 use std::path::Path;
 
@@ -157,6 +158,7 @@ pub fn pack<'a>(
         return Ok(Packed { notes, ..Packed::default() });
     }
 
+    renumbered::warn_of_files_without_base(&mut notes);
     if let Some(Package { header, .. }) = base.package() {
         if !header.has_written_version() {
             notes.warn(base.path(), format_args!("the base is {header}, but the output is DBPF 3.0"));

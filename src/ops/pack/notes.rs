@@ -41,6 +41,8 @@ pub struct Notes {
     pub warnings: Vec<Note>,
     /// The first few assets that the base lacks.
     pub additions: Vec<Note>,
+    /// One for each file that [`renumbered`](super::renumbered) sums up in a single warning.
+    pub(super) renumbered_without_base: Vec<Note>,
 }
 
 impl Notes {
@@ -56,5 +58,6 @@ impl Notes {
         self.mistakes.append(&mut other.mistakes);
         self.warnings.append(&mut other.warnings);
         self.additions.append(&mut other.additions);
+        self.renumbered_without_base.append(&mut other.renumbered_without_base);
     }
 }

@@ -71,12 +71,39 @@ fn each_hash_of_a_key_follows_its_part_of_the_string() {
 }
 
 #[test]
-fn the_words_of_a_localized_string_follow_its_id_if_they_are_its_hashes() {
+fn the_hashes_of_a_localized_string_are_written_whenever_its_id_is() {
     let layout = layout(20, &[(0, "l", "locstr")]);
-    let edited =
-        |word| edit(&layout, Some(bytes(&[0, 9, word, 0, 0], b"0x1\0")), r#"{"l": {"id": "0x2"}}"#).data;
-    assert_eq!(edited(1), bytes(&[0, 9, 2, 0, 0], b"0x2\0"));
-    assert_eq!(edited(7), bytes(&[0, 9, 7, 0, 0], b"0x2\0"));
+    let edited = |json| edit(&layout, Some(bytes(&[0, 9, 5, 6, 7], b"0x1\0")), json).data;
+    assert_eq!(edited(r#"{"l": {"id": "0x1", "text": "a"}}"#), bytes(&[1, 9, 5, 6, 7], b"a\00x1\0"));
+    assert_eq!(edited(r#"{"l": {"id": "0x2"}}"#), bytes(&[0, 9, 2, 0, 0], b"0x2\0"));
+    assert_eq!(edited(r#"{"l": {"id": ""}}"#), bytes(&[0, 9, 0, 0, 0], b"\0"));
+    assert_eq!(edited("{}"), [0; 20]);
+
+    let new = edit(&layout, None, r#"{"l": {"id": "g!0x2"}}"#).data;
+    assert_eq!(new, bytes(&[0, 1, 2, 0, hash::name(b"g")], b"g!0x2\0"));
+    let without_id = bytes(&[0, 0, 5, 6, 7], b"");
+    assert_eq!(edit(&layout, Some(without_id.clone()), "{}").data, without_id);
+}
+
+#[test]
+fn a_key_may_have_its_pointer_first() {
+    let table = "version = 1
+        [struct.T]
+        extension = 'T'
+        size = 16
+        fields = [{ offset = 0, name = 'k', type = 'key', pointer_first = true }]";
+    let catalog = Catalog::with_text(table).unwrap();
+    let root = catalog.format_named("T").unwrap().layouts[0];
+    let layout = (catalog, root);
+    for (json, data) in [
+        (r#"{"k": "0x5"}"#, bytes(&[1, 5, 0, 0], b"0x5\0")),
+        (r#"{"k": {"instance": 5, "type": 6, "group": 7}}"#, bytes(&[0, 5, 6, 7], b"")),
+    ] {
+        assert_eq!(edit(&layout, None, json).data, data);
+        let document = decode(&layout.0, root, data.clone());
+        assert_eq!(document.misfit(), None);
+        assert_eq!(encode(&layout.0, root, &document, None).unwrap().data, data);
+    }
 }
 
 #[test]
@@ -95,7 +122,7 @@ fn uncovered_bytes_move_with_their_element_or_are_reported() {
     let edited = |numbers: &[u32]| {
         let elements: Vec<_> = numbers.iter().map(|n| format!(r#"{{"n": {n}}}"#)).collect();
         let base = bytes(&[0x300, 4, 1, 0xA, 2, 0xB, 3, 0xC, 4, 0], b"");
-        let Encoded { data, doubts } =
+        let Encoded { data, doubts, .. } =
             edit(&layout, Some(base), &format!(r#"{{"list": [{}]}}"#, elements.join(",")));
         let hidden = data[8..].chunks(8).map(|element| u32_at(element, 4));
         (

@@ -6,18 +6,23 @@ use super::members::FieldNames;
 use super::number::{self, NumberError};
 use super::syntax_tree::{Item, SyntaxKind, clip};
 use super::typed::DocumentReader;
+use super::{NamedValue, Syntax};
 use crate::base::text;
 use crate::render::string::is_illegal_in_xml;
-use crate::schema::FLOAT_SIZE;
+use crate::schema::{ENUM_SIZE, Enum, EnumId, FLOAT_SIZE};
 use crate::value::{Kind, LabelId, Step};
 
 const AXES: [&str; 4] = ["x", "y", "z", "w"];
 
 impl<'a> DocumentReader<'a> {
     pub fn scalar(&mut self, label: LabelId, kind: Kind, size: usize, item: Item<'a>) {
-        let bits =
-            if kind == Kind::Enum { self.enum_value(label, item) } else { self.number(kind, item, "") };
+        let bits = if kind == Kind::Enum { self.enum_value(None, item) } else { self.number(kind, item, "") };
         self.put(label, kind, &bits.unwrap_or(0).to_le_bytes()[..size]);
+    }
+
+    pub fn enum_with_names(&mut self, label: LabelId, id: EnumId, item: Item<'a>) {
+        let bits = self.enum_value(Some(&self.catalog[id]), item);
+        self.put(label, Kind::Enum, &bits.unwrap_or(0).to_le_bytes()[..ENUM_SIZE]);
     }
 
     /// Whether an XML element has nothing but text and perhaps `attribute`. Anything else is reported.
@@ -62,13 +67,13 @@ impl<'a> DocumentReader<'a> {
     }
 
     /// An enum, by number or by name.
-    fn enum_value(&mut self, label: LabelId, item: Item<'a>) -> Option<u64> {
-        let names = self.catalog.labels[label].enum_names.as_deref().unwrap_or_default();
-        let number_of = |written: &str| {
-            let exact = names.iter().find(|(_, name)| **name == *written);
-            let found = exact.or_else(|| names.iter().find(|(_, name)| name.eq_ignore_ascii_case(written)));
-            found.map(|&(number, _)| u64::from(number))
-        };
+    fn enum_value(&mut self, def: Option<&Enum>, item: Item<'a>) -> Option<u64> {
+        let names = def.map_or(&[][..], |def| &def.values);
+        let earlier_names = def.and_then(|def| def.earlier_values.as_deref());
+        let earlier_number = |written: &str| number_named(earlier_names?, written);
+        // A name that the enum no longer has keeps its earlier number.
+        let number_of =
+            |written: &str| number_named(names, written).or_else(|| earlier_number(written)).map(u64::from);
         let name_attribute = item.attribute("name").map(Item::text);
         let written = match item.text().trim_ascii() {
             "" => name_attribute.unwrap_or_default(),
@@ -77,6 +82,15 @@ impl<'a> DocumentReader<'a> {
         let is_word = !matches!(item.syntax_kind(), SyntaxKind::Null | SyntaxKind::Bool | SyntaxKind::Number);
         let number = match number_of(written).filter(|_| is_word) {
             Some(number) => {
+                // XML renders the number too, so a name that stands alone there is one that the user typed.
+                if earlier_names.is_some() && self.syntax == Syntax::Json {
+                    self.named_values.push(NamedValue {
+                        name: written.into(),
+                        earlier_number: earlier_number(written),
+                        in_document: self.data.len(),
+                        in_text: item.offset(),
+                    });
+                }
                 self.require_text_only(item, "name", number::expected(Kind::Enum)).then_some(number)?
             }
             None if is_word && !names.is_empty() && written.starts_with(char::is_alphabetic) => {
@@ -93,9 +107,11 @@ impl<'a> DocumentReader<'a> {
         if let Some(name) = name_attribute
             && number_of(name) != Some(number)
         {
+            let is_not = if earlier_number(name) == Some(number as u32) { "is no longer" } else { "is not" };
+            let name = clip(name);
             self.warning(
                 item,
-                format_args!("name={:?} is not the name of {number}; the number counts", clip(name)),
+                format_args!("name={name:?} {is_not} the name of {number}; the number counts"),
             );
         }
         Some(number)
@@ -185,6 +201,13 @@ impl<'a> DocumentReader<'a> {
             _ => self.mismatch(item, format_args!("{} hex digits", 2 * size)),
         }
     }
+}
+
+/// The number that is called `written`, in that letter case or else in any.
+fn number_named(names: &[(u32, Box<str>)], written: &str) -> Option<u32> {
+    let exact = names.iter().find(|(_, name)| **name == *written);
+    let found = exact.or_else(|| names.iter().find(|(_, name)| name.eq_ignore_ascii_case(written)));
+    found.map(|&(number, _)| number)
 }
 
 fn from_hex(digits: &str) -> Option<Vec<u8>> {

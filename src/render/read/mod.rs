@@ -17,7 +17,7 @@ use std::borrow::Cow;
 
 use encoding::DecodedFile;
 use syntax_tree::SyntaxTree;
-use typed::DocumentReader;
+use typed::{DocumentReader, TypedDocument};
 
 use crate::base::{limits, text};
 use crate::schema::{Catalog, StructId};
@@ -45,6 +45,18 @@ pub struct Diagnostic {
     pub message: String,
 }
 
+/// A value that JSON gives by name, of an enum that has [earlier values](crate::schema::Enum::earlier_values).
+/// The document has the number that the name has today.
+pub struct NamedValue {
+    pub name: String,
+    /// It is `None` if the earlier values lack the name.
+    pub earlier_number: Option<u32>,
+    /// Its offset in the data of the document.
+    in_document: usize,
+    /// Its offset in the text of the file.
+    pub in_text: usize,
+}
+
 /// A rendering that was read without mistakes.
 pub struct ParsedRendering<'a> {
     /// Its data is only the values side by side. The encoder lays them out as an asset.
@@ -53,13 +65,25 @@ pub struct ParsedRendering<'a> {
     text: Cow<'a, str>,
     /// For each string, its offset in the data of the document and its offset in `text`.
     strings: Vec<(usize, usize)>,
+    named_values: Vec<NamedValue>,
 }
 
 impl ParsedRendering<'_> {
     /// The line on which a string of the document was written.
     pub fn line_of(&self, string: Node<'_>) -> Option<usize> {
         let index = self.strings.binary_search_by_key(&string.offset(), |&(at, _)| at).ok()?;
-        Some(text::line_of(&self.text, self.strings[index].1))
+        Some(self.line_at(self.strings[index].1))
+    }
+
+    /// The line that has this offset in the text of the file.
+    pub fn line_at(&self, offset: usize) -> usize {
+        text::line_of(&self.text, offset)
+    }
+
+    /// The value at this offset in the data of the document, if it is such a one.
+    pub fn named_value_at(&self, offset: usize) -> Option<&NamedValue> {
+        let index = self.named_values.binary_search_by_key(&offset, |value| value.in_document).ok()?;
+        Some(&self.named_values[index])
     }
 }
 
@@ -88,7 +112,8 @@ pub fn read<'a>(
     let typed = DocumentReader::new(catalog, syntax, omitted, &text).document(root, tree.root())?;
     let mut warnings = warning.map_or_else(Vec::new, |message| about_file(1, message));
     warnings.extend(typed.warnings);
-    Ok(ParsedRendering { document: typed.document, warnings, text, strings: typed.strings })
+    let TypedDocument { document, strings, named_values, .. } = typed;
+    Ok(ParsedRendering { document, warnings, text, strings, named_values })
 }
 
 #[cfg(test)]

@@ -6,7 +6,7 @@ use super::{Omitted, Syntax, read};
 use crate::parser::tests::layout;
 use crate::parser::{decode, encode};
 use crate::render::Rendering;
-use crate::schema::{Catalog, KEY_POINTER_OFFSET, LOCSTR_ID_OFFSET, LOCSTR_TEXT_OFFSET, StructId, Ty};
+use crate::schema::{Catalog, LOCSTR_ID_OFFSET, LOCSTR_TEXT_OFFSET, StructId, Ty};
 use crate::value::Document;
 
 const STRING_PIECES: [&[u8]; 14] = [
@@ -76,7 +76,7 @@ impl Generator<'_> {
         match ty {
             Ty::Scalar(_) | Ty::Enum(_) | Ty::Chars(_) | Ty::Opaque(_) => {}
             Ty::Cstr | Ty::Asset => self.string(at),
-            Ty::Key => self.string(at + KEY_POINTER_OFFSET),
+            Ty::Key(order) => self.string(at + order.pointer_offset()),
             Ty::LocStr => {
                 self.string(at + LOCSTR_TEXT_OFFSET);
                 self.string(at + LOCSTR_ID_OFFSET);

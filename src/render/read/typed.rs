@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use super::members::{FieldNames, FieldState};
 use super::syntax_tree::{Item, SyntaxKind, clip};
-use super::{Diagnostic, Omitted, Syntax};
+use super::{Diagnostic, NamedValue, Omitted, Syntax};
 use crate::base::{limits, text};
 use crate::schema::{Catalog, ENUM_SIZE, FLOAT_SIZE, Field, HASH_SIZE, StructId, Ty};
 use crate::value::{Builder, Document, FieldPath, Kind, LabelId, Step};
@@ -22,6 +22,7 @@ pub struct TypedDocument {
     pub document: Document,
     pub warnings: Vec<Diagnostic>,
     pub strings: Vec<(usize, usize)>,
+    pub named_values: Vec<NamedValue>,
 }
 
 /// Gives each value of a syntax tree its type. After a mistake the document is never used, so a value that is
@@ -37,6 +38,7 @@ pub struct DocumentReader<'a> {
     pub data: Vec<u8>,
     /// For each string, its offset in `data` and its offset in `text`.
     pub strings: Vec<(usize, usize)>,
+    pub named_values: Vec<NamedValue>,
     /// What the file says about each field of the structs that are being read, outermost first.
     pub field_states: Vec<FieldState<'a>>,
     mistakes: Vec<Diagnostic>,
@@ -56,6 +58,7 @@ impl<'a> DocumentReader<'a> {
             builder: Builder::new(text.len() / TEXT_BYTES_PER_DATA_BYTE),
             data: Vec::with_capacity(text.len() / TEXT_BYTES_PER_DATA_BYTE),
             strings: Vec::new(),
+            named_values: Vec::new(),
             field_states: Vec::new(),
             mistakes: Vec::new(),
             warnings: Vec::new(),
@@ -93,7 +96,12 @@ impl<'a> DocumentReader<'a> {
             return Err(self.mistakes);
         }
         let document = self.builder.finish(self.data, self.catalog.labels.clone(), None);
-        Ok(TypedDocument { document, warnings: self.warnings, strings: self.strings })
+        Ok(TypedDocument {
+            document,
+            warnings: self.warnings,
+            strings: self.strings,
+            named_values: self.named_values,
+        })
     }
 
     fn diagnostic(&self, item: Item<'_>, message: impl Display) -> Diagnostic {
@@ -205,7 +213,7 @@ impl<'a> DocumentReader<'a> {
             Ty::Enum(_) => self.put(label, Kind::Enum, &[0; ENUM_SIZE]),
             Ty::Opaque(size) => self.put(label, Kind::Bytes, &vec![0; *size]),
             Ty::Chars(_) => self.put(label, Kind::Text, &[]),
-            Ty::Cstr | Ty::Asset | Ty::Key | Ty::LocStr | Ty::Nullable(_) => self.null(label),
+            Ty::Cstr | Ty::Asset | Ty::Key(_) | Ty::LocStr | Ty::Nullable(_) => self.null(label),
             Ty::Array { .. } => self.nest(label, Kind::List, parent, |_| {}),
             Ty::Repeat { of, count } => {
                 self.nest(label, Kind::List, parent, |this| {
@@ -234,17 +242,19 @@ impl<'a> DocumentReader<'a> {
                 self.vector(label, scalar.size / FLOAT_SIZE, item)
             }
             Ty::Scalar(scalar) => self.scalar(label, scalar.kind, scalar.size, item),
-            Ty::Enum(_) => self.scalar(label, Kind::Enum, ENUM_SIZE, item),
+            Ty::Enum(id) => self.enum_with_names(label, id, item),
             Ty::Opaque(size) => self.opaque(label, size, item),
             Ty::Chars(size) => self.string(label, Some(size), item),
             Ty::Struct(id) => self.structure(id, label, item),
             Ty::Repeat { .. } => self.elements(ty, label, item),
             // Only the types from here on can be absent.
             _ if self.is_null(item, "null") => self.zero(ty, label, item),
-            Ty::Key if item.syntax_kind() == SyntaxKind::Object || item.attribute("instance").is_some() => {
+            Ty::Key(_)
+                if item.syntax_kind() == SyntaxKind::Object || item.attribute("instance").is_some() =>
+            {
                 self.key_hashes(label, item);
             }
-            Ty::Cstr | Ty::Asset | Ty::Key => self.string(label, None, item),
+            Ty::Cstr | Ty::Asset | Ty::Key(_) => self.string(label, None, item),
             Ty::LocStr => self.locstr(label, item),
             Ty::Nullable(id) => self.structure(id, label, item),
             Ty::Array { .. } => self.elements(ty, label, item),

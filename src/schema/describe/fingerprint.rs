@@ -1,4 +1,4 @@
-//! A hash of a layout. It is our own, and not the game's `typeCrc`, which nobody can reproduce.
+//! A hash of a layout. It is our own, and unlike the game's `typeCrc` it covers all that the parser goes by.
 
 use sha2::{Digest, Sha256};
 
@@ -22,7 +22,8 @@ impl Catalog {
                     for field in &def.fields {
                         let (ty, size) = (self.spell(&field.ty), self.size_of(&field.ty));
                         let list = if matches!(field.ty, Ty::Repeat { .. }) { "[]" } else { "" };
-                        line(format!("{}\t{}\t{ty}{list}\t{size}", field.offset, field.name));
+                        let order = if field.ty.is_pointer_first() { " pointer_first" } else { "" };
+                        line(format!("{}\t{}\t{ty}{list}{order}\t{size}", field.offset, field.name));
                         if let Ty::Enum(id) = field.ty.element() {
                             line(self.enum_line(*id));
                         }

@@ -120,7 +120,8 @@ impl Writer<'_> {
             Ty::Scalar(own) => scalar(own),
             Ty::Enum(id) => {
                 let def = &self.catalog[*id];
-                let names: BTreeSet<_> = def.values.iter().map(|(_, name)| &**name).collect();
+                let values = def.values.iter().chain(def.earlier_values.as_deref().unwrap_or_default());
+                let names: BTreeSet<_> = values.map(|(_, name)| &**name).collect();
                 let schema = json!({ "anyOf": [{ "enum": names }, integer(0, u32::MAX.into())] });
                 self.definitions.insert(def.name.clone(), schema);
                 reference(&def.name)
@@ -131,7 +132,7 @@ impl Writer<'_> {
             }
             Ty::Cstr => json!({ "type": ["string", "null"] }),
             Ty::Asset => or_null([self.asset_name(field.refers_to.as_deref()).unwrap_or(string)]),
-            Ty::Key => or_null([
+            Ty::Key(_) => or_null([
                 self.asset_name(field.refers_to.as_deref()).unwrap_or(string),
                 reference("assetfs.hashes"),
             ]),

@@ -20,6 +20,9 @@ assetfs itself has not been checked against the game's package: `assetfs check` 
 
 A fingerprint changes with any name, type, offset, order or nested layout. It is assetfs's own, and not the
 game's `typeCrc`.
+
+A `typeCrc` here is what the game's hash gives for our table. If your package holds the same value, that proves
+the table.
 ";
 
 fn link(name: &str) -> String {
@@ -49,11 +52,20 @@ impl Catalog {
                 let build = def.build.map_or("any".into(), |build| build.to_string());
                 let (type_id, size) = (hash::spell_id(format.type_id), def.size.to_string());
                 let confidence = confidence_name(def.confidence);
-                rows.push(row(&[&format.name, &type_id, &link(&def.name), &build, &size, confidence]));
+                let type_crc = self.type_crc(id).map_or("none".into(), hash::spell_id);
+                rows.push(row(&[
+                    &format.name,
+                    &type_id,
+                    &link(&def.name),
+                    &build,
+                    &size,
+                    confidence,
+                    &type_crc,
+                ]));
             }
         }
-        let formats =
-            table(&["type", "type id", "root struct", "build", "size", "how sure"], rows.into_iter());
+        let header = ["type", "type id", "root struct", "build", "size", "how sure", "typeCrc"];
+        let formats = table(&header, rows.into_iter());
         let item = |name: &str| format!("- {}\n", link(name));
         let others = self.structs().filter(|(_, def)| def.extension.is_none());
         let structs: String = others.map(|(_, def)| item(&def.name)).collect();
@@ -72,13 +84,28 @@ impl Catalog {
             }
         };
         let note = note.as_ref().map_or(String::new(), |note| format!("{note}\n\n"));
+        let type_crc = match named {
+            Named::Struct(id) => self.type_crc_line(id),
+            Named::Enum(_) => String::new(),
+        };
         format!(
             "# {name}\n\n{note}{facts}- Used by: {}\n- Fingerprint: `{}` (assetfs's own, not the game's `typeCrc`)\n\
-             - Defined in `{}`\n\n{body}\n[All formats](index.md)\n",
+             {type_crc}- Defined in `{}`\n\n{body}\n[All formats](index.md)\n",
             self.used_by(named),
             self.fingerprint(named),
             location.path(),
         )
+    }
+
+    fn type_crc_line(&self, id: StructId) -> String {
+        let Some(value) = self.type_crc(id) else {
+            return "- `typeCrc`: none, because a struct in it reaches itself\n".into();
+        };
+        let remark = match self.placeholder_in_type_crc(id) {
+            Some(name) => format!("not the game's, because the names of {} are placeholders", link(name)),
+            None => "the game's hash of this table; `assetfs check` compares it with your package's".into(),
+        };
+        format!("- `typeCrc`: `{}` ({remark})\n", hash::spell_id(value))
     }
 
     fn struct_facts(&self, id: StructId) -> String {
@@ -91,6 +118,9 @@ impl Catalog {
         let min_size =
             def.min_size.map_or(String::new(), |size| format!("; any entry of {size} or more fits"));
         facts += &format!("- Size: {} bytes ({}){min_size}\n", def.size, confidence_name(def.confidence));
+        if def.type_version != 0 {
+            facts += &format!("- Registered with version {}\n", def.type_version);
+        }
         facts + &format!("- JSON Schema: [{0}.schema.json]({0}.schema.json)\n", def.name)
     }
 
@@ -126,6 +156,12 @@ impl Catalog {
         {
             notes.push(format!("Count at +{count_offset:#x}."));
         }
+        if field.ty.is_pointer_first() {
+            notes.push("Its pointer comes before its hashes.".into());
+        }
+        if let Some(offset) = field.registered_offset {
+            notes.push(format!("Registered at {offset:#x}."));
+        }
         if let Some(name) = &field.refers_to {
             notes.push(match self.named(name) {
                 Ok(Named::Struct(id)) => format!("Names an asset of {}.", link(&self[id].name)),
@@ -140,9 +176,16 @@ impl Catalog {
     }
 
     fn value_table(&self, id: EnumId) -> String {
-        let rows =
-            self[id].values.iter().map(|(value, name)| row(&[&value.to_string(), &format!("`{name}`")]));
-        table(&["value", "name"], rows)
+        let table_of = |values: &[(u32, Box<str>)]| {
+            let rows = values.iter().map(|(value, name)| row(&[&value.to_string(), &format!("`{name}`")]));
+            table(&["value", "name"], rows)
+        };
+        let earlier = match self[id].earlier_values.as_deref() {
+            None => String::new(),
+            Some([]) => "\nEarlier renderings have only the numbers.\n".into(),
+            Some(values) => format!("\nEarlier renderings have these:\n\n{}", table_of(values)),
+        };
+        table_of(&self[id].values) + &earlier
     }
 
     fn used_by(&self, named: Named) -> String {

@@ -9,6 +9,9 @@ fn the_toml_of_the_whole_catalog_loads_as_the_same_catalog() {
     for (name, named) in built_in.names() {
         assert_eq!(again.fingerprint(named), built_in.fingerprint(named), "{name}");
     }
+    for (id, def) in built_in.structs() {
+        assert_eq!(again.type_crc(id), built_in.type_crc(id), "{}", def.name);
+    }
 }
 
 #[test]

@@ -16,10 +16,19 @@ fn pairs<const N: usize>(pairs: [(&str, Option<String>); N]) -> Vec<String> {
     pairs.into_iter().filter_map(|(key, value)| Some(format!("{key} = {}", value?))).collect()
 }
 
-fn table(header: String, keys: Vec<String>, list: &str, rows: impl Iterator<Item = Vec<String>>) -> String {
-    let keys: String = keys.iter().map(|pair| format!("{pair}\n")).collect();
+/// The value of a key that is left out unless it is true.
+fn flag(is_set: bool) -> Option<String> {
+    is_set.then(|| "true".into())
+}
+
+/// A list of inline tables, one a line.
+fn list(rows: impl Iterator<Item = Vec<String>>) -> String {
     let rows: String = rows.map(|row| format!("  {{ {} }},\n", row.join(", "))).collect();
-    format!("\n[{header}]\n{keys}{list} = [\n{rows}]\n")
+    format!("[\n{rows}]")
+}
+
+fn table(header: String, keys: Vec<String>) -> String {
+    format!("\n[{header}]\n{}\n", keys.join("\n"))
 }
 
 impl Catalog {
@@ -38,15 +47,13 @@ impl Catalog {
             ("build", def.build.map(|build| build.to_string())),
             ("size", Some(def.size.to_string())),
             ("min_size", def.min_size.map(|size| size.to_string())),
+            ("type_version", (def.type_version != 0).then(|| def.type_version.to_string())),
+            ("placeholder_names", flag(def.has_placeholder_names)),
             ("confidence", def.confidence.map(|confidence| quoted(confidence.name()))),
             ("note", def.note.as_deref().map(quoted)),
+            ("fields", Some(list(def.fields.iter().map(|field| self.field_row(def, field))))),
         ]);
-        table(
-            format!("struct.{}", def.name),
-            keys,
-            "fields",
-            def.fields.iter().map(|field| self.field_row(def, field)),
-        )
+        table(format!("struct.{}", def.name), keys)
     }
 
     fn field_row(&self, def: &Struct, field: &Field) -> Vec<String> {
@@ -65,8 +72,10 @@ impl Catalog {
             ("type", Some(quoted(&self.spell(&field.ty)))),
             ("count_offset", count_offset),
             ("repeat", repeat),
+            ("pointer_first", flag(field.ty.is_pointer_first())),
+            ("registered_offset", field.registered_offset.map(|offset| format!("0x{offset:03x}"))),
             ("refers_to", field.refers_to.as_deref().map(quoted)),
-            ("xml_flatten", self.labels[field.label].flatten.then(|| "true".into())),
+            ("xml_flatten", flag(self.labels[field.label].flatten)),
             ("aliases", (!aliases.is_empty()).then(|| format!("[{}]", aliases.join(", ")))),
             ("confidence", confidence.map(|confidence| quoted(confidence.name()))),
             ("note", field.note.as_deref().map(quoted)),
@@ -78,6 +87,11 @@ fn enum_table(def: &Enum) -> String {
     let row = |(value, name): &(u32, Box<str>)| {
         pairs([("value", Some(value.to_string())), ("name", Some(quoted(name)))])
     };
-    let keys = pairs([("note", def.note.as_deref().map(quoted))]);
-    table(format!("enum.{}", def.name), keys, "values", def.values.iter().map(row))
+    let keys = pairs([
+        ("placeholder_names", flag(def.has_placeholder_names)),
+        ("note", def.note.as_deref().map(quoted)),
+        ("values", Some(list(def.values.iter().map(row)))),
+        ("earlier_values", def.earlier_values.as_ref().map(|values| list(values.iter().map(row)))),
+    ]);
+    table(format!("enum.{}", def.name), keys)
 }

@@ -1,0 +1,88 @@
+//! Packs the names of an enum whose numbers have been mended.
+//!
+//! JSON shows only the name of an enum's value, and does not say which tables it was rendered with. So a name
+//! in a file that a user kept may stand for its earlier number. "Files from version 0.1.0" in
+//! `docs/editing.md` gives the rules.
+
+use std::path::Path;
+
+use super::{Note, Notes};
+use crate::base::input::u32_at;
+use crate::base::text;
+use crate::parser::{Encoded, MendedEnumValue};
+use crate::render::read::{Diagnostic, NamedValue, ParsedRendering};
+use crate::schema::ENUM_SIZE;
+
+/// A value that the file gives by a name which had another number earlier.
+struct Renumbered<'a> {
+    named: &'a NamedValue,
+    encoded: &'a MendedEnumValue,
+    today: u32,
+    earlier: u32,
+}
+
+impl Renumbered<'_> {
+    /// A note at this value. It gives both numbers, and goes on with `rest`.
+    fn note(&self, rendering: &ParsedRendering<'_>, file: &Path, rest: &str) -> Note {
+        let Self { named: NamedValue { name, in_text, .. }, today, earlier, .. } = self;
+        let message = format!("{name:?} is {today}, but was {earlier} in earlier renderings{rest}");
+        let (line, path) = (rendering.line_at(*in_text), self.encoded.path.clone());
+        Note::from_diagnostic(file, Diagnostic { line, path, message })
+    }
+}
+
+/// Decides what each renumbered name of `file` stands for, and says so where that is in doubt. `encoded` has
+/// today's numbers. Afterwards each value has either that number, or the one that it has in the base.
+pub fn settle(
+    file: &Path,
+    rendering: &ParsedRendering<'_>,
+    encoded: &mut Encoded,
+    has_base: bool,
+    notes: &mut Notes,
+) {
+    let mut values = Vec::new();
+    for value in &encoded.mended_enum_values {
+        let Some(named) = rendering.named_value_at(value.in_document) else { continue };
+        // The earlier tables cannot have rendered a file with a name that they lacked.
+        let Some(earlier) = named.earlier_number else { return };
+        let today = u32_at(&encoded.data, value.at);
+        if today != earlier {
+            values.push(Renumbered { named, encoded: value, today, earlier });
+        }
+    }
+    if !has_base {
+        notes.renumbered_without_base.extend(values.first().map(|first| first.note(rendering, file, "")));
+        return;
+    }
+
+    // Each of these is either unedited in an earlier rendering, or edited in one of today.
+    let in_doubt: Vec<_> =
+        values.iter().filter(|value| value.encoded.in_base == Some(value.earlier)).collect();
+    let [first, others @ ..] = &in_doubt[..] else { return };
+    let is_of_today = values.iter().any(|value| value.encoded.in_base == Some(value.today));
+    let outcome = if is_of_today {
+        format!("this is taken for an edit; to keep the base's value, write {}", first.earlier)
+    } else {
+        for value in &in_doubt {
+            encoded.data[value.encoded.at..][..ENUM_SIZE].copy_from_slice(&value.earlier.to_le_bytes());
+        }
+        format!("the base's value stays; to change it, write {}", first.today)
+    };
+    let likewise = match others.len() {
+        0 => String::new(),
+        count => format!(" (and likewise for {})", text::count(count, "more value", "more values")),
+    };
+    notes.warnings.push(first.note(rendering, file, &format!(", as it is in the base; {outcome}{likewise}")));
+}
+
+/// Gives one warning for all the files that have renumbered names, and no asset in the base to compare with.
+pub fn warn_of_files_without_base(notes: &mut Notes) {
+    let [first, others @ ..] = &notes.renumbered_without_base[..] else { return };
+    let in_others = match others.len() {
+        0 => String::new(),
+        count => format!(", also in {}", text::count(count, "other file", "other files")),
+    };
+    let cure = "to keep those of an earlier rendering, give its package as --base";
+    let warning = Note::from_message(format_args!("{first}; today's numbers are packed{in_others}; {cure}"));
+    notes.warnings.push(warning);
+}
