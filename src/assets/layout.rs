@@ -1,14 +1,14 @@
 //! Chooses the layout for the types that have another one in each build of the game.
 //!
 //! A source is of one build, so its entries of a type are all read with the same layout. Choosing it means
-//! parsing all of them, so that waits until one of them is first read. "Two builds" in `docs/formats.md`
-//! gives the rules.
+//! parsing the name table again, and perhaps all of those entries, so that waits until one of them is first
+//! read. "Two builds" in `docs/formats.md` gives the rules.
 
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use super::decoding::DecodedBy;
-use super::{Assets, NamedEntry};
+use super::{Assets, NamedEntry, RecordedTypeCrc};
 use crate::parser::{LayoutReason, LayoutScores};
 use crate::schema::{Build, Catalog, Format, StructId};
 
@@ -33,6 +33,8 @@ pub struct Votes {
     given_build: Option<Build>,
     /// By source and type id, for the types that have more than one layout.
     by_type: BTreeMap<(u32, u32), Vote>,
+    /// For each source in `by_type`, what its name tables hold.
+    type_crcs: BTreeMap<u32, OnceLock<Vec<RecordedTypeCrc>>>,
 }
 
 impl Votes {
@@ -46,7 +48,8 @@ impl Votes {
                 by_type.entry((entry.location.source, format.type_id)).or_default().assets.push(index);
             }
         }
-        Self { given_build, by_type }
+        let type_crcs = by_type.keys().map(|&(source, _)| (source, OnceLock::new())).collect();
+        Self { given_build, by_type, type_crcs }
     }
 }
 
@@ -62,9 +65,27 @@ impl Assets {
             if let Some(build) = self.votes.given_build {
                 return choice(catalog.layout(format, build), LayoutReason::Given);
             }
+            if let Some(layout) = self.layout_by_type_crc(source, format) {
+                return choice(layout, LayoutReason::TypeCrc);
+            }
             let (layout, reason) = self.scores(vote, format).best(|| self.scores_of_all_types(source));
             choice(layout, reason)
         })
+    }
+
+    /// The one layout whose `typeCrc` the source itself records. The table of another source does not count,
+    /// because that may be of another build.
+    fn layout_by_type_crc(&self, source: u32, format: &Format) -> Option<StructId> {
+        // A table that cannot be read is reported as a flaw, and the entries can still vote.
+        let recorded =
+            self.votes.type_crcs[&source].get_or_init(|| self.recorded_type_crcs(source).unwrap_or_default());
+        let mut matching = format.layouts.iter().copied().filter(|&layout| {
+            let computed = self.catalog().type_crc(layout);
+            recorded
+                .iter()
+                .any(|recorded| Some(recorded.value) == computed && recorded.is_of_type(&format.name))
+        });
+        matching.next().filter(|_| matching.next().is_none())
     }
 
     fn scores<'a>(&self, vote: &'a Vote, format: &Format) -> &'a LayoutScores {

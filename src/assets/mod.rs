@@ -22,6 +22,7 @@ mod read;
 mod references;
 mod select;
 mod stack;
+mod type_crcs;
 
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -40,6 +41,7 @@ pub(crate) use path_table::{Child, FolderId, PathTable, push_safe};
 pub(crate) use read::AssetReader;
 pub use references::Reference;
 pub(crate) use select::{Sample, Selection};
+pub(crate) use type_crcs::RecordedTypeCrc;
 
 use crate::base::cache::Cache;
 use crate::base::file::ChangeNotice;

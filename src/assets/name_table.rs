@@ -12,6 +12,7 @@ use crate::error::Error;
 use crate::name::{BIN, Key, Stem, hashed_type_id};
 use crate::parser;
 use crate::schema::{Catalog, StructId};
+use crate::source::EntryLocation;
 use crate::value::{Document, Node, Value};
 
 pub const TYPE_ID: u32 = hashed_type_id(BIN);
@@ -70,8 +71,9 @@ impl<'a> Row<'a> {
         self.number("dataCrc")
     }
 
-    pub fn type_crc(self) -> Option<i64> {
-        self.number("typeCrc")
+    pub fn type_crc(self) -> Option<u32> {
+        // A user's catalog may call the field signed, which changes none of its bits.
+        self.number("typeCrc").map(|number| number as u32)
     }
 
     pub fn version(self) -> Option<i64> {
@@ -109,8 +111,15 @@ impl NameTables {
 impl Assets {
     /// Reads and parses the name tables again.
     pub(crate) fn name_tables(&self) -> Result<NameTables, Error> {
+        self.read_name_tables(&self.name_tables)
+    }
+
+    pub(super) fn read_name_tables<'a>(
+        &self,
+        locations: impl IntoIterator<Item = &'a EntryLocation>,
+    ) -> Result<NameTables, Error> {
         let mut tables = Vec::new();
-        for &location in &self.name_tables {
+        for &location in locations {
             let path = &self.source_of(location).path;
             let data = self.data_at(location).map_err(|error| Error::from_read_error(error).in_file(path))?;
             tables.extend(parse(self.catalog(), data));

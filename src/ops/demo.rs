@@ -7,7 +7,7 @@ use crate::dbpf::{self, Body};
 use crate::name::{AssetName, BIN, Key};
 use crate::parser::encode;
 use crate::render::read::{Omitted, Syntax, read};
-use crate::schema::{Build, Catalog};
+use crate::schema::{Build, Catalog, Format, StructId};
 
 /// Each is `demo/Name.Type.json`, in which a field that is left out is zero.
 const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/demo.rs"));
@@ -26,6 +26,7 @@ pub fn package() -> Vec<u8> {
             "assetNameWType": name,
             "compileTime": FIRST_COMPILE_TIME + 60 * index,
             "sourceFileNameWType": name,
+            "typeCrc": catalog.type_crc(layout_of(&catalog, name).1),
             "version": 1,
         }));
     }
@@ -39,14 +40,19 @@ pub fn package() -> Vec<u8> {
     package
 }
 
-fn body(catalog: &Catalog, name: &str, json: &str) -> Body<'static> {
-    let AssetName { stem, extension } = AssetName::parse(name);
+/// The format and the root struct of the asset `name`.
+fn layout_of<'a>(catalog: &'a Catalog, name: &str) -> (&'a Format, StructId) {
+    let extension = AssetName::parse(name).extension;
     let format = catalog.format_named(extension).expect("a demo asset has a built-in format");
-    let root = catalog.layout(format, Build::V127);
+    (format, catalog.layout(format, Build::V127))
+}
+
+fn body(catalog: &Catalog, name: &str, json: &str) -> Body<'static> {
+    let (format, root) = layout_of(catalog, name);
     let rendering = read(catalog, root, Syntax::Json, Omitted::Zero, json.as_bytes())
         .unwrap_or_else(|mistakes| panic!("the demo's {name} has mistakes: {mistakes:?}"));
     let encoded = encode(catalog, root, &rendering.document, None).expect("the demo is small");
-    let key = Key { type_id: format.type_id, group: 0, instance: stem.instance() };
+    let key = Key { type_id: format.type_id, group: 0, instance: AssetName::parse(name).stem.instance() };
     Body::new(key, encoded.data)
 }
 

@@ -20,6 +20,8 @@ pub enum LayoutReason {
     Only,
     /// The user named the build.
     Given,
+    /// The source's name table has its `typeCrc`, and not that of another layout.
+    TypeCrc,
     /// More entries of the type end exactly under it.
     TypeVote,
     /// More entries of all types with two layouts end exactly under its build.

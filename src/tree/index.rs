@@ -73,7 +73,7 @@ impl<'a> IndexRow<'a> {
             source: asset.file().to_string_lossy(),
             compile_time: row.and_then(Row::compile_time),
             data_crc: row.and_then(Row::data_crc).map(hex),
-            type_crc: row.and_then(Row::type_crc).map(hex),
+            type_crc: row.and_then(Row::type_crc).map(hash::spell_id),
             source_file: row.and_then(Row::source_file),
             version: row.and_then(Row::version),
             tags: row.into_iter().flat_map(Row::tags).collect(),

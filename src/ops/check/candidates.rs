@@ -1,5 +1,7 @@
 //! Lists the edits of one struct that are worth testing.
 
+use std::ops::Range;
+
 use super::layout_edit::{EditKind, LayoutEdit};
 use crate::schema::{Catalog, Field, Struct, StructId, Ty};
 use crate::value::Kind;
@@ -22,14 +24,14 @@ const MAX_SHIFT: usize = 16;
 /// [apply](LayoutEdit::apply).
 pub fn edits_of(catalog: &Catalog, id: StructId) -> Vec<LayoutEdit> {
     let def = &catalog[id];
-    if def.size > MAX_SIZE || def.fields.len() > MAX_FIELDS {
-        return Vec::new();
-    }
-    let map = StructMap::new(catalog, def);
+    let Some(map) = StructMap::new(catalog, def) else { return Vec::new() };
     let mut kinds = Vec::new();
     for field in (0..def.fields.len()).filter(|&field| map.is_offset_detectable[field]) {
         map.add_moves(field, &mut kinds);
         map.add_swaps(field, &mut kinds);
+        if matches!(def.fields[field].ty.element(), Ty::Key(_)) {
+            kinds.push(EditKind::FlipKey { field });
+        }
     }
     // A struct with a `min_size` fits entries of many sizes, so the data says nothing about its own.
     if def.min_size.is_none() {
@@ -40,7 +42,7 @@ pub fn edits_of(catalog: &Catalog, id: StructId) -> Vec<LayoutEdit> {
 }
 
 /// What is known about the bytes and the fields of one struct.
-struct StructMap<'a> {
+pub struct StructMap<'a> {
     catalog: &'a Catalog,
     def: &'a Struct,
     /// For each byte, the field that covers it.
@@ -53,7 +55,11 @@ struct StructMap<'a> {
 }
 
 impl<'a> StructMap<'a> {
-    fn new(catalog: &'a Catalog, def: &'a Struct) -> Self {
+    /// It is `None` for a struct that is too large to try edits on.
+    pub fn new(catalog: &'a Catalog, def: &'a Struct) -> Option<Self> {
+        if def.size > MAX_SIZE || def.fields.len() > MAX_FIELDS {
+            return None;
+        }
         let mut covered_by = vec![None; def.size];
         for (position, field) in def.fields.iter().enumerate() {
             for range in catalog.field_ranges(field) {
@@ -69,28 +75,42 @@ impl<'a> StructMap<'a> {
         };
         let has_pointer = for_each_field(&is_pointer);
         let is_offset_detectable = for_each_field(&|ty| is_pointer(ty) || is_bool(ty));
-        Self { catalog, def, covered_by, has_pointer, is_offset_detectable }
+        Some(Self { catalog, def, covered_by, has_pointer, is_offset_detectable })
+    }
+
+    /// Whether `bytes` lie within the struct, and belong to no other fields than `leaving`.
+    pub fn is_free(&self, bytes: Range<usize>, leaving: &[usize]) -> bool {
+        let is_free = |byte: &Option<usize>| byte.is_none_or(|owner| leaving.contains(&owner));
+        self.covered_by.get(bytes).is_some_and(|bytes| bytes.iter().all(is_free))
     }
 
     /// Whether `field` could start at `to`, once it and the field `also_moved` have left their places.
-    fn has_room(&self, field: usize, to: usize, also_moved: usize) -> bool {
+    pub fn has_room(&self, field: usize, to: usize, also_moved: usize) -> bool {
         let from = self.def.fields[field].offset;
-        let is_free = |byte: &Option<usize>| byte.is_none_or(|owner| owner == field || owner == also_moved);
-        self.catalog.field_ranges(&self.def.fields[field]).all(|range| {
-            let moved = range.start - from + to..range.end - from + to;
-            self.covered_by.get(moved).is_some_and(|bytes| bytes.iter().all(is_free))
-        })
+        self.catalog
+            .field_ranges(&self.def.fields[field])
+            .all(|range| self.is_free(range.start - from + to..range.end - from + to, &[field, also_moved]))
     }
 
-    /// Adds each free offset for `field`, nearest first, and for an array each free offset for its count.
-    fn add_moves(&self, field: usize, kinds: &mut Vec<EditKind>) {
+    pub fn can_swap_offsets(&self, a: usize, b: usize) -> bool {
+        self.has_room(a, self.def.fields[b].offset, b) && self.has_room(b, self.def.fields[a].offset, a)
+    }
+
+    /// The other offsets at which `field` has room, nearest first.
+    pub fn free_offsets(&self, field: usize) -> Vec<usize> {
         let Field { offset, ref ty, .. } = self.def.fields[field];
         let step = if self.catalog.size_of(ty).is_multiple_of(ALIGNMENT) { ALIGNMENT } else { 1 };
         let mut offsets: Vec<_> = (0..self.def.size).step_by(step).collect();
         offsets.retain(|&to| to != offset && self.has_room(field, to, field));
         offsets.sort_by_key(|to| to.abs_diff(offset));
-        kinds.extend(offsets.into_iter().map(|to| EditKind::Move { field, to }));
+        offsets
+    }
 
+    /// Adds each free offset for `field`, and for an array each free offset for its count.
+    fn add_moves(&self, field: usize, kinds: &mut Vec<EditKind>) {
+        kinds.extend(self.free_offsets(field).into_iter().map(|to| EditKind::Move { field, to }));
+
+        let Field { offset, ref ty, .. } = self.def.fields[field];
         if let Ty::Array { .. } = ty {
             for to in (ALIGNMENT..self.def.size - offset).step_by(ALIGNMENT) {
                 if self.covered_by[offset + to].is_none() {
@@ -101,15 +121,12 @@ impl<'a> StructMap<'a> {
     }
 
     fn add_swaps(&self, field: usize, kinds: &mut Vec<EditKind>) {
-        let fields = &self.def.fields;
-        for other in 0..fields.len() {
+        for other in 0..self.def.fields.len() {
             // A pair of two detectable fields is added once, for the earlier of them.
             if other <= field && self.is_offset_detectable[other] {
                 continue;
             }
-            if self.has_room(field, fields[other].offset, other)
-                && self.has_room(other, fields[field].offset, field)
-            {
+            if self.can_swap_offsets(field, other) {
                 kinds.push(EditKind::SwapOffsets(field, other));
             }
             if self.has_pointer[field] && self.has_pointer[other] {
@@ -120,7 +137,7 @@ impl<'a> StructMap<'a> {
 
     /// Adds the sizes near the struct's own, nearest first. Those within three bytes are added even if they
     /// are not aligned.
-    fn add_resizes(&self, kinds: &mut Vec<EditKind>) {
+    pub fn add_resizes(&self, kinds: &mut Vec<EditKind>) {
         let size = self.def.size;
         for distance in 1..=MAX_SIZE_ERROR {
             for to in [size + distance, size.saturating_sub(distance)] {
@@ -131,7 +148,7 @@ impl<'a> StructMap<'a> {
         }
     }
 
-    fn add_shifts(&self, kinds: &mut Vec<EditKind>) {
+    pub fn add_shifts(&self, kinds: &mut Vec<EditKind>) {
         for (field, &Field { offset, .. }) in self.def.fields.iter().enumerate() {
             for by in (ALIGNMENT..=MAX_SHIFT).step_by(ALIGNMENT) {
                 kinds.push(EditKind::Shift { field, by: by.cast_signed() });

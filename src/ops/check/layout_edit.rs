@@ -23,6 +23,10 @@ pub enum EditKind {
         field: usize,
         to: usize,
     },
+    /// The key has its pointer on the other side of its hashes.
+    FlipKey {
+        field: usize,
+    },
     /// The struct gets another size.
     Resize {
         to: usize,
@@ -57,7 +61,10 @@ impl LayoutEdit {
             // Few structs have such a size. And it often fits by chance: the blob starts at the end of the
             // root, so a size that is a few bytes too large only drops the first letters of the first string.
             EditKind::Resize { to } if !to.is_multiple_of(ALIGNMENT) => Rarity::Rare,
-            EditKind::Move { .. } | EditKind::MoveCount { .. } | EditKind::Resize { .. } => Rarity::Common,
+            EditKind::Move { .. }
+            | EditKind::MoveCount { .. }
+            | EditKind::FlipKey { .. }
+            | EditKind::Resize { .. } => Rarity::Common,
             EditKind::SwapOffsets(..) | EditKind::SwapOrder(..) => Rarity::Uncommon,
             EditKind::Shift { .. } => Rarity::Rare,
         }
@@ -85,13 +92,20 @@ impl LayoutEdit {
             || catalog.structs().filter(|(_, def)| holds_it(def)).all(|(id, _)| catalog.has_valid_offsets(id))
     }
 
-    fn change(self, def: &mut Struct) {
+    /// Makes the change, and checks nothing.
+    pub fn change(self, def: &mut Struct) {
         let fields = &mut def.fields;
         match self.kind {
             EditKind::Move { field, to } => fields[field].offset = to,
             EditKind::MoveCount { field, to } => {
                 if let Ty::Array { count_offset, .. } = &mut fields[field].ty {
                     *count_offset = to;
+                }
+            }
+            EditKind::FlipKey { field } => {
+                let ty = &mut fields[field].ty;
+                if let Ty::Key(order) = *ty.element() {
+                    *ty = ty.with_element(Ty::Key(order.other()));
                 }
             }
             EditKind::Resize { to } => def.size = to,
@@ -115,7 +129,9 @@ impl LayoutEdit {
         let def = &mut catalog[self.id];
         match self.kind {
             EditKind::SwapOrder(a, b) => def.fields.swap(a, b),
-            EditKind::MoveCount { field, .. } => def.fields[field].ty = original.fields[field].ty.clone(),
+            EditKind::MoveCount { field, .. } | EditKind::FlipKey { field } => {
+                def.fields[field].ty = original.fields[field].ty.clone()
+            }
             _ => {
                 for (field, original) in def.fields.iter_mut().zip(&original.fields) {
                     field.offset = original.offset;
@@ -131,6 +147,7 @@ impl LayoutEdit {
             EditKind::Resize { .. } => None,
             EditKind::Move { field, .. }
             | EditKind::MoveCount { field, .. }
+            | EditKind::FlipKey { field }
             | EditKind::SwapOffsets(field, _)
             | EditKind::SwapOrder(field, _)
             | EditKind::Shift { field, .. } => Some(def.fields[field].name.clone()),
@@ -147,6 +164,9 @@ impl LayoutEdit {
                 format!("give {} offset = {to:#05x} (it has {:#05x})", name(field), offset(field))
             }
             EditKind::MoveCount { field, to } => format!("give {} count_offset = {to:#x}", name(field)),
+            EditKind::FlipKey { field } => {
+                format!("give {} pointer_first = {}", name(field), !def.fields[field].ty.is_pointer_first())
+            }
             EditKind::SwapOffsets(a, b) => {
                 format!(
                     "give {} offset = {:#05x} and {} offset = {:#05x}",

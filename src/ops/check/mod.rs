@@ -1,26 +1,33 @@
 //! Reads every entry, on all cores, and says how well the catalog fits. `docs/mending.md` is the guide.
 //!
 //! [`entry_check`] checks one entry. [`search`] looks for small edits to the catalog that would make the
-//! failing entries fit, and [`findings`] groups all that is wrong into one finding for each cause.
+//! failing entries fit, and [`findings`] groups all that is wrong into one finding for each cause. [`proof`]
+//! compares the catalog with the hashes that the game has recorded of its own layouts.
 
 mod candidates;
 mod entry_check;
 mod findings;
 mod layout_edit;
+mod proof;
 mod search;
 mod source_files;
 mod trial;
 
 use std::collections::BTreeMap;
 
+use foldhash::HashSet;
 use rayon::prelude::*;
 use serde::Serialize;
 
 use self::entry_check::{EntryCheck, Verdict};
 pub use self::findings::Finding;
+use self::proof::Evidence;
+pub use self::proof::{Comparison, Mend, Proof};
 pub use self::source_files::{CheckedFile, source_files};
 use crate::assets::{Asset, Assets};
+use crate::error::Error;
 pub use crate::parser::LayoutReason;
+use crate::schema::Catalog;
 
 #[derive(Serialize)]
 pub struct CheckReport<'a> {
@@ -30,6 +37,8 @@ pub struct CheckReport<'a> {
     /// Those with failed assets come before those with only doubtful ones. Among each, those with a remedy
     /// come first, and then the most frequent.
     pub findings: Vec<Finding>,
+    /// The values in the name tables, sorted by type.
+    pub type_crcs: Vec<Comparison<'a>>,
 }
 
 #[derive(Serialize)]
@@ -42,6 +51,8 @@ pub struct TypeRow<'a> {
     pub layout: Option<&'a str>,
     /// Why that layout was chosen.
     pub reason: Option<LayoutReason>,
+    /// What the name tables say about that layout, if they have a value for the type.
+    pub type_crc: Option<Proof>,
 }
 
 /// Each entry counts in `entries`, and in one of the other four.
@@ -67,21 +78,49 @@ impl Counts {
 }
 
 /// Checks the `chosen` ones of `assets`. Calls `on_progress` after each.
-pub fn check<'a>(assets: &'a Assets, chosen: &[Asset<'a>], on_progress: impl Fn() + Sync) -> CheckReport<'a> {
+pub fn check<'a>(
+    assets: &'a Assets,
+    chosen: &[Asset<'a>],
+    on_progress: impl Fn() + Sync,
+) -> Result<CheckReport<'a>, Error> {
     let catalog = assets.catalog();
     let checks: Vec<_> =
         chosen.par_iter().map(|&asset| EntryCheck::of(asset)).inspect(|_| on_progress()).collect();
+    let evidence = Evidence::gather(assets)?;
 
     let mut total = Counts::default();
-    let mut rows = BTreeMap::new();
-    for EntryCheck { asset, choice, verdict } in &checks {
-        let type_name = asset.type_name();
-        let layout = choice.map(|choice| catalog[choice.layout].name.as_str());
-        let reason = choice.map(|choice| choice.reason);
-        let new_row = TypeRow { type_name, counts: Counts::default(), layout, reason };
-        rows.entry((type_name, layout, reason)).or_insert(new_row).counts.add(verdict);
-        total.add(verdict);
+    checks.iter().for_each(|check| total.add(&check.verdict));
+    let layouts_in_use = checks.iter().filter_map(|check| Some(check.choice?.layout)).collect();
+    Ok(CheckReport {
+        total,
+        types: type_rows(catalog, &checks, &evidence),
+        findings: findings::gather(catalog, &checks, search::suggestions(catalog, &checks)),
+        type_crcs: evidence.compare(assets, chosen, &layouts_in_use),
+    })
+}
+
+fn type_rows<'a>(
+    catalog: &'a Catalog,
+    checks: &[EntryCheck<'a>],
+    evidence: &Evidence<'_>,
+) -> Vec<TypeRow<'a>> {
+    let mut groups = BTreeMap::new();
+    for EntryCheck { asset, choice, verdict } in checks {
+        let layout = choice.map(|choice| choice.layout);
+        let key = (
+            asset.type_name(),
+            layout.map(|id| catalog[id].name.as_str()),
+            choice.map(|choice| choice.reason),
+        );
+        let (_, counts, sources) =
+            groups.entry(key).or_insert_with(|| (layout, Counts::default(), HashSet::default()));
+        counts.add(verdict);
+        sources.insert(asset.location().source);
     }
-    let findings = findings::gather(catalog, &checks, search::suggestions(catalog, &checks));
-    CheckReport { total, types: rows.into_values().collect(), findings }
+    let mut rows = Vec::new();
+    for ((type_name, layout, reason), (id, counts, sources)) in groups {
+        let type_crc = id.and_then(|id| evidence.proof(id, &sources));
+        rows.push(TypeRow { type_name, counts, layout, reason, type_crc });
+    }
+    rows
 }

@@ -36,6 +36,11 @@ pub struct AssetFile<'a> {
 }
 
 impl AssetFile<'_> {
+    /// Its type, as its format spells it, or else as its own name does.
+    pub fn extension(&self) -> &str {
+        self.format.map_or(&self.name.extension, |format| &format.name)
+    }
+
     pub fn is_name_table(&self) -> bool {
         self.format.is_some_and(Format::is_name_table)
     }

@@ -15,6 +15,7 @@ mod names;
 mod notes;
 mod output;
 mod renumbered;
+mod type_crc;
 
 use std::path::Path;
 

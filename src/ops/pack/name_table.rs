@@ -6,6 +6,7 @@ use foldhash::{HashMap, HashSet};
 use serde_json::{Value, json};
 
 use super::assign::AssetFile;
+use super::type_crc::TypeCrcChooser;
 use super::{BasePackage, ChangedEntry, Notes};
 use crate::assets::name_table::{self, Row};
 use crate::assets::{Asset, Assets};
@@ -96,10 +97,11 @@ pub fn add_rows<'a>(
     let mut change = ChangedEntry::current(table.key, table.in_base, changes)?;
     let old_table = name_table::parse(catalog, change.data)
         .ok_or_else(|| table.with_place(cannot_take_names(ErrorKind::NoFormat, "no format describes it")))?;
-    let rows = new_rows(types, &old_table, &unnamed);
-    if !rows.is_empty() || old_table.data().is_empty() {
-        let extended = json_rows(&old_table).map(|old_rows| [old_rows, rows].concat());
-        change.data = extended
+    let mut type_crcs = TypeCrcChooser::new(base, &old_table, changes)?;
+    let edits = row_edits(types, &old_table, &unnamed, &mut type_crcs, notes);
+    if !edits.new_rows.is_empty() || !edits.type_crcs.is_empty() || old_table.data().is_empty() {
+        change.data = json_rows(&old_table)
+            .map(|old_rows| edits.apply(old_rows))
             .and_then(|rows| encode(catalog, &old_table, rows, &old_table))
             .map_err(|error| table.with_place(error))?;
         change.put_among(changes);
@@ -118,35 +120,76 @@ fn can_have_row(types: &TypeTable, file: &AssetFile<'_>) -> bool {
         && AssetName::after_folder(&*file.name.asset_name().to_string()).is_none()
 }
 
-/// A row, as JSON, for each of `files` that has none in `old_table`.
-fn new_rows(types: &TypeTable, old_table: &Document, files: &[&AssetFile<'_>]) -> Vec<Value> {
-    let mut known_names = HashSet::default();
+/// What a table needs so that each of some files has a row which the game can accept.
+#[derive(Default)]
+struct RowEdits {
+    new_rows: Vec<Value>,
+    /// The position of an old row, and the `typeCrc` that it gets.
+    type_crcs: Vec<(usize, u32)>,
+}
+
+impl RowEdits {
+    fn apply(self, mut rows: Vec<Value>) -> Vec<Value> {
+        for (position, value) in self.type_crcs {
+            rows[position]["typeCrc"] = value.into();
+        }
+        rows.extend(self.new_rows);
+        rows
+    }
+}
+
+fn row_edits(
+    types: &TypeTable,
+    old_table: &Document,
+    files: &[&AssetFile<'_>],
+    type_crcs: &mut TypeCrcChooser<'_>,
+    notes: &mut Notes,
+) -> RowEdits {
+    let mut old_rows = HashMap::default();
     let mut first_of_type: HashMap<u32, Row<'_>> = HashMap::default();
-    for row in name_table::rows(old_table) {
+    for (position, row) in name_table::rows(old_table).enumerate() {
         let Some(recorded) = row.name().map(AssetName::parse) else { continue };
         let type_id = types.possible_ids(&text::decode(recorded.extension)).preferred;
         // One name has two hashes if it can be stored in two encodings, so the instance counts too.
-        known_names.insert((plain_name(row), recorded.stem.instance()));
+        old_rows.insert((plain_name(row), recorded.stem.instance()), (position, row));
         first_of_type.entry(type_id).or_insert(row);
     }
 
-    let mut rows = Vec::new();
+    let mut edits = RowEdits::default();
+    let mut seen = HashSet::default();
+    let mut first_with_wrong_row = None;
     for file in files {
-        let extension = file.format.map_or(&file.name.extension, |format| &format.name);
-        let name = AssetName { stem: file.name.stem(), extension }.to_string();
-        if known_names.insert((name.to_ascii_lowercase(), file.key.instance)) {
-            // How the game makes these two is not known for sure, so they follow another row of the same
-            // type. See "The name catalog" in `docs/editing.md`.
-            let same_type = first_of_type.get(&file.key.type_id).copied();
-            rows.push(json!({
-                "assetNameWType": name,
-                "sourceFileNameWType": name,
-                "typeCrc": same_type.and_then(Row::type_crc).unwrap_or(0),
-                "version": same_type.and_then(Row::version).unwrap_or(DEFAULT_VERSION),
-            }));
+        let name = AssetName { stem: file.name.stem(), extension: file.extension() }.to_string();
+        let identity = (name.to_ascii_lowercase(), file.key.instance);
+        let old_row = old_rows.get(&identity);
+        if !seen.insert(identity) {
+            continue;
+        }
+        match old_row {
+            None => {
+                // How the game sets the version is not known, so it follows another row of the same type.
+                let same_type = first_of_type.get(&file.key.type_id).copied();
+                edits.new_rows.push(json!({
+                    "assetNameWType": name,
+                    "sourceFileNameWType": name,
+                    "typeCrc": type_crcs.choose(file, notes),
+                    "version": same_type.and_then(Row::version).unwrap_or(DEFAULT_VERSION),
+                }));
+            }
+            Some(&(position, row)) => {
+                if row.type_crc().is_some_and(|value| type_crcs.is_ruled_out(file, value)) {
+                    edits.type_crcs.push((position, type_crcs.choose(file, notes)));
+                    first_with_wrong_row.get_or_insert(file);
+                }
+            }
         }
     }
-    rows
+    if let Some(file) = first_with_wrong_row {
+        let rows = text::count(edits.type_crcs.len(), "such row gets", "such rows get");
+        let problem = "its row in the name catalog has a typeCrc of 0, or that of another build";
+        notes.warn(&file.path, format_args!("{problem}; {rows} that of a new asset"));
+    }
+    edits
 }
 
 /// The name in `row`, without its folder and in lower case.

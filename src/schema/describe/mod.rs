@@ -9,7 +9,7 @@ use super::{Catalog, EnumId, StructId};
 use crate::base::text;
 
 /// What a name stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Named {
     Struct(StructId),
     Enum(EnumId),
@@ -32,6 +32,13 @@ impl Catalog {
     pub fn names(&self) -> impl Iterator<Item = (&str, Named)> {
         let structs = self.structs().map(|(id, def)| (def.name.as_str(), Named::Struct(id)));
         structs.chain(self.enums().map(|(id, def)| (def.name.as_str(), Named::Enum(id))))
+    }
+
+    pub fn name_of(&self, named: Named) -> &str {
+        match named {
+            Named::Struct(id) => &self[id].name,
+            Named::Enum(id) => &self[id].name,
+        }
     }
 
     /// The struct, enum or type that a user calls `name`, in any letter case.

@@ -1,5 +1,7 @@
 //! `assetfs check`.
 
+mod proof;
+
 use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
@@ -46,6 +48,7 @@ impl Check {
         let report = check::check(&assets, &chosen, || bar.inc(1));
         bar.finish_and_clear();
         assets.ensure_unchanged()?;
+        let report = report?;
 
         assets.catalog().unused_warnings.iter().for_each(output::warning);
         let outcome = Outcome::of_errors(assets.flaws());
@@ -65,7 +68,7 @@ impl Check {
                 for finding in &report.findings {
                     write_finding(out, finding)?;
                 }
-                Ok(())
+                proof::write_mismatches(out, &report)
             })?;
         }
         Ok(if report.total.failed > 0 { Outcome::Findings } else { outcome })
@@ -74,28 +77,33 @@ impl Check {
 
 fn write_table(out: &mut dyn Write, report: &CheckReport<'_>) -> io::Result<()> {
     let width = report.types.iter().map(|row| row.type_name.chars().count()).fold(MIN_TYPE_WIDTH, usize::max);
-    let mut line = |style: Style, name: &str, numbers: [String; 5], layout: &str| {
+    let layouts: Vec<_> = report.types.iter().map(layout_and_reason).collect();
+    let layout_width = layouts.iter().map(|layout| layout.chars().count()).fold("layout".len(), usize::max);
+    let mut line = |style: Style, name: &str, numbers: [String; 5], layout: &str, proof: &str| {
         let numbers = numbers.map(|number| format!("{number:>11}")).concat();
-        writeln!(out, "{style}{}{style:#}", format!("{name:width$}{numbers}  {layout}").trim_end())
+        let line = format!("{name:width$}{numbers}  {layout:layout_width$}  {proof}");
+        writeln!(out, "{style}{}{style:#}", line.trim_end())
     };
     let numbers = |counts: Counts| {
         [counts.entries, counts.exact, counts.empty, counts.no_format, counts.failed].map(|n| n.to_string())
     };
     let bold = Style::new().bold();
-    line(bold, "type", ["entries", "exact", "empty", "no format", "failed"].map(String::from), "layout")?;
-    for row in &report.types {
+    let headings = ["entries", "exact", "empty", "no format", "failed"].map(String::from);
+    line(bold, "type", headings, "layout", "typeCrc")?;
+    for (row, layout) in report.types.iter().zip(&layouts) {
         let style = if row.counts.failed > 0 { AnsiColor::Red.on_default() } else { Style::new() };
         // A bundle's own files have no type.
         let name = if row.type_name.is_empty() { "(files)" } else { row.type_name };
-        line(style, name, numbers(row.counts), &layout_and_reason(row))?;
+        line(style, name, numbers(row.counts), layout, proof::word(row.type_crc))?;
     }
-    line(bold, "total", numbers(report.total), "")
+    line(bold, "total", numbers(report.total), "", "")
 }
 
 fn layout_and_reason(row: &TypeRow<'_>) -> String {
     let why = match row.reason {
         None | Some(LayoutReason::Only) => "",
         Some(LayoutReason::Given) => " (by --build)",
+        Some(LayoutReason::TypeCrc) => " (by its typeCrc)",
         Some(LayoutReason::TypeVote) => " (more entries fit it)",
         Some(LayoutReason::BuildVote) => " (more entries fit its build)",
         Some(LayoutReason::Plausibility) => " (a guess from keys and strings)",

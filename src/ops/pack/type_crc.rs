@@ -1,0 +1,92 @@
+//! Chooses the `typeCrc` for the row of a new asset. The game very likely refuses an asset whose row has another
+//! value than its own. "The name catalog" in `docs/editing.md` gives the rules.
+
+use foldhash::HashMap;
+
+use super::assign::AssetFile;
+use super::{BasePackage, ChangedEntry, Notes};
+use crate::assets::{RecordedTypeCrc, name_table};
+use crate::error::Error;
+use crate::name::hash;
+use crate::parser::{LayoutReason, LayoutScores};
+use crate::schema::{Catalog, Format, StructId};
+use crate::value::Document;
+
+pub struct TypeCrcChooser<'a> {
+    catalog: &'a Catalog,
+    /// The values of the base, and then those of the table that is being extended.
+    recorded: Vec<RecordedTypeCrc>,
+    changes: &'a [ChangedEntry<'a>],
+    /// By type id. A type gets one value, and at most one warning.
+    chosen: HashMap<u32, u32>,
+}
+
+impl<'a> TypeCrcChooser<'a> {
+    pub fn new(
+        base: &'a BasePackage,
+        table: &Document,
+        changes: &'a [ChangedEntry<'a>],
+    ) -> Result<Self, Error> {
+        let mut recorded = base.assets.recorded_type_crcs(0)?;
+        recorded.extend(RecordedTypeCrc::of_rows(name_table::rows(table)));
+        Ok(Self { catalog: base.assets.catalog(), recorded, changes, chosen: HashMap::default() })
+    }
+
+    /// Whether `value` is sure to be wrong for `file`: it is zero, or that of another build's layout.
+    pub fn is_ruled_out(&self, file: &AssetFile<'_>, value: u32) -> bool {
+        let (Some(format), Some(layout)) = (file.format, file.layout) else { return value == 0 };
+        let has_value = |id: StructId| self.catalog.type_crc(id) == Some(value);
+        value == 0 || (format.layouts.iter().any(|&id| id != layout && has_value(id)) && !has_value(layout))
+    }
+
+    /// The value for the type of `file`, which is never zero.
+    pub fn choose(&mut self, file: &AssetFile<'_>, notes: &mut Notes) -> u32 {
+        if let Some(&value) = self.chosen.get(&file.key.type_id) {
+            return value;
+        }
+        let extension = file.extension();
+        let of_type = self.recorded.iter().filter(|recorded| recorded.is_of_type(extension));
+        let recorded = of_type.map(|recorded| recorded.value).find(|&value| !self.is_ruled_out(file, value));
+        let (own, doubt) = self.own_value(file);
+        let value = recorded.unwrap_or(own);
+        // A value of the base is no better than our own if an earlier `pack` has put it there.
+        if let Some(doubt) = doubt.filter(|_| value == own) {
+            let cure =
+                "the game may refuse them, unless the base is its own package and has one of that type";
+            notes.warn(
+                &file.path,
+                format_args!("the typeCrc for new assets of type {extension} {doubt}; {cure}"),
+            );
+        }
+        self.chosen.insert(file.key.type_id, value);
+        value
+    }
+
+    /// The value by our tables, and why it may not be the game's, if a reason is known.
+    fn own_value(&self, file: &AssetFile<'_>) -> (u32, Option<String>) {
+        // Any value but zero will do where none can be computed.
+        let made_up = |why: &str| {
+            (hash::name(file.extension().as_bytes()).max(1), Some(format!("is made up, because {why}")))
+        };
+        let Some(format) = file.format else { return made_up("no format describes that type") };
+        let (layout, is_guess) =
+            file.layout.map_or_else(|| self.layout_by_vote(format), |layout| (layout, false));
+        let Some(value @ 1..) = self.catalog.type_crc(layout) else {
+            return made_up("its format has none");
+        };
+        let doubt = match self.catalog.placeholder_in_type_crc(layout) {
+            Some(name) => Some(format!("is not the game's, because the names of {name} are placeholders")),
+            None if is_guess => Some("may be that of the wrong build, because --build is not given".into()),
+            None => None,
+        };
+        (value, doubt)
+    }
+
+    /// The layout that the packed bytes of this format fit best, and whether that is only a guess.
+    fn layout_by_vote(&self, format: &Format) -> (StructId, bool) {
+        let of_format = self.changes.iter().filter(|change| change.key.type_id == format.type_id);
+        let scores = LayoutScores::new(self.catalog, format, of_format.map(|change| change.data.clone()));
+        let (layout, reason) = scores.best(Vec::new);
+        (layout, reason != LayoutReason::TypeVote)
+    }
+}
