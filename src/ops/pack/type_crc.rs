@@ -7,7 +7,7 @@ use super::assign::AssetFile;
 use super::{BasePackage, ChangedEntry, Notes};
 use crate::assets::{RecordedTypeCrc, name_table};
 use crate::error::Error;
-use crate::name::hash;
+use crate::name::{hash, hashed_type_id};
 use crate::parser::{LayoutReason, LayoutScores};
 use crate::schema::{Catalog, Format, StructId};
 use crate::value::Document;
@@ -44,30 +44,31 @@ impl<'a> TypeCrcChooser<'a> {
         if let Some(&value) = self.chosen.get(&file.key.type_id) {
             return value;
         }
-        let extension = file.extension();
-        let of_type = self.recorded.iter().filter(|recorded| recorded.is_of_type(extension));
+        let of_type = self.recorded.iter().filter(|recorded| recorded.is_of_type(file.extension()));
         let recorded = of_type.map(|recorded| recorded.value).find(|&value| !self.is_ruled_out(file, value));
-        let (own, doubt) = self.own_value(file);
-        let value = recorded.unwrap_or(own);
-        // A value of the base is no better than our own if an earlier `pack` has put it there.
-        if let Some(doubt) = doubt.filter(|_| value == own) {
-            let cure =
-                "the game may refuse them, unless the base is its own package and has one of that type";
-            notes.warn(
-                &file.path,
-                format_args!("the typeCrc for new assets of type {extension} {doubt}; {cure}"),
-            );
-        }
+        let value = recorded.unwrap_or_else(|| self.own_value_with_warning(file, notes));
         self.chosen.insert(file.key.type_id, value);
+        value
+    }
+
+    fn own_value_with_warning(&self, file: &AssetFile<'_>, notes: &mut Notes) -> u32 {
+        let (value, doubt) = self.own_value(file);
+        let extension = file.extension();
+        // A picture or a text has a row only to keep its name. The game does not load it as an asset.
+        let is_asset = file.format.is_some() || file.key.type_id == hashed_type_id(extension);
+        if let Some(doubt) = doubt.filter(|_| is_asset) {
+            let problem = format!("the typeCrc for new assets of type {extension} {doubt}");
+            let cure = "to get the game's value, give its package as --base";
+            notes.warn(&file.path, format_args!("{problem}, so the game may refuse them; {cure}"));
+        }
         value
     }
 
     /// The value by our tables, and why it may not be the game's, if a reason is known.
     fn own_value(&self, file: &AssetFile<'_>) -> (u32, Option<String>) {
         // Any value but zero will do where none can be computed.
-        let made_up = |why: &str| {
-            (hash::name(file.extension().as_bytes()).max(1), Some(format!("is made up, because {why}")))
-        };
+        let made_up =
+            |why: &str| (hash::name(file.extension().as_bytes()).max(1), Some(format!("is made up ({why})")));
         let Some(format) = file.format else { return made_up("no format describes that type") };
         let (layout, is_guess) =
             file.layout.map_or_else(|| self.layout_by_vote(format), |layout| (layout, false));
@@ -75,8 +76,8 @@ impl<'a> TypeCrcChooser<'a> {
             return made_up("its format has none");
         };
         let doubt = match self.catalog.placeholder_in_type_crc(layout) {
-            Some(name) => Some(format!("is not the game's, because the names of {name} are placeholders")),
-            None if is_guess => Some("may be that of the wrong build, because --build is not given".into()),
+            Some(name) => Some(format!("is not the game's (the names of {name} are placeholders)")),
+            None if is_guess => Some("may be that of the wrong build (--build is not given)".into()),
             None => None,
         };
         (value, doubt)

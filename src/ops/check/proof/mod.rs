@@ -81,22 +81,24 @@ struct ValuesOfType {
 
 impl<'a> Evidence<'a> {
     pub fn gather(assets: &'a Assets) -> Result<Self, Error> {
-        let catalog = assets.catalog();
-        let mut by_type = BTreeMap::new();
+        let mut evidence = Self { catalog: assets.catalog(), by_type: BTreeMap::new() };
         for source in assets.sources_with_name_tables() {
-            for RecordedTypeCrc { extension, value, rows } in assets.recorded_type_crcs(source)? {
-                let values = by_type.entry(extension.to_ascii_lowercase()).or_insert_with(|| ValuesOfType {
-                    type_name: catalog
-                        .format_named(&extension)
-                        .map_or(extension, |format| format.name.clone()),
-                    rows: BTreeMap::new(),
-                    in_sources: BTreeSet::new(),
-                });
-                *values.rows.entry(value).or_default() += rows;
-                values.in_sources.insert((source, value));
+            for recorded in assets.recorded_type_crcs(source)? {
+                evidence.add(source, recorded);
             }
         }
-        Ok(Self { catalog, by_type })
+        Ok(evidence)
+    }
+
+    fn add(&mut self, source: u32, recorded: RecordedTypeCrc) {
+        let RecordedTypeCrc { extension, value, rows } = recorded;
+        let values = self.by_type.entry(extension.to_ascii_lowercase()).or_insert_with(|| ValuesOfType {
+            type_name: self.catalog.format_named(&extension).map_or(extension, |format| format.name.clone()),
+            rows: BTreeMap::new(),
+            in_sources: BTreeSet::new(),
+        });
+        *values.rows.entry(value).or_default() += rows;
+        values.in_sources.insert((source, value));
     }
 
     /// What the values say about `layout`, with which the entries of `sources` are read. It is `None` if there is
