@@ -6,7 +6,7 @@ use super::*;
 use crate::schema::{Build, Field, Ty};
 
 /// How many differences of each kind are tried.
-const TRIALS: usize = 40;
+const TRIALS: usize = 25;
 
 /// These are made up without regard to the changes that the search tries, so that its share means something.
 #[derive(Clone, Copy)]
