@@ -4,17 +4,17 @@ mod support;
 
 use serde_json::{Value, json};
 use support::Scratch;
-use support::dbpf::{hash, named, words};
+use support::dbpf::{hash, named, phase, words};
 
 /// The option that gives the tables of version 0.1.0.
-const AS_RELEASED: &str = "--catalog released";
+const AS_RELEASED: &str = "--catalog tables-0.1.0.toml";
 
 const MARKERS: &str = "Glassfen_lair.Markerset";
 
 impl Scratch {
     fn with_released_tables() -> Self {
         let scratch = Self::with_demo();
-        scratch.shell("mkdir released; cp $PROJECT/docs/tables-0.1.0.toml released").ok();
+        scratch.shell("cp $PROJECT/docs/tables-0.1.0.toml .").ok();
         scratch
     }
 
@@ -97,7 +97,8 @@ fn a_rendering_of_today_is_packed_as_it_is_edited() {
     let file = scratch.keep("json", "");
     assert_eq!(scratch.pack_shapes("--base game"), (vec![2, 4], String::new()));
 
-    // The released tables call 2 a box too, but the unedited capsule shows that they did not render this file.
+    // The released tables call 2 a box too, but the unedited capsule shows that they did not render this
+    // file.
     scratch.write(&file, scratch.read(&file).replace("\"sphere\"", "\"box\""));
     let (packed, said) = scratch.pack_shapes("--base game");
     assert_eq!(packed, [3, 4]);
@@ -120,18 +121,21 @@ fn event(key: [u32; 4], blob: &[u8]) -> Vec<u8> {
 }
 
 #[test]
-fn a_key_that_the_release_packed_hashes_first_is_blamed_and_can_be_converted() {
+fn a_key_that_the_release_packed_hashes_first_is_blamed_and_the_guide_converts_it() {
     let scratch = Scratch::with_released_tables();
     let with_text = ("Hit.ServerEventDef", event([hash("Ouch"), 0, 0, 1], b"Ouch\0"));
     let with_ids = ("Miss.ServerEventDef", event([5, 6, 7, 0], b""));
-    scratch.write("old", named(&[with_text, with_ids]));
-    assert_eq!(scratch.run("cat old Hit.ServerEventDef").json()["effects"][0]["localizedTextKey"], "Ouch");
-    let report = scratch.run("check old --json").exits(1).json();
+    scratch.write("old.package", named(&[with_text, with_ids, ("Other.Phase", phase("Zap"))]));
+    let shown = scratch.run("cat old.package Hit.ServerEventDef").json();
+    assert_eq!(shown["effects"][0]["localizedTextKey"], "Ouch");
+    let report = scratch.run("check old.package --json").exits(1).json();
     assert_eq!(report["findings"][0]["remedy"], "give localizedTextKey pointer_first = false");
 
-    scratch.run(&format!("extract old -o kept --as json {AS_RELEASED}")).ok();
-    scratch.run("pack kept -o new").ok();
-    let bytes_of = |name: &str| scratch.run(&format!("cat new {name}.ServerEventDef --as data")).bytes;
-    assert_eq!(bytes_of("Hit"), event([1, hash("Ouch"), 0, 0], b"Ouch\0"));
-    assert_eq!(bytes_of("Miss"), event([0, 5, 6, 7], b""));
+    let guide = std::fs::read_to_string(support::project("docs/editing.md")).unwrap();
+    let (_, section) = guide.split_once("## Files from version 0.1.0").unwrap();
+    scratch.shell(section.split("```").nth(1).unwrap().trim_start_matches("sh")).ok();
+    let bytes_of = |name: &str| scratch.run(&format!("cat new.package {name} --as data")).bytes;
+    assert_eq!(bytes_of("Hit.ServerEventDef"), event([1, hash("Ouch"), 0, 0], b"Ouch\0"));
+    assert_eq!(bytes_of("Miss.ServerEventDef"), event([0, 5, 6, 7], b""));
+    assert_eq!(bytes_of("Other.Phase"), phase("Zap"));
 }

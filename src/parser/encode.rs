@@ -42,8 +42,8 @@ pub struct Encoded {
     pub mended_enum_values: Vec<MendedEnumValue>,
 }
 
-/// A value of an enum that has [earlier values](crate::schema::Enum::earlier_values). What its name stands for
-/// may depend on the base, and only the encoder knows its counterpart there.
+/// A value of an enum that has [earlier values](crate::schema::Enum::earlier_values). What its name stands
+/// for may depend on the base, and only the encoder knows its counterpart there.
 pub struct MendedEnumValue {
     pub path: String,
     /// Its offset in the data of the document that was encoded.

@@ -17,8 +17,8 @@ pub const ENUM_SIZE: usize = 4;
 /// The size of one component of a vector, which is an `f32`.
 pub const FLOAT_SIZE: usize = 4;
 
-// A key is the hashes of its instance, type and group, and the pointer to its string. These offsets are within
-// the hashes, and `KeyOrder` says where those lie.
+// A key is the hashes of its instance, type and group, and the pointer to its string. These offsets are
+// within the hashes, and `KeyOrder` says where those lie.
 pub const KEY_INSTANCE_OFFSET: usize = 0;
 pub const KEY_GROUP_OFFSET: usize = 2 * HASH_SIZE;
 pub const KEY_HASHES_SIZE: usize = 3 * HASH_SIZE;
@@ -49,8 +49,8 @@ const fn scalar(name: &'static str, client_name: &str, kind: Kind, size: usize) 
     Scalar { name, type_word: hash::name(client_name.as_bytes()), kind, size }
 }
 
-// The client's names are from "The type hash" in `docs/formats.md`. Those of `i8`, `i16` and `f64` are guesses,
-// because no known struct has such a field.
+// The client's names are from "The type hash" in `docs/formats.md`. Those of `i8`, `i16` and `f64` are
+// guesses, because no known struct has such a field.
 static SCALARS: [Scalar; 18] = [
     scalar("bool", "bool", Kind::Bool, 1),
     scalar("i8", "int8_t", Kind::I8, 1),

@@ -45,8 +45,8 @@ pub struct Diagnostic {
     pub message: String,
 }
 
-/// A value that JSON gives by name, of an enum that has [earlier values](crate::schema::Enum::earlier_values).
-/// The document has the number that the name has today.
+/// A value that JSON gives by name, of an enum that has [earlier
+/// values](crate::schema::Enum::earlier_values). The document has the number that the name has today.
 pub struct NamedValue {
     pub name: String,
     /// It is `None` if the earlier values lack the name.

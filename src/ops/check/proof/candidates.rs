@@ -12,8 +12,8 @@ use crate::value::Kind;
 /// The one version that is known to be other than 0 is 3; see "The type hash" in `docs/formats.md`.
 const MAX_VERSION: u32 = 9;
 
-/// How many bytes from its place a field may be registered where it would overlap another. The one known case is
-/// 12 bytes off.
+/// How many bytes from its place a field may be registered where it would overlap another. The one known case
+/// is 12 bytes off.
 const MAX_REGISTRATION_ERROR: usize = 16;
 
 /// How many places a row is moved. Two rows are exchanged at any distance.
@@ -118,8 +118,8 @@ fn other_types(catalog: &Catalog, id: StructId, map: &StructMap<'_>, field: usiz
     changes
 }
 
-/// Each place that is free for `field`, each exchange of places with a later field, and each offset nearby under
-/// which the client might have registered it by mistake.
+/// Each place that is free for `field`, each exchange of places with a later field, and each offset nearby
+/// under which the client might have registered it by mistake.
 fn other_offsets(catalog: &Catalog, id: StructId, map: &StructMap<'_>, field: usize) -> Vec<Change> {
     let def = &catalog[id];
     let own = &def.fields[field];
@@ -178,8 +178,8 @@ fn edited(values: &[(u32, Box<str>)], edit: impl FnOnce(&mut Values)) -> Values 
     values
 }
 
-/// The value in `row` alone gets a number nearby, or all values from there on do, or it exchanges its number with
-/// a later value.
+/// The value in `row` alone gets a number nearby, or all values from there on do, or it exchanges its number
+/// with a later value.
 fn other_numbers(values: &[(u32, Box<str>)], row: usize) -> Vec<Values> {
     let mut lists = Vec::new();
     for by in (1..=MAX_NUMBER_ERROR).flat_map(|distance| [distance, -distance]) {
@@ -201,8 +201,8 @@ fn other_numbers(values: &[(u32, Box<str>)], row: usize) -> Vec<Values> {
     lists
 }
 
-/// All labels in another style. A project that turns labels into identifiers may also add a `None` before them,
-/// so each style is tried without the first value too.
+/// All labels in another style. A project that turns labels into identifiers may also add a `None` before
+/// them, so each style is tried without the first value too.
 fn other_styles(values: &[(u32, Box<str>)]) -> Vec<Values> {
     let mut lists = Vec::new();
     for separator in spellings::SEPARATORS {

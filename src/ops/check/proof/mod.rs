@@ -1,7 +1,8 @@
 //! Compares the `typeCrc` values in the sources' name tables with those of the catalog.
 //!
-//! A match proves a table. A mismatch may be one misspelt label, so it rejects nothing, and [`search`] looks for
-//! a single change that would make the two equal. "What the package proves" in `docs/mending.md` is the guide.
+//! A match proves a table. A mismatch may be one misspelt label, so it rejects nothing, and [`search`] looks
+//! for a single change that would make the two equal. "What the package proves" in `docs/mending.md` is the
+//! guide.
 
 mod candidates;
 mod change;
@@ -101,8 +102,8 @@ impl<'a> Evidence<'a> {
         values.in_sources.insert((source, value));
     }
 
-    /// What the values say about `layout`, with which the entries of `sources` are read. It is `None` if there is
-    /// no value on one side or the other.
+    /// What the values say about `layout`, with which the entries of `sources` are read. It is `None` if
+    /// there is no value on one side or the other.
     pub fn proof(&self, layout: StructId, sources: &HashSet<u32>) -> Option<Proof> {
         let computed = self.catalog.type_crc(layout)?;
         let def = &self.catalog[layout];
@@ -168,7 +169,8 @@ impl<'a> Evidence<'a> {
         by_frequency.sort_by_key(|&(_, rows)| Reverse(rows));
 
         let mut comparisons = Vec::new();
-        // Only one value is searched for, because a table from another tool may have a different one in each row.
+        // Only one value is searched for, because a table from another tool may have a different one in each
+        // row.
         let mut has_searched = false;
         for (&value, &rows) in by_frequency {
             let mut outcome = search::Outcome::default();

@@ -7,8 +7,8 @@ use super::candidates::{self, ChangeKind};
 use super::change::Change;
 use crate::schema::{Catalog, Field, LazyCatalog, Named, StructId, TypeCrcs};
 
-/// How many fields and enum members the search for one layout may hash. The built-in layouts need less than half
-/// of it. Work is counted and not timed, so that a report is repeatable.
+/// How many fields and enum members the search for one layout may hash. `Noun`, the largest built-in layout,
+/// needs a tenth of it. Work is counted and not timed, so that a report is repeatable.
 const BUDGET: usize = 1 << 25;
 
 /// A change that gives a layout the package's value.
@@ -73,8 +73,8 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// Tries each kind of change on all tables before the next kind, because the fewer tries a match takes, the
-    /// surer it is.
+    /// Tries each kind of change on all tables before the next kind, because the fewer tries a match takes,
+    /// the surer it is.
     fn run(&mut self, proved: &ProvedTables) -> Option<Mend> {
         let mut suspects = tables_in_hash(self.original, self.crcs.structs());
         suspects.retain(|table| !proved.0.contains(table));

@@ -1,5 +1,5 @@
-//! Other ways in which the client may spell the label of an enum's value. The hash ignores letter case, so all of
-//! them are in lower case.
+//! Other ways in which the client may spell the label of an enum's value. The hash ignores letter case, so
+//! all of them are in lower case.
 
 use std::collections::BTreeSet;
 
@@ -18,7 +18,8 @@ pub fn joined(label: &str, separator: &str) -> String {
     spaced.replace([' ', '_'], separator).to_ascii_lowercase()
 }
 
-/// `label` with other separators, without one of its letters, with one doubled, or with two neighbours exchanged.
+/// `label` with other separators, without one of its letters, with one doubled, or with two neighbours
+/// exchanged.
 pub fn others(label: &str) -> BTreeSet<String> {
     let mut others = BTreeSet::from(SEPARATORS.map(|separator| joined(label, separator)));
     let lower_case = label.to_ascii_lowercase();

@@ -41,7 +41,8 @@ impl Difference {
         }
     }
 
-    /// Changes the struct `id`, or the enum of one of its fields. The result may be invalid, or no change at all.
+    /// Changes the struct `id`, or the enum of one of its fields. The result may be invalid, or no change at
+    /// all.
     fn make(self, game: &mut Catalog, id: StructId, rng: &mut Rng) -> Option<()> {
         let size = game[id].size;
         let fields = &mut game[id].fields;
