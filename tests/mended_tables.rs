@@ -4,7 +4,7 @@ mod support;
 
 use serde_json::{Value, json};
 use support::Scratch;
-use support::dbpf::{hash, named, phase, words};
+use support::dbpf::{hash, named, words};
 
 /// The option that gives the tables of version 0.1.0.
 const AS_RELEASED: &str = "--catalog tables-0.1.0.toml";
@@ -106,6 +106,33 @@ fn a_rendering_of_today_is_packed_as_it_is_edited() {
 }
 
 #[test]
+fn one_edit_in_a_kept_rendering_changes_no_other_shape() {
+    let scratch = Scratch::with_shapes(&[3, 2, 2, 1]);
+    let file = scratch.keep("json", AS_RELEASED);
+    // The first name then looks unedited under today's tables.
+    scratch.write(&file, scratch.read(&file).replace("\"capsule\"", "\"box\""));
+    assert_eq!(scratch.pack_shapes("--base game").0, [3, 2, 2, 1]);
+
+    scratch.write(&file, scratch.read(&file).replace("\"shape\": \"sphere\"", "\"shape\": \"capsule\""));
+    assert_eq!(scratch.pack_shapes("--base game").0, [3, 2, 2, 4]);
+}
+
+#[test]
+fn assets_of_one_build_with_the_name_catalog_of_the_other_open_with_their_build() {
+    let scratch = Scratch::with_demo();
+    scratch.run("extract demo.package -o loot --as json --type LootSuffix").ok();
+    scratch.run("pack loot -o loot.package --build 103").ok();
+    // The release kept the rows of build 127 when it packed for build 103.
+    scratch.run("extract demo.package -o rows --as json --type bin").ok();
+    scratch.run("pack rows -o old.package --base loot.package").ok();
+
+    let report = scratch.run("check old.package --json").json();
+    assert_eq!(report["findings"][0]["remedy"], "pass --build 103, to read them as LootSuffix_v103");
+    let shown = |source: &str| scratch.run(&format!("cat {source} OfTheFen.LootSuffix")).ok();
+    assert_eq!(shown("old.package --build 103"), shown("loot.package"));
+}
+
+#[test]
 fn a_kept_noun_has_a_number_for_its_physics_type() {
     let scratch = Scratch::with_released_tables();
     let kept = scratch.run(&format!("cat demo.package Warden.Noun {AS_RELEASED}")).ok();
@@ -125,10 +152,13 @@ fn a_key_that_the_release_packed_hashes_first_is_blamed_and_the_guide_converts_i
     let scratch = Scratch::with_released_tables();
     let with_text = ("Hit.ServerEventDef", event([hash("Ouch"), 0, 0, 1], b"Ouch\0"));
     let with_ids = ("Miss.ServerEventDef", event([5, 6, 7, 0], b""));
-    scratch.write("old.package", named(&[with_text, with_ids, ("Other.Phase", phase("Zap"))]));
+    let games_own = event([1, hash("Boom"), 0, 0], b"Boom\0");
+    let assets = [with_text, with_ids, ("Other.ServerEventDef", games_own.clone())];
+    scratch.write("old.package", named(&assets));
     let shown = scratch.run("cat old.package Hit.ServerEventDef").json();
     assert_eq!(shown["effects"][0]["localizedTextKey"], "Ouch");
-    let report = scratch.run("check old.package --json").exits(1).json();
+    let mine = "--match Hit.* --match Miss.*";
+    let report = scratch.run(&format!("check old.package {mine} --json")).exits(1).json();
     assert_eq!(report["findings"][0]["remedy"], "give localizedTextKey pointer_first = false");
 
     let guide = std::fs::read_to_string(support::project("docs/editing.md")).unwrap();
@@ -137,5 +167,5 @@ fn a_key_that_the_release_packed_hashes_first_is_blamed_and_the_guide_converts_i
     let bytes_of = |name: &str| scratch.run(&format!("cat new.package {name} --as data")).bytes;
     assert_eq!(bytes_of("Hit.ServerEventDef"), event([1, hash("Ouch"), 0, 0], b"Ouch\0"));
     assert_eq!(bytes_of("Miss.ServerEventDef"), event([0, 5, 6, 7], b""));
-    assert_eq!(bytes_of("Other.Phase"), phase("Zap"));
+    assert_eq!(bytes_of("Other.ServerEventDef"), games_own);
 }

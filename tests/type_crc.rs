@@ -76,7 +76,10 @@ fn each_type_of_the_demo_is_proved_and_the_report_has_its_value() {
     });
     assert_eq!(rows_of(&report["type_crcs"], "Phase"), [&expected]);
     assert_eq!(scratch.report("demo.package --type Phase")["type_crcs"], json!([expected]));
-    assert!(!scratch.run("check demo.package").ok().contains("unproved"));
+    let printed = scratch.run("check demo.package").ok();
+    assert!(
+        !printed.contains("unproved") && printed.contains("note: the typeCrc of Noun has our placeholder")
+    );
     assert!(scratch.run("schema Phase").ok().contains(&format!("`typeCrc`: `{PHASE}`")));
 }
 
@@ -136,6 +139,18 @@ fn the_printed_mend_proves_the_type_once_it_is_pasted() {
 }
 
 #[test]
+fn a_file_from_before_the_mend_of_an_enum_still_packs_to_its_base() {
+    let scratch = Scratch::with_demo();
+    scratch.change_table("truth", "PhaseType", "sequential", "sequentail");
+    scratch.make_game_with_tables("truth");
+    scratch.run("extract game -o kept --as json --type Phase").ok();
+    assert!(scratch.shell("cat kept/json/Phase/*/*").ok().contains("sequential"));
+    let report = scratch.report("game");
+    scratch.write("mend.toml", rows_of(&report["type_crcs"], "Phase")[0]["mend"]["toml"].as_str().unwrap());
+    scratch.run("pack kept -o out --base game --catalog mend.toml").exits(0).says("0 edited");
+}
+
+#[test]
 fn a_users_table_is_hashed_too_and_the_built_in_one_may_be_its_mend() {
     let scratch = Scratch::with_demo();
     scratch.change_table("mine", "Phase", "startNode", "isFirst");
@@ -178,6 +193,29 @@ fn a_new_row_gets_the_value_of_the_base_or_else_ours() {
         assert_eq!(scratch.pack(&format!("edits -o out{base}")), [""; 0]);
         assert_eq!(scratch.value_in_row("out", "New.Phase"), value, "{base}");
     }
+}
+
+#[test]
+fn the_base_wins_over_a_value_that_an_earlier_run_computed_but_not_over_the_users() {
+    let scratch = Scratch::new();
+    scratch.write("game", named(&[("Old.Phase", phase("Zap"))]));
+    scratch.write("edits/Computed.Phase", phase("Zap"));
+    scratch.write("edits/Typed.Phase", phase("Zap"));
+    scratch.pack("edits -o mod");
+    scratch.set_row("mod", "Typed.Phase", "0x5", "mod");
+    scratch.run("extract mod -o kept --as json").ok();
+    assert_eq!(scratch.pack("kept -o out --base game").len(), 1);
+    assert_eq!(scratch.value_in_row("out", "Computed.Phase"), "0x00000ABC");
+    assert_eq!(scratch.value_in_row("out", "Typed.Phase"), "0x00000005");
+}
+
+#[test]
+fn a_users_catalog_may_call_the_value_signed() {
+    let scratch = Scratch::new();
+    scratch.change_table("mine", "CatalogEntry", r#""typeCrc", type = "u32""#, r#""typeCrc", type = "i32""#);
+    scratch.write("edits/New.Phase", phase("Zap"));
+    scratch.pack("edits -o out --catalog mine");
+    assert_eq!(scratch.value_in_row("out", "New.Phase"), PHASE);
 }
 
 #[test]

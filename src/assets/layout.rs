@@ -79,13 +79,16 @@ impl Assets {
         // A table that cannot be read is reported as a flaw, and the entries can still vote.
         let recorded =
             self.votes.type_crcs[&source].get_or_init(|| self.recorded_type_crcs(source).unwrap_or_default());
-        let mut matching = format.layouts.iter().copied().filter(|&layout| {
-            let computed = self.catalog().type_crc(layout);
-            recorded
-                .iter()
-                .any(|recorded| Some(recorded.value) == computed && recorded.is_of_type(&format.name))
-        });
-        matching.next().filter(|_| matching.next().is_none())
+        let of_type = || recorded.iter().filter(|recorded| recorded.is_of_type(&format.name));
+        let is_recorded = |layout: &StructId| {
+            let computed = self.catalog().type_crc(*layout);
+            of_type().any(|recorded| Some(recorded.value) == computed)
+        };
+        let matching: Vec<_> = format.layouts.iter().copied().filter(is_recorded).collect();
+        match matching[..] {
+            [only] => Some(only),
+            _ => None,
+        }
     }
 
     fn scores<'a>(&self, vote: &'a Vote, format: &Format) -> &'a LayoutScores {

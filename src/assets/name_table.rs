@@ -11,9 +11,9 @@ use super::Assets;
 use crate::error::Error;
 use crate::name::{BIN, Key, Stem, hashed_type_id};
 use crate::parser;
-use crate::schema::{Catalog, StructId};
+use crate::schema::{Catalog, StructId, Ty};
 use crate::source::EntryLocation;
-use crate::value::{Document, Node, Value};
+use crate::value::{Document, Kind, Node, Value};
 
 pub const TYPE_ID: u32 = hashed_type_id(BIN);
 
@@ -38,6 +38,18 @@ pub fn layout(catalog: &Catalog) -> Option<StructId> {
 /// Parses a name table, unless it has no [`layout`].
 pub fn parse(catalog: &Catalog, data: Vec<u8>) -> Option<Document> {
     Some(parser::decode(catalog, layout(catalog)?, data))
+}
+
+/// The number that a rendering has for the `typeCrc` `value`. A user's catalog may call that field signed.
+pub fn type_crc_as_number(catalog: &Catalog, value: u32) -> i64 {
+    let type_of = |id: StructId, name: &str| {
+        catalog[id].fields.iter().find(|field| field.name == name).map(|field| &field.ty)
+    };
+    let row_struct = layout(catalog).and_then(|root| type_of(root, "entries")?.target());
+    match row_struct.and_then(|id| type_of(id, "typeCrc")) {
+        Some(Ty::Scalar(scalar)) if scalar.kind == Kind::I32 => value.cast_signed().into(),
+        _ => value.into(),
+    }
 }
 
 pub fn rows(table: &Document) -> impl Iterator<Item = Row<'_>> {

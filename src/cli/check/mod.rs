@@ -65,6 +65,7 @@ impl Check {
         } else {
             output::print(|out| {
                 write_table(out, &report)?;
+                proof::write_caveat(out, &report)?;
                 for finding in &report.findings {
                     write_finding(out, finding)?;
                 }

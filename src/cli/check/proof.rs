@@ -20,6 +20,13 @@ pub fn word(proof: Option<Proof>) -> &'static str {
     }
 }
 
+/// Says so if the package's values are not the game's, so that nobody reports them as a proof.
+pub fn write_caveat(out: &mut dyn Write, report: &CheckReport<'_>) -> io::Result<()> {
+    let Some(value) = report.type_crcs.iter().find(|value| value.is_from_our_tables()) else { return Ok(()) };
+    let cause = format!("the typeCrc of {} has our placeholder names in it", value.type_name);
+    writeln!(out, "\nnote: {cause}, so it is not the game's, and the others may not be either")
+}
+
 /// Writes a line for each value that differs from ours, and then each mend once.
 pub fn write_mismatches(out: &mut dyn Write, report: &CheckReport<'_>) -> io::Result<()> {
     let mismatches: Vec<_> = report.type_crcs.iter().filter(|value| value.is_mismatch()).collect();
@@ -55,7 +62,7 @@ pub fn write_mismatches(out: &mut dyn Write, report: &CheckReport<'_>) -> io::Re
         writeln!(out, "\n{bold}mend:{bold:#} for {}: {change}", types.join(", "))?;
         writeln!(
             out,
-            "  Save this in a file for --catalog, in place of any table there of the same name:\n"
+            "  Save this as a file of its own for --catalog, in place of any table of that name:\n"
         )?;
         write!(out, "{toml}")?;
     }
@@ -80,11 +87,12 @@ fn lines_about_other_layouts(report: &CheckReport<'_>, mismatches: &[&Comparison
     let mut lines = Vec::new();
     for row in report.types.iter().filter(|row| row.type_crc == Some(Proof::Unproved)) {
         let is_of_type = |value: &Comparison<'_>| value.type_name.eq_ignore_ascii_case(row.type_name);
-        let mut values = report.type_crcs.iter().filter(|value| is_of_type(value));
-        if !mismatches.iter().any(|value| is_of_type(value))
-            && let Some(other) =
-                values.find_map(|value| value.layout.filter(|&layout| Some(layout) != row.layout))
-        {
+        if mismatches.iter().any(|value| is_of_type(value)) {
+            continue;
+        }
+        let mut matched =
+            report.type_crcs.iter().filter(|value| is_of_type(value)).filter_map(|value| value.layout);
+        if let Some(other) = matched.find(|&layout| Some(layout) != row.layout) {
             lines.push(format!("{}: the package has the value of the other layout, {other}", row.type_name));
         }
     }

@@ -15,7 +15,6 @@ mod trial;
 
 use std::collections::BTreeMap;
 
-use foldhash::HashSet;
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -104,22 +103,19 @@ fn type_rows<'a>(
     checks: &[EntryCheck<'a>],
     evidence: &Evidence<'_>,
 ) -> Vec<TypeRow<'a>> {
-    let mut groups = BTreeMap::new();
-    for EntryCheck { asset, choice, verdict } in checks {
-        let layout = choice.map(|choice| choice.layout);
-        let key = (
-            asset.type_name(),
-            layout.map(|id| catalog[id].name.as_str()),
-            choice.map(|choice| choice.reason),
-        );
-        let (_, counts, sources) =
-            groups.entry(key).or_insert_with(|| (layout, Counts::default(), HashSet::default()));
-        counts.add(verdict);
-        sources.insert(asset.location().source);
+    // A type has several rows if its sources are of different builds.
+    let mut groups: BTreeMap<_, Vec<&EntryCheck<'a>>> = BTreeMap::new();
+    for check in checks {
+        let layout_name = check.choice.map(|choice| catalog[choice.layout].name.as_str());
+        let reason = check.choice.map(|choice| choice.reason);
+        groups.entry((check.asset.type_name(), layout_name, reason)).or_default().push(check);
     }
     let mut rows = Vec::new();
-    for ((type_name, layout, reason), (id, counts, sources)) in groups {
-        let type_crc = id.and_then(|id| evidence.proof(id, &sources));
+    for ((type_name, layout, reason), group) in groups {
+        let mut counts = Counts::default();
+        group.iter().for_each(|check| counts.add(&check.verdict));
+        let sources = group.iter().map(|check| check.asset.location().source).collect();
+        let type_crc = group[0].choice.and_then(|choice| evidence.proof(choice.layout, &sources));
         rows.push(TypeRow { type_name, counts, layout, reason, type_crc });
     }
     rows

@@ -98,7 +98,7 @@ pub fn add_rows<'a>(
     let old_table = name_table::parse(catalog, change.data)
         .ok_or_else(|| table.with_place(cannot_take_names(ErrorKind::NoFormat, "no format describes it")))?;
     let mut type_crcs = TypeCrcChooser::new(base, &old_table, changes)?;
-    let edits = row_edits(types, &old_table, &unnamed, &mut type_crcs, notes);
+    let edits = row_edits(&base.assets, &old_table, &unnamed, &mut type_crcs, notes);
     if !edits.new_rows.is_empty() || !edits.type_crcs.is_empty() || old_table.data().is_empty() {
         change.data = json_rows(&old_table)
             .map(|old_rows| edits.apply(old_rows))
@@ -125,7 +125,7 @@ fn can_have_row(types: &TypeTable, file: &AssetFile<'_>) -> bool {
 struct RowEdits {
     new_rows: Vec<Value>,
     /// The position of an old row, and the `typeCrc` that it gets.
-    type_crcs: Vec<(usize, u32)>,
+    type_crcs: Vec<(usize, i64)>,
 }
 
 impl RowEdits {
@@ -139,7 +139,7 @@ impl RowEdits {
 }
 
 fn row_edits(
-    types: &TypeTable,
+    base: &Assets,
     old_table: &Document,
     files: &[&AssetFile<'_>],
     type_crcs: &mut TypeCrcChooser<'_>,
@@ -149,12 +149,13 @@ fn row_edits(
     let mut first_of_type: HashMap<u32, Row<'_>> = HashMap::default();
     for (position, row) in name_table::rows(old_table).enumerate() {
         let Some(recorded) = row.name().map(AssetName::parse) else { continue };
-        let type_id = types.possible_ids(&text::decode(recorded.extension)).preferred;
+        let type_id = base.types().possible_ids(&text::decode(recorded.extension)).preferred;
         // One name has two hashes if it can be stored in two encodings, so the instance counts too.
         old_rows.insert((plain_name(row), recorded.stem.instance()), (position, row));
         first_of_type.entry(type_id).or_insert(row);
     }
 
+    let as_number = |value| name_table::type_crc_as_number(base.catalog(), value);
     let mut edits = RowEdits::default();
     let mut seen = HashSet::default();
     let mut first_with_wrong_row = None;
@@ -172,13 +173,13 @@ fn row_edits(
                 edits.new_rows.push(json!({
                     "assetNameWType": name,
                     "sourceFileNameWType": name,
-                    "typeCrc": type_crcs.choose(file, notes),
+                    "typeCrc": as_number(type_crcs.choose(file, notes)),
                     "version": same_type.and_then(Row::version).unwrap_or(DEFAULT_VERSION),
                 }));
             }
             Some(&(position, row)) => {
-                if row.type_crc().is_some_and(|value| type_crcs.is_ruled_out(file, value)) {
-                    edits.type_crcs.push((position, type_crcs.choose(file, notes)));
+                if row.type_crc().is_some_and(|value| type_crcs.must_replace(file, value)) {
+                    edits.type_crcs.push((position, as_number(type_crcs.choose(file, notes))));
                     first_with_wrong_row.get_or_insert(file);
                 }
             }
@@ -186,7 +187,7 @@ fn row_edits(
     }
     if let Some(file) = first_with_wrong_row {
         let rows = text::count(edits.type_crcs.len(), "such row gets", "such rows get");
-        let problem = "its row in the name catalog has a typeCrc of 0, or that of another build";
+        let problem = "the typeCrc in its row of the name catalog is 0, or not that of this build or base";
         notes.warn(&file.path, format_args!("{problem}; {rows} that of a new asset"));
     }
     edits

@@ -31,6 +31,24 @@ impl Renumbered<'_> {
     }
 }
 
+/// The values of a file whose names had other numbers earlier. It is `None` if the file also has a name that
+/// the earlier tables lacked, because they cannot have rendered it then.
+fn renumbered_values<'a>(
+    rendering: &'a ParsedRendering<'_>,
+    mended: &'a [MendedEnumValue],
+    data: &[u8],
+) -> Option<Vec<Renumbered<'a>>> {
+    let mut values = Vec::new();
+    for encoded in mended {
+        let Some(named) = rendering.named_value_at(encoded.in_document) else { continue };
+        let (today, earlier) = (u32_at(data, encoded.at), named.earlier_number?);
+        if today != earlier {
+            values.push(Renumbered { named, encoded, today, earlier });
+        }
+    }
+    Some(values)
+}
+
 /// Decides what each renumbered name of `file` stands for, and says so where that is in doubt. `encoded` has
 /// today's numbers. Afterwards each value has either that number, or the one that it has in the base.
 pub fn settle(
@@ -40,16 +58,9 @@ pub fn settle(
     has_base: bool,
     notes: &mut Notes,
 ) {
-    let mut values = Vec::new();
-    for value in &encoded.mended_enum_values {
-        let Some(named) = rendering.named_value_at(value.in_document) else { continue };
-        // The earlier tables cannot have rendered a file with a name that they lacked.
-        let Some(earlier) = named.earlier_number else { return };
-        let today = u32_at(&encoded.data, value.at);
-        if today != earlier {
-            values.push(Renumbered { named, encoded: value, today, earlier });
-        }
-    }
+    let Some(values) = renumbered_values(rendering, &encoded.mended_enum_values, &encoded.data) else {
+        return;
+    };
     if !has_base {
         notes.renumbered_without_base.extend(values.first().map(|first| first.note(rendering, file, "")));
         return;
@@ -59,8 +70,9 @@ pub fn settle(
     let in_doubt: Vec<_> =
         values.iter().filter(|value| value.encoded.in_base == Some(value.earlier)).collect();
     let [first, others @ ..] = &in_doubt[..] else { return };
-    let is_of_today = values.iter().any(|value| value.encoded.in_base == Some(value.today));
-    let outcome = if is_of_today {
+    // Most values of a file are unedited, so the tables under which more of them are have rendered it.
+    let unedited_today = values.iter().filter(|value| value.encoded.in_base == Some(value.today)).count();
+    let outcome = if unedited_today >= in_doubt.len() {
         format!("this is taken for an edit; to keep the base's value, write {}", first.earlier)
     } else {
         for value in &in_doubt {

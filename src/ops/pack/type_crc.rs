@@ -14,8 +14,9 @@ use crate::value::Document;
 
 pub struct TypeCrcChooser<'a> {
     catalog: &'a Catalog,
-    /// The values of the base, and then those of the table that is being extended.
-    recorded: Vec<RecordedTypeCrc>,
+    in_base: Vec<RecordedTypeCrc>,
+    /// The values of the table that is being extended, which may be one of the folder.
+    in_table: Vec<RecordedTypeCrc>,
     changes: &'a [ChangedEntry<'a>],
     /// By type id. A type gets one value, and at most one warning.
     chosen: HashMap<u32, u32>,
@@ -27,16 +28,38 @@ impl<'a> TypeCrcChooser<'a> {
         table: &Document,
         changes: &'a [ChangedEntry<'a>],
     ) -> Result<Self, Error> {
-        let mut recorded = base.assets.recorded_type_crcs(0)?;
-        recorded.extend(RecordedTypeCrc::of_rows(name_table::rows(table)));
-        Ok(Self { catalog: base.assets.catalog(), recorded, changes, chosen: HashMap::default() })
+        Ok(Self {
+            catalog: base.assets.catalog(),
+            in_base: base.assets.recorded_type_crcs(0)?,
+            in_table: RecordedTypeCrc::of_rows(name_table::rows(table)),
+            changes,
+            chosen: HashMap::default(),
+        })
+    }
+
+    /// Whether a row that `file` already has must not keep `value`. Any value that may be the user's own
+    /// stays.
+    pub fn must_replace(&self, file: &AssetFile<'_>, value: u32) -> bool {
+        let base_differs = self.first_usable(&self.in_base, file).is_some_and(|in_base| in_base != value);
+        self.is_ruled_out(file, value) || (base_differs && self.is_our_own(file, value))
     }
 
     /// Whether `value` is sure to be wrong for `file`: it is zero, or that of another build's layout.
-    pub fn is_ruled_out(&self, file: &AssetFile<'_>, value: u32) -> bool {
+    fn is_ruled_out(&self, file: &AssetFile<'_>, value: u32) -> bool {
         let (Some(format), Some(layout)) = (file.format, file.layout) else { return value == 0 };
         let has_value = |id: StructId| self.catalog.type_crc(id) == Some(value);
         value == 0 || (format.layouts.iter().any(|&id| id != layout && has_value(id)) && !has_value(layout))
+    }
+
+    /// Whether an earlier run without a base would have written `value` for `file`.
+    fn is_our_own(&self, file: &AssetFile<'_>, value: u32) -> bool {
+        let mut layouts = file.format.into_iter().flat_map(|format| &format.layouts);
+        value == made_up_value(file) || layouts.any(|&id| self.catalog.type_crc(id) == Some(value))
+    }
+
+    fn first_usable(&self, recorded: &[RecordedTypeCrc], file: &AssetFile<'_>) -> Option<u32> {
+        let of_type = recorded.iter().filter(|recorded| recorded.is_of_type(file.extension()));
+        of_type.map(|recorded| recorded.value).find(|&value| !self.is_ruled_out(file, value))
     }
 
     /// The value for the type of `file`, which is never zero.
@@ -44,8 +67,8 @@ impl<'a> TypeCrcChooser<'a> {
         if let Some(&value) = self.chosen.get(&file.key.type_id) {
             return value;
         }
-        let of_type = self.recorded.iter().filter(|recorded| recorded.is_of_type(file.extension()));
-        let recorded = of_type.map(|recorded| recorded.value).find(|&value| !self.is_ruled_out(file, value));
+        let recorded =
+            self.first_usable(&self.in_base, file).or_else(|| self.first_usable(&self.in_table, file));
         let value = recorded.unwrap_or_else(|| self.own_value_with_warning(file, notes));
         self.chosen.insert(file.key.type_id, value);
         value
@@ -66,9 +89,7 @@ impl<'a> TypeCrcChooser<'a> {
 
     /// The value by our tables, and why it may not be the game's, if a reason is known.
     fn own_value(&self, file: &AssetFile<'_>) -> (u32, Option<String>) {
-        // Any value but zero will do where none can be computed.
-        let made_up =
-            |why: &str| (hash::name(file.extension().as_bytes()).max(1), Some(format!("is made up ({why})")));
+        let made_up = |why: &str| (made_up_value(file), Some(format!("is made up ({why})")));
         let Some(format) = file.format else { return made_up("no format describes that type") };
         let (layout, is_guess) =
             file.layout.map_or_else(|| self.layout_by_vote(format), |layout| (layout, false));
@@ -90,4 +111,9 @@ impl<'a> TypeCrcChooser<'a> {
         let (layout, reason) = scores.best(Vec::new);
         (layout, reason != LayoutReason::TypeVote)
     }
+}
+
+/// Any value but zero will do where none can be computed.
+fn made_up_value(file: &AssetFile<'_>) -> u32 {
+    hash::name(file.extension().as_bytes()).max(1)
 }

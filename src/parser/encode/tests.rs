@@ -74,7 +74,10 @@ fn each_hash_of_a_key_follows_its_part_of_the_string() {
 fn the_hashes_of_a_localized_string_are_written_whenever_its_id_is() {
     let layout = layout(20, &[(0, "l", "locstr")]);
     let edited = |json| edit(&layout, Some(bytes(&[0, 9, 5, 6, 7], b"0x1\0")), json).data;
-    assert_eq!(edited(r#"{"l": {"id": "0x1", "text": "a"}}"#), bytes(&[1, 9, 5, 6, 7], b"a\00x1\0"));
+    assert_eq!(
+        edited(r#"{"l": {"id": "0x1", "text": "a"}}"#),
+        bytes(&[1, 9, 5, 6, 7], &[&b"a\0"[..], b"0x1\0"].concat())
+    );
     assert_eq!(edited(r#"{"l": {"id": "0x2"}}"#), bytes(&[0, 9, 2, 0, 0], b"0x2\0"));
     assert_eq!(edited(r#"{"l": {"id": ""}}"#), bytes(&[0, 9, 0, 0, 0], b"\0"));
     assert_eq!(edited("{}"), [0; 20]);

@@ -1,6 +1,6 @@
 //! One change of one table that alters its `typeCrc`.
 
-use crate::ops::check::layout_edit::LayoutEdit;
+use crate::ops::check::layout_edit::{EditKind, LayoutEdit};
 use crate::schema::{Catalog, Enum, EnumId, StructId, Ty};
 use crate::value::EnumNames;
 
@@ -71,6 +71,10 @@ impl Change {
     pub fn describe(&self, original: &Catalog) -> String {
         let name = |id: StructId, field: usize| &original[id].fields[field].name;
         match *self {
+            Self::Layout(edit @ LayoutEdit { kind: EditKind::Move { .. }, .. }) => {
+                let remedy = edit.remedy(&original[edit.id]);
+                format!("{remedy}; if its values then make no sense, that is only its registered_offset")
+            }
             Self::Layout(edit) => edit.remedy(&original[edit.id]),
             Self::Version { to, .. } => format!("set type_version = {to}"),
             Self::Type { id, field, ref ty, offset } => {

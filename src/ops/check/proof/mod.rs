@@ -63,6 +63,11 @@ impl Comparison<'_> {
     pub fn is_mismatch(&self) -> bool {
         self.computed.is_some_and(|computed| computed != self.value)
     }
+
+    /// Whether it matches a table whose names the game cannot have. Then the game has not written it.
+    pub fn is_from_our_tables(&self) -> bool {
+        self.placeholder.is_some() && self.computed == Some(self.value)
+    }
 }
 
 /// The values in the name tables of all sources.
@@ -76,8 +81,8 @@ struct ValuesOfType {
     type_name: String,
     /// How many rows have each value.
     rows: BTreeMap<u32, usize>,
-    /// Each source with each of its values.
-    in_sources: BTreeSet<(u32, u32)>,
+    /// The values that each source has, by its position.
+    by_source: BTreeMap<u32, BTreeSet<u32>>,
 }
 
 impl<'a> Evidence<'a> {
@@ -96,10 +101,10 @@ impl<'a> Evidence<'a> {
         let values = self.by_type.entry(extension.to_ascii_lowercase()).or_insert_with(|| ValuesOfType {
             type_name: self.catalog.format_named(&extension).map_or(extension, |format| format.name.clone()),
             rows: BTreeMap::new(),
-            in_sources: BTreeSet::new(),
+            by_source: BTreeMap::new(),
         });
         *values.rows.entry(value).or_default() += rows;
-        values.in_sources.insert((source, value));
+        values.by_source.entry(source).or_default().insert(value);
     }
 
     /// What the values say about `layout`, with which the entries of `sources` are read. It is `None` if
@@ -109,11 +114,12 @@ impl<'a> Evidence<'a> {
         let def = &self.catalog[layout];
         let of_type = self.by_type.get(&def.extension.as_ref()?.to_ascii_lowercase())?;
         // Where the builds differ, another source may be of the other build.
-        let counts = |source: &u32| def.build.is_none() || sources.contains(source);
-        let mut values = of_type.in_sources.iter().filter(|(source, _)| counts(source)).peekable();
+        let applies = |source: &u32| def.build.is_none() || sources.contains(source);
+        let of_sources = of_type.by_source.iter().filter(|(source, _)| applies(source));
+        let mut values = of_sources.flat_map(|(_, values)| values).peekable();
         values.peek()?;
         // One value that matches is not enough, because `pack` may have computed that one from our own table.
-        Some(if values.all(|&(_, value)| value == computed) { Proof::Proved } else { Proof::Unproved })
+        Some(if values.all(|&value| value == computed) { Proof::Proved } else { Proof::Unproved })
     }
 
     /// Compares each value of the types of the `chosen` assets, or of all types if those are all of `assets`.
@@ -164,30 +170,30 @@ impl<'a> Evidence<'a> {
         let catalog = self.catalog;
         let mut layouts = self.layouts_of(values);
         layouts.sort_by_key(|layout| !in_use.contains(layout));
-        let computed: Vec<_> = layouts.iter().map(|&layout| (layout, catalog.type_crc(layout))).collect();
         let mut by_frequency = Vec::from_iter(&values.rows);
         by_frequency.sort_by_key(|&(_, rows)| Reverse(rows));
 
-        let mut comparisons = Vec::new();
+        let layout_with = |value| layouts.iter().copied().find(|&id| catalog.type_crc(id) == Some(value));
         // Only one value is searched for, because a table from another tool may have a different one in each
         // row.
-        let mut has_searched = false;
+        let searched =
+            by_frequency.iter().map(|&(&value, _)| value).find(|&value| layout_with(value).is_none());
+
+        let mut comparisons = Vec::new();
         for (&value, &rows) in by_frequency {
-            let mut outcome = search::Outcome::default();
-            let matching = computed.iter().find(|(_, computed)| *computed == Some(value));
-            if matching.is_none() && !has_searched {
-                outcome = search::find_mend(catalog, &layouts, value, proved);
-                has_searched = true;
-            }
-            let mended = computed.iter().find(|(layout, _)| Some(*layout) == outcome.layout);
-            let shown = matching.or(mended).or(computed.first());
+            let outcome = if searched == Some(value) {
+                search::find_mend(catalog, &layouts, value, proved)
+            } else {
+                search::Outcome::default()
+            };
+            let layout = layout_with(value).or(outcome.layout).or(layouts.first().copied());
             comparisons.push(Comparison {
                 type_name: values.type_name.clone(),
                 value,
                 rows,
-                layout: shown.map(|&(layout, _)| catalog[layout].name.as_str()),
-                computed: shown.and_then(|&(_, computed)| computed),
-                placeholder: shown.and_then(|&(layout, _)| catalog.placeholder_in_type_crc(layout)),
+                layout: layout.map(|id| catalog[id].name.as_str()),
+                computed: layout.and_then(|id| catalog.type_crc(id)),
+                placeholder: layout.and_then(|id| catalog.placeholder_in_type_crc(id)),
                 tried: outcome.tried,
                 mend: outcome.mend,
             });

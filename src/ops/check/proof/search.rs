@@ -7,8 +7,8 @@ use super::candidates::{self, ChangeKind};
 use super::change::Change;
 use crate::schema::{Catalog, Field, LazyCatalog, Named, StructId, TypeCrcs};
 
-/// How many fields and enum members the search for one layout may hash. `Noun`, the largest built-in layout,
-/// needs a tenth of it. Work is counted and not timed, so that a report is repeatable.
+/// How many fields and enum members the search for one layout may hash. `Noun` needs a tenth of it, and no
+/// built-in layout needs more. Work is counted and not timed, so that a report is repeatable.
 const BUDGET: usize = 1 << 25;
 
 /// A change that gives a layout the package's value.
@@ -125,7 +125,12 @@ impl Search<'_> {
         // The match shows that the names are the client's after all.
         match table {
             Named::Struct(id) => self.changed[id].has_placeholder_names = false,
-            Named::Enum(id) => self.changed[id].has_placeholder_names = false,
+            Named::Enum(id) => {
+                let def = &mut self.changed[id];
+                def.has_placeholder_names = false;
+                // With these, `pack` still understands the files that were rendered before the mend.
+                def.earlier_values.get_or_insert_with(|| self.original[id].values.clone());
+            }
         }
         let change = format!("in {}, {}", self.original.name_of(table), change.describe(self.original));
         Mend { change, toml: self.changed.toml([table]) }
