@@ -6,16 +6,6 @@ use serde_json::{Value, json};
 use support::dbpf::{Entry, named, package, phase, words};
 use support::{Run, Scratch, StandIn};
 
-/// Writes the table of `name` to `formats/`, with each of `edits` made once.
-fn spoil(scratch: &Scratch, name: &str, edits: &[(&str, &str)]) {
-    let mut table = scratch.run(&format!("schema {name} --as toml")).ok();
-    for (right, wrong) in edits {
-        assert!(table.contains(right), "{name} lacks {right}");
-        table = table.replacen(right, wrong, 1);
-    }
-    scratch.write(format!("formats/{name}.toml"), table);
-}
-
 /// The struct and the remedy of each finding.
 fn blamed(run: &Run) -> Vec<[String; 2]> {
     let text = |value: &Value| value.as_str().unwrap_or("").to_owned();
@@ -49,7 +39,7 @@ fn one_wrong_row_is_one_finding_that_names_its_struct() {
         ),
     ] {
         let scratch = Scratch::with_demo();
-        spoil(&scratch, name, edits);
+        scratch.change_table("formats", name, edits);
         let run = scratch.run("check demo.package --catalog formats --json").exits(1);
         assert_eq!(blamed(&run), [[name, remedy]]);
     }
@@ -111,8 +101,8 @@ fn a_struct_that_is_too_large_to_be_read_once_is_blamed_whatever_its_field_is_ca
 #[test]
 fn two_wrong_rows_are_two_findings() {
     let scratch = Scratch::with_demo();
-    spoil(&scratch, "cGambitDefinition", &[("size = 52", "size = 56")]);
-    spoil(&scratch, "CatalogEntry", &[("size = 40", "size = 44")]);
+    scratch.change_table("formats", "cGambitDefinition", &[("size = 52", "size = 56")]);
+    scratch.change_table("formats", "CatalogEntry", &[("size = 40", "size = 44")]);
     let found = blamed(&scratch.run("check demo.package --catalog formats --json").exits(1));
     assert_eq!(
         found,
@@ -254,8 +244,12 @@ fn a_remedy_keeps_the_values_of_sound_assets_unless_most_fail() {
 #[test]
 fn a_definition_without_effect_is_warned_of() {
     let scratch = Scratch::with_demo();
-    spoil(&scratch, "cGambitDefinition", &[("struct.cGambitDefinition", "struct.cGambitDefinitoin")]);
-    spoil(&scratch, "Phase", &[("\"PhaseType\"", "\"Used\"")]);
+    scratch.change_table(
+        "formats",
+        "cGambitDefinition",
+        &[("struct.cGambitDefinition", "struct.cGambitDefinitoin")],
+    );
+    scratch.change_table("formats", "Phase", &[("\"PhaseType\"", "\"Used\"")]);
     scratch.write("formats/enums.toml", "version = 1\nenum.Used.values = []\nenum.Idle.values = []");
     let run = scratch.run("check demo.package --catalog formats").exits(0);
     let run = run.says("cGambitDefinitoin has no effect").says("did you mean cGambitDefinition?");
@@ -294,7 +288,7 @@ mod needs_shared {
     fn a_layout_that_a_wrong_row_has_cost_the_vote_is_still_blamed() {
         let scratch = Scratch::new();
         std::fs::copy(StandIn::new(103, false).package, scratch.path("game")).unwrap();
-        spoil(&scratch, "LootSuffix_v103", &[("0x040,", "0x1c,"), ("0x01c,", "0x040,")]);
+        scratch.change_table("formats", "LootSuffix_v103", &[("0x040,", "0x1c,"), ("0x01c,", "0x040,")]);
         let run = scratch.run("check game --catalog formats --json --type LootSuffix").exits(1);
         assert_eq!(run.json()["types"][0]["layout"], "LootSuffix");
         assert_eq!(Vec::from_iter(blamed(&run).iter().map(|[name, _]| name)), ["LootSuffix_v103"]);

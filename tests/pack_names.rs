@@ -217,7 +217,7 @@ fn new_groups_and_types_keep_their_names_where_they_can() {
     scratch.write("edits/data/Phase/caves/New.Phase", phase("New"));
     scratch.write("edits/data/txt/sporemaster/names.txt", "");
     let said = scratch.pack("edits -o out --base game");
-    assert!(said.lines().all(|line| line.contains("the typeCrc for new assets of type fancy")), "{said}");
+    assert!(said.lines().count() == 1 && said.contains("the typeCrc for new assets of type fancy"), "{said}");
     let paths = scratch.paths("out");
     for path in ["fancy/pits/pits!New.fancy", "Phase/caves/New.Phase"] {
         assert!(paths.contains(&path.into()), "{paths:?}");

@@ -14,13 +14,6 @@ const LOOT_PREFIX_103: &str = "0x3F0767DC";
 const LOOT_PREFIX_127: &str = "0x6A705EA0";
 
 impl Scratch {
-    /// Writes the built-in table of `name` to `folder`, with one change.
-    fn change_table(&self, folder: &str, name: &str, from: &str, to: &str) {
-        let table = self.run(&format!("schema {name} --as toml")).ok();
-        assert!(table.contains(from), "{name} lacks {from}:\n{table}");
-        self.write(format!("{folder}/{name}.toml"), table.replacen(from, to, 1));
-    }
-
     /// Writes `game`: the demo's bytes, and for each type the value of the tables in `folder`.
     fn make_game_with_tables(&self, folder: &str) {
         self.run("extract demo.package -o bytes --as data").ok();
@@ -126,7 +119,7 @@ fn the_printed_mend_proves_the_type_once_it_is_pasted() {
         ("cLineLightData", "registered_offset = 0x03c, ", "", "remove the registered_offset of has_spec"),
     ] {
         let scratch = Scratch::with_demo();
-        scratch.change_table("truth", name, from, to);
+        scratch.change_table("truth", name, &[(from, to)]);
         scratch.make_game_with_tables("truth");
         let printed = scratch.run("check game").ok();
         let (_, mend) = printed.split_once("\nmend: ").unwrap_or_else(|| panic!("{name}: {printed}"));
@@ -141,7 +134,7 @@ fn the_printed_mend_proves_the_type_once_it_is_pasted() {
 #[test]
 fn a_file_from_before_the_mend_of_an_enum_still_packs_to_its_base() {
     let scratch = Scratch::with_demo();
-    scratch.change_table("truth", "PhaseType", "sequential", "sequentail");
+    scratch.change_table("truth", "PhaseType", &[("sequential", "sequentail")]);
     scratch.make_game_with_tables("truth");
     scratch.run("extract game -o kept --as json --type Phase").ok();
     assert!(scratch.shell("cat kept/json/Phase/*/*").ok().contains("sequential"));
@@ -153,7 +146,7 @@ fn a_file_from_before_the_mend_of_an_enum_still_packs_to_its_base() {
 #[test]
 fn a_users_table_is_hashed_too_and_the_built_in_one_may_be_its_mend() {
     let scratch = Scratch::with_demo();
-    scratch.change_table("mine", "Phase", "startNode", "isFirst");
+    scratch.change_table("mine", "Phase", &[("startNode", "isFirst")]);
     assert!(!scratch.run("schema Phase --catalog mine").ok().contains(PHASE));
     let report = scratch.report("demo.package --catalog mine");
     assert_eq!(types_that_are(&report, "unproved"), ["Phase"]);
@@ -212,7 +205,11 @@ fn the_base_wins_over_a_value_that_an_earlier_run_computed_but_not_over_the_user
 #[test]
 fn a_users_catalog_may_call_the_value_signed() {
     let scratch = Scratch::new();
-    scratch.change_table("mine", "CatalogEntry", r#""typeCrc", type = "u32""#, r#""typeCrc", type = "i32""#);
+    scratch.change_table(
+        "mine",
+        "CatalogEntry",
+        &[(r#""typeCrc", type = "u32""#, r#""typeCrc", type = "i32""#)],
+    );
     scratch.write("edits/New.Phase", phase("Zap"));
     scratch.pack("edits -o out --catalog mine");
     assert_eq!(scratch.value_in_row("out", "New.Phase"), PHASE);

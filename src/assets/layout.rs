@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use super::decoding::DecodedBy;
-use super::{Assets, NamedEntry, RecordedTypeCrc};
+use super::{Assets, NamedEntry};
 use crate::parser::{LayoutReason, LayoutScores};
 use crate::schema::{Build, Catalog, Format, StructId};
 
@@ -33,8 +33,6 @@ pub struct Votes {
     given_build: Option<Build>,
     /// By source and type id, for the types that have more than one layout.
     by_type: BTreeMap<(u32, u32), Vote>,
-    /// For each source in `by_type`, what its name tables hold.
-    type_crcs: BTreeMap<u32, OnceLock<Vec<RecordedTypeCrc>>>,
 }
 
 impl Votes {
@@ -48,8 +46,7 @@ impl Votes {
                 by_type.entry((entry.location.source, format.type_id)).or_default().assets.push(index);
             }
         }
-        let type_crcs = by_type.keys().map(|&(source, _)| (source, OnceLock::new())).collect();
-        Self { given_build, by_type, type_crcs }
+        Self { given_build, by_type }
     }
 }
 
@@ -77,8 +74,7 @@ impl Assets {
     /// because that may be of another build.
     fn layout_by_type_crc(&self, source: u32, format: &Format) -> Option<StructId> {
         // A table that cannot be read is reported as a flaw, and the entries can still vote.
-        let recorded =
-            self.votes.type_crcs[&source].get_or_init(|| self.recorded_type_crcs(source).unwrap_or_default());
+        let recorded = self.recorded_type_crcs(source).ok()?;
         let of_type = || recorded.iter().filter(|recorded| recorded.is_of_type(&format.name));
         let is_recorded = |layout: &StructId| {
             let computed = self.catalog().type_crc(*layout);

@@ -67,6 +67,7 @@ pub struct Assets {
     flat_paths: OnceLock<PathTable>,
     /// Where the name tables of all sources are, overridden or not.
     name_tables: Vec<EntryLocation>,
+    type_crcs: type_crcs::TypeCrcsBySource,
     /// Where the `sporemaster/names` of all sources are, overridden or not.
     embedded_lists: Vec<EntryLocation>,
     embedded_list_warnings: Vec<String>,

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::layout::Votes;
 use super::naming::{self, EmbeddedNames, UserLists};
+use super::type_crcs::TypeCrcsBySource;
 use super::{Assets, stack};
 use crate::base::cache::Cache;
 use crate::base::file::{self, Opener};
@@ -151,9 +152,11 @@ impl Options {
                 naming::name_entries(&mut types, &sources, &user_lists, &embedded, entries);
             cache.forget_all_readers();
 
+            let name_tables: Vec<_> = embedded.tables.iter().map(|(location, _)| *location).collect();
             let assets = Assets {
                 votes: Votes::new(types.catalog(), &entries, self.build),
-                name_tables: embedded.tables.iter().map(|(location, _)| *location).collect(),
+                type_crcs: TypeCrcsBySource::new(&name_tables),
+                name_tables,
                 embedded_lists: embedded.lists.iter().map(|(location, _)| *location).collect(),
                 embedded_list_warnings: embedded.warnings(&sources),
                 types,

@@ -1,6 +1,7 @@
 //! The `typeCrc` values that name tables hold. "The type hash" in `docs/formats.md` says what they are.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
 use foldhash::HashMap;
 
@@ -9,6 +10,7 @@ use super::name_table::Row;
 use crate::base::text;
 use crate::error::Error;
 use crate::name::AssetName;
+use crate::source::EntryLocation;
 
 /// One value that the rows of one type have. In the game's own table, each type should have just one.
 pub struct RecordedTypeCrc {
@@ -41,15 +43,29 @@ impl RecordedTypeCrc {
     }
 }
 
+/// The values of each source that has a name table, by its position. They are read when they are first
+/// needed.
+pub struct TypeCrcsBySource(BTreeMap<u32, OnceLock<Result<Vec<RecordedTypeCrc>, Error>>>);
+
+impl TypeCrcsBySource {
+    pub(super) fn new(name_tables: &[EntryLocation]) -> Self {
+        Self(name_tables.iter().map(|location| (location.source, OnceLock::new())).collect())
+    }
+}
+
 impl Assets {
     /// The positions of the sources that have a name table.
-    pub(crate) fn sources_with_name_tables(&self) -> BTreeSet<u32> {
-        self.name_tables.iter().map(|location| location.source).collect()
+    pub(crate) fn sources_with_name_tables(&self) -> impl Iterator<Item = u32> {
+        self.type_crcs.0.keys().copied()
     }
 
-    /// The values in the name tables of the source at this position. Those tables are read again for this.
-    pub(crate) fn recorded_type_crcs(&self, source: u32) -> Result<Vec<RecordedTypeCrc>, Error> {
-        let locations = self.name_tables.iter().filter(|location| location.source == source);
-        Ok(RecordedTypeCrc::of_rows(self.read_name_tables(locations)?.rows()))
+    /// The values in the name tables of the source at this position.
+    pub(crate) fn recorded_type_crcs(&self, source: u32) -> Result<&[RecordedTypeCrc], Error> {
+        let Some(recorded) = self.type_crcs.0.get(&source) else { return Ok(&[]) };
+        let read = || {
+            let locations = self.name_tables.iter().filter(|location| location.source == source);
+            Ok(RecordedTypeCrc::of_rows(self.read_name_tables(locations)?.rows()))
+        };
+        recorded.get_or_init(read).as_deref().map_err(Error::clone)
     }
 }

@@ -121,6 +121,16 @@ impl Scratch {
         fs::read_to_string(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
     }
 
+    /// Writes the built-in table of `name` to `folder`, with each of `edits` made once.
+    pub fn change_table(&self, folder: &str, name: &str, edits: &[(&str, &str)]) {
+        let mut table = self.run(&format!("schema {name} --as toml")).ok();
+        for (old, new) in edits {
+            assert!(table.contains(old), "{name} lacks {old}:\n{table}");
+            table = table.replacen(old, new, 1);
+        }
+        self.write(format!("{folder}/{name}.toml"), table);
+    }
+
     /// A command that runs here, with `assetfs` on its PATH.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let others = std::env::var_os("PATH").unwrap_or_default();

@@ -96,11 +96,16 @@ impl<'a> StructMap<'a> {
         self.has_room(a, self.def.fields[b].offset, b) && self.has_room(b, self.def.fields[a].offset, a)
     }
 
+    /// The distance between the offsets that are tried for `field`.
+    pub fn alignment_of(&self, field: usize) -> usize {
+        let size = self.catalog.size_of(&self.def.fields[field].ty);
+        if size.is_multiple_of(ALIGNMENT) { ALIGNMENT } else { 1 }
+    }
+
     /// The other offsets at which `field` has room, nearest first.
     pub fn free_offsets(&self, field: usize) -> Vec<usize> {
-        let Field { offset, ref ty, .. } = self.def.fields[field];
-        let step = if self.catalog.size_of(ty).is_multiple_of(ALIGNMENT) { ALIGNMENT } else { 1 };
-        let mut offsets: Vec<_> = (0..self.def.size).step_by(step).collect();
+        let offset = self.def.fields[field].offset;
+        let mut offsets: Vec<_> = (0..self.def.size).step_by(self.alignment_of(field)).collect();
         offsets.retain(|&to| to != offset && self.has_room(field, to, field));
         offsets.sort_by_key(|to| to.abs_diff(offset));
         offsets

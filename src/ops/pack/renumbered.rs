@@ -70,7 +70,8 @@ pub fn settle(
     let in_doubt: Vec<_> =
         values.iter().filter(|value| value.encoded.in_base == Some(value.earlier)).collect();
     let [first, others @ ..] = &in_doubt[..] else { return };
-    // Most values of a file are unedited, so the tables under which more of them are have rendered it.
+    // Most values of a file are unedited, so it was rendered with the tables under which more agree with the
+    // base.
     let unedited_today = values.iter().filter(|value| value.encoded.in_base == Some(value.today)).count();
     let outcome = if unedited_today >= in_doubt.len() {
         format!("this is taken for an edit; to keep the base's value, write {}", first.earlier)

@@ -14,7 +14,7 @@ use crate::value::Document;
 
 pub struct TypeCrcChooser<'a> {
     catalog: &'a Catalog,
-    in_base: Vec<RecordedTypeCrc>,
+    in_base: &'a [RecordedTypeCrc],
     /// The values of the table that is being extended, which may be one of the folder.
     in_table: Vec<RecordedTypeCrc>,
     changes: &'a [ChangedEntry<'a>],
@@ -40,7 +40,7 @@ impl<'a> TypeCrcChooser<'a> {
     /// Whether a row that `file` already has must not keep `value`. Any value that may be the user's own
     /// stays.
     pub fn must_replace(&self, file: &AssetFile<'_>, value: u32) -> bool {
-        let base_differs = self.first_usable(&self.in_base, file).is_some_and(|in_base| in_base != value);
+        let base_differs = self.first_usable(self.in_base, file).is_some_and(|in_base| in_base != value);
         self.is_ruled_out(file, value) || (base_differs && self.is_our_own(file, value))
     }
 
@@ -68,7 +68,7 @@ impl<'a> TypeCrcChooser<'a> {
             return value;
         }
         let recorded =
-            self.first_usable(&self.in_base, file).or_else(|| self.first_usable(&self.in_table, file));
+            self.first_usable(self.in_base, file).or_else(|| self.first_usable(&self.in_table, file));
         let value = recorded.unwrap_or_else(|| self.own_value_with_warning(file, notes));
         self.chosen.insert(file.key.type_id, value);
         value

@@ -4,7 +4,7 @@ use std::iter;
 
 use super::change::Change;
 use super::spellings;
-use crate::ops::check::candidates::{ALIGNMENT, StructMap};
+use crate::ops::check::candidates::StructMap;
 use crate::ops::check::layout_edit::{EditKind, LayoutEdit};
 use crate::schema::{Catalog, EnumId, KeyOrder, Named, StructId, Ty};
 use crate::value::Kind;
@@ -131,9 +131,8 @@ fn other_offsets(catalog: &Catalog, id: StructId, map: &StructMap<'_>, field: us
     if own.registered_offset.is_some() {
         changes.push(Change::Register { id, field, at: None });
     }
-    let step = if catalog.size_of(&own.ty).is_multiple_of(ALIGNMENT) { ALIGNMENT } else { 1 };
     let nearby = own.offset.saturating_sub(MAX_REGISTRATION_ERROR)..=own.offset + MAX_REGISTRATION_ERROR;
-    for start in nearby.step_by(step) {
+    for start in nearby.step_by(map.alignment_of(field)) {
         // A place that is free has been tried as a move, unless the hash ignores where the field is.
         if start != own.offset && (own.registered_offset.is_some() || !map.has_room(field, start, field)) {
             changes.push(Change::Register { id, field, at: Some(start + own.ty.pointer_within_key()) });

@@ -85,6 +85,14 @@ struct ValuesOfType {
     by_source: BTreeMap<u32, BTreeSet<u32>>,
 }
 
+/// A layout with what a [`Comparison`] says of it, so that this is worked out once for all values of its
+/// type.
+struct HashedLayout<'a> {
+    id: StructId,
+    computed: u32,
+    placeholder: Option<&'a str>,
+}
+
 impl<'a> Evidence<'a> {
     pub fn gather(assets: &'a Assets) -> Result<Self, Error> {
         let mut evidence = Self { catalog: assets.catalog(), by_type: BTreeMap::new() };
@@ -96,10 +104,10 @@ impl<'a> Evidence<'a> {
         Ok(evidence)
     }
 
-    fn add(&mut self, source: u32, recorded: RecordedTypeCrc) {
-        let RecordedTypeCrc { extension, value, rows } = recorded;
+    fn add(&mut self, source: u32, recorded: &RecordedTypeCrc) {
+        let RecordedTypeCrc { ref extension, value, rows } = *recorded;
         let values = self.by_type.entry(extension.to_ascii_lowercase()).or_insert_with(|| ValuesOfType {
-            type_name: self.catalog.format_named(&extension).map_or(extension, |format| format.name.clone()),
+            type_name: self.catalog.format_named(extension).map_or(extension, |format| &format.name).clone(),
             rows: BTreeMap::new(),
             by_source: BTreeMap::new(),
         });
@@ -146,18 +154,23 @@ impl<'a> Evidence<'a> {
     fn proved_layouts(&self) -> Vec<StructId> {
         let mut proved = Vec::new();
         for values in self.by_type.values().filter(|values| values.rows.len() == 1) {
-            let has_the_value =
-                |&id: &StructId| self.catalog.type_crc(id).is_some_and(|crc| values.rows.contains_key(&crc));
-            proved.extend(self.layouts_of(values).into_iter().filter(has_the_value));
+            let layouts = self.layouts_of(values).into_iter();
+            proved.extend(
+                layouts.filter(|layout| values.rows.contains_key(&layout.computed)).map(|layout| layout.id),
+            );
         }
         proved
     }
 
     /// The layouts of a type that have a `typeCrc`.
-    fn layouts_of(&self, values: &ValuesOfType) -> Vec<StructId> {
-        let layouts =
-            self.catalog.format_named(&values.type_name).into_iter().flat_map(|format| &format.layouts);
-        layouts.copied().filter(|&id| self.catalog.type_crc(id).is_some()).collect()
+    fn layouts_of(&self, values: &ValuesOfType) -> Vec<HashedLayout<'a>> {
+        let catalog = self.catalog;
+        let hashed = |&id: &StructId| {
+            let computed = catalog.type_crc(id)?;
+            Some(HashedLayout { id, computed, placeholder: catalog.placeholder_in_type_crc(id) })
+        };
+        let layouts = catalog.format_named(&values.type_name).into_iter().flat_map(|format| &format.layouts);
+        layouts.filter_map(hashed).collect()
     }
 
     /// One comparison for each value of a type, the most frequent first.
@@ -169,11 +182,11 @@ impl<'a> Evidence<'a> {
     ) -> Vec<Comparison<'a>> {
         let catalog = self.catalog;
         let mut layouts = self.layouts_of(values);
-        layouts.sort_by_key(|layout| !in_use.contains(layout));
+        layouts.sort_by_key(|layout| !in_use.contains(&layout.id));
         let mut by_frequency = Vec::from_iter(&values.rows);
         by_frequency.sort_by_key(|&(_, rows)| Reverse(rows));
 
-        let layout_with = |value| layouts.iter().copied().find(|&id| catalog.type_crc(id) == Some(value));
+        let layout_with = |value| layouts.iter().find(|layout| layout.computed == value);
         // Only one value is searched for, because a table from another tool may have a different one in each
         // row.
         let searched =
@@ -182,18 +195,19 @@ impl<'a> Evidence<'a> {
         let mut comparisons = Vec::new();
         for (&value, &rows) in by_frequency {
             let outcome = if searched == Some(value) {
-                search::find_mend(catalog, &layouts, value, proved)
+                search::find_mend(catalog, layouts.iter().map(|layout| layout.id), value, proved)
             } else {
                 search::Outcome::default()
             };
-            let layout = layout_with(value).or(outcome.layout).or(layouts.first().copied());
+            let mended = layouts.iter().find(|layout| Some(layout.id) == outcome.layout);
+            let layout = layout_with(value).or(mended).or(layouts.first());
             comparisons.push(Comparison {
                 type_name: values.type_name.clone(),
                 value,
                 rows,
-                layout: layout.map(|id| catalog[id].name.as_str()),
-                computed: layout.and_then(|id| catalog.type_crc(id)),
-                placeholder: layout.and_then(|id| catalog.placeholder_in_type_crc(id)),
+                layout: layout.map(|layout| catalog[layout.id].name.as_str()),
+                computed: layout.map(|layout| layout.computed),
+                placeholder: layout.and_then(|layout| layout.placeholder),
                 tried: outcome.tried,
                 mend: outcome.mend,
             });

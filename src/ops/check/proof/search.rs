@@ -47,9 +47,14 @@ fn tables_in_hash(catalog: &Catalog, structs: &[StructId]) -> Vec<Named> {
 }
 
 /// Looks for a change that gives one of `layouts` the `typeCrc` `wanted`.
-pub fn find_mend(catalog: &Catalog, layouts: &[StructId], wanted: u32, proved: &ProvedTables) -> Outcome {
+pub fn find_mend(
+    catalog: &Catalog,
+    layouts: impl Iterator<Item = StructId>,
+    wanted: u32,
+    proved: &ProvedTables,
+) -> Outcome {
     let mut tried = 0;
-    for &layout in layouts {
+    for layout in layouts {
         let Some(crcs) = TypeCrcs::new(catalog, layout) else { continue };
         let mut search =
             Search { original: catalog, changed: catalog.clone(), crcs, wanted, budget: BUDGET, tried };

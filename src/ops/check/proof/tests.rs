@@ -105,7 +105,8 @@ fn values(catalog: &Catalog, roots: &[StructId]) -> Vec<u32> {
 fn evidence<'a>(ours: &'a Catalog, game: &Catalog, roots: &[StructId]) -> Evidence<'a> {
     let mut evidence = Evidence { catalog: ours, by_type: BTreeMap::new() };
     for (&root, value) in roots.iter().zip(values(game, roots)) {
-        evidence.add(0, RecordedTypeCrc { extension: ours[root].extension.clone().unwrap(), value, rows: 1 });
+        evidence
+            .add(0, &RecordedTypeCrc { extension: ours[root].extension.clone().unwrap(), value, rows: 1 });
     }
     evidence
 }
