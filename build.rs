@@ -6,16 +6,18 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
 fn main() -> io::Result<()> {
-    embed("catalog", "toml")?;
-    embed("demo", "json")
+    embed("catalog", &["toml"])?;
+    embed("demo", &["json", "locale", "lua", "txt"])
 }
 
 /// Writes `&[(path, text)]` for the files of `dir` to `$OUT_DIR/{dir}.rs`.
-fn embed(dir: &str, extension: &str) -> io::Result<()> {
+fn embed(dir: &str, extensions: &[&str]) -> io::Result<()> {
     println!("cargo::rerun-if-changed={dir}");
     let mut files = Vec::new();
     collect(Path::new(dir), &mut files)?;
-    files.retain(|file| file.extension().is_some_and(|found| found == extension));
+    files.retain(|file| {
+        file.extension().is_some_and(|found| extensions.iter().any(|wanted| found == *wanted))
+    });
     files.sort();
 
     let mut list = String::from("&[\n");

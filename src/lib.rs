@@ -61,6 +61,8 @@ mod source;
 
 mod assets;
 
+mod server;
+
 mod tree;
 
 mod ops;

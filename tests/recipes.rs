@@ -19,6 +19,7 @@ struct Recipe {
     example: String,
     module: String,
     table: String,
+    table_file: String,
     row: String,
 }
 
@@ -27,8 +28,8 @@ fn recipes() -> Vec<Recipe> {
     let mut recipes = Vec::new();
     for line in page.lines().filter(|line| line.starts_with('|') && line.contains("`tests/recipes/")) {
         let cells: Vec<String> = line.split('`').skip(1).step_by(2).map(Into::into).collect();
-        let [example, module, table, row] = cells.try_into().unwrap();
-        recipes.push(Recipe { example, module, table, row });
+        let [example, module, table, table_file, row] = cells.try_into().unwrap();
+        recipes.push(Recipe { example, module, table, table_file, row });
     }
     recipes
 }
@@ -48,7 +49,7 @@ fn follow(recipe: &Recipe, copy: &Path) {
     fs::copy(&example, module.with_file_name(example.file_name().unwrap())).unwrap();
     let declaration = format!("mod {};\n", example.file_stem().unwrap().display());
     fs::write(&module, fs::read_to_string(&module).unwrap() + &declaration).unwrap();
-    add_row(copy, &recipe.module, &recipe.table, &recipe.row);
+    add_row(copy, &recipe.table_file, &recipe.table, &recipe.row);
 }
 
 /// Copies what it takes to build the program.
@@ -84,8 +85,8 @@ fn build_with_all_recipes() -> PathBuf {
     for recipe in &recipes {
         follow(recipe, &copy);
     }
-    // Only seven views have their inode numbers in the first block, so these reach into the second.
-    for name in ["seventh", "eighth", "ninth"] {
+    // Only seven views have their inode numbers in the first block, so the new ones are in the second.
+    for name in ["ninth", "tenth"] {
         add_row(&copy, "src/view/mod.rs", "VIEWS", &format!("ViewSpec {{ name: {name:?}, ..hex::VIEW }}"));
     }
     let target = Path::new(env!("CARGO_TARGET_TMPDIR")).parent().unwrap();
@@ -118,7 +119,7 @@ fn a_decoder_a_view_and_a_kind_of_archive_each_take_one_file_and_one_row() {
     assert!(mount.read("xml/point/0x00000000/c.point.xml").contains("<error struct=\"point\""));
     assert_eq!(mount.errors().len(), 1);
     assert_eq!(mount.read("data/txt/0x00000000/notes.txt"), "hello");
-    for view in ["hex", "seventh", "eighth", "ninth"] {
+    for view in ["hex", "ninth", "tenth"] {
         assert_eq!(mount.list(view), ["point"]);
         assert_eq!(mount.read(&format!("{view}/point/0x00000000/a.point.hex")), "012d02\n");
     }

@@ -11,7 +11,7 @@ use crate::error::{Error, ErrorKind};
 use crate::name::{Address, AssetName, Key, Stem};
 use crate::source::{Compression, Container, Entry, EntryLocation};
 use crate::value::{self, Document};
-use crate::view::{Grouping, Storage, TreePath, View, ViewId, ViewSet};
+use crate::view::{Content, Grouping, Storage, TreePath, View, ViewId, ViewSet};
 
 /// One entry of [`Assets`]. It is only a handle, and cheap to copy.
 #[derive(Clone, Copy)]
@@ -82,7 +82,8 @@ impl<'a> Asset<'a> {
         self.read_whole(ViewId::of(view))
     }
 
-    /// Its references to other assets, in the order of its fields. Those that lead nowhere are among them.
+    /// Its references to other assets, in the order of its fields. Those that lead nowhere are among them,
+    /// unless their asset belongs in another package, as a model or a script does.
     ///
     /// It is an error unless every byte is accounted for. It is [`ErrorKind::NoFormat`] for an entry whose
     /// references assetfs cannot find: one without a format, or a Unity object.
@@ -94,8 +95,9 @@ impl<'a> Asset<'a> {
         }
         let mut references = Vec::new();
         self.follow_references(&*self.document()?, |field, target| {
-            references.push(Reference::new(field, target));
+            references.push(Reference::new(self.assets, field, target));
         });
+        references.retain(|reference| !reference.is_external());
         Ok(references)
     }
 }
@@ -242,8 +244,8 @@ impl<'a> Asset<'a> {
 
     pub(super) fn missing_view(self, view: ViewId) -> Error {
         let others: Vec<_> = ViewId::all().filter(|&other| self.is_in(other)).map(ViewId::name).collect();
-        let why =
-            if view.holds_bytes() || self.has_decoder() { "" } else { ", because no format describes it" };
+        let needs_format = matches!(view.content(), Content::Written(_)) && !self.has_decoder();
+        let why = if needs_format { ", because no format describes it" } else { "" };
         let description = format!("it has no {} view{why}; it has {}", view.name(), others.join(", "));
         self.with_place(Error::new(ErrorKind::NoFormat, description))
     }

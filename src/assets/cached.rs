@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::read::{AssetInput, Caching};
-use super::{Asset, buffer_pool};
+use super::{Asset, Assets, buffer_pool};
 use crate::base::cache::{CacheKey, Purpose, Weigh};
 use crate::base::input::clamp;
 use crate::error::Error;
@@ -28,7 +28,7 @@ pub struct CachedFile {
 }
 
 impl CachedFile {
-    fn new(bytes: Vec<u8>, misfit: Option<Error>) -> Self {
+    pub fn new(bytes: Vec<u8>, misfit: Option<Error>) -> Self {
         Self { bytes, misfit, bytes_served: AtomicU64::new(0) }
     }
 
@@ -73,9 +73,9 @@ impl Deref for FilePart<'_> {
 impl<'a> Asset<'a> {
     /// Its document, which all views share.
     pub(super) fn cached_document(self) -> Result<Arc<Document>, Error> {
-        self.assets
-            .cache
-            .get_or_make(CacheKey(DOCUMENTS, self.index() as u64), Purpose::Whole, || self.decode())
+        self.assets.cache.get_or_make(CacheKey(DOCUMENTS, self.index() as u64), Purpose::Whole, || {
+            self.decode_for_rendering()
+        })
     }
 
     pub(crate) fn cached_file(self, view: ViewId, purpose: Purpose) -> Result<Arc<CachedFile>, Error> {
@@ -100,20 +100,27 @@ impl<'a> Asset<'a> {
             return Ok(FilePart::Uncached(self.stored(clamp(offset, len, self.raw_size()))?));
         }
         let file = self.cached_file(view, Purpose::Reading)?;
+        Ok(self.assets.serve(self.cache_key(view), file, offset, len))
+    }
+
+    fn cache_key(self, view: ViewId) -> CacheKey {
+        CacheKey(view.name(), self.index() as u64)
+    }
+}
+
+impl Assets {
+    /// Answers a read of `file`, which the cache keeps under `key`.
+    pub(crate) fn serve(&self, key: CacheKey, file: Arc<CachedFile>, offset: u64, len: u64) -> FilePart<'_> {
         let range = clamp(offset, len, file.size());
         // The kernel keeps what it has read. So once it has all of a file, the cache has better use for the
         // room.
         let served_now = range.end - range.start;
         if file.bytes_served.fetch_add(served_now, Relaxed) + served_now >= file.size() {
-            self.assets.cache.remove(self.cache_key(view));
+            self.cache.remove(key);
         } else if range.end == file.size() {
             // The count starts anew when a file is made again, so reaching the end is the only sign then.
-            self.assets.cache.forget_reader(self.cache_key(view));
+            self.cache.forget_reader(key);
         }
-        Ok(FilePart::Cached(file, range.start as usize..range.end as usize))
-    }
-
-    fn cache_key(self, view: ViewId) -> CacheKey {
-        CacheKey(view.name(), self.index() as u64)
+        FilePart::Cached(file, range.start as usize..range.end as usize)
     }
 }

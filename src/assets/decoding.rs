@@ -40,8 +40,13 @@ pub fn classify(
         } else {
             (None, false)
         };
-    let views =
-        ViewSet::showing(&EntryInfo { type_id, storage: entry.storage(), has_decoder: decoded_by.is_some() });
+    let views = ViewSet::showing(&EntryInfo {
+        type_id,
+        storage: entry.storage(),
+        has_decoder: decoded_by.is_some(),
+        is_in_catalog: decoded_by == Some(DecodedBy::Catalog),
+        may_hold_files: entry.address.key().is_some() && types.file_kind(type_id).is_some(),
+    });
     (decoded_by, if finds_references { views.union(ViewSet::REFS) } else { views })
 }
 

@@ -63,11 +63,13 @@ impl Assets {
         name.parse().into_iter().flat_map(|id| self.with_object_id(id))
     }
 
-    /// The type or group in `parent` that is shown as an id, if `name` stands for that id.
+    /// The type or group in `parent` that is shown as an id, if `name` stands for that id. A type that is
+    /// shown by name also answers to its id.
     fn unnamed_folder(&self, paths: &PathTable, parent: FolderId, name: &str) -> Option<Child> {
         let with_id = |id: u32| paths.get(parent, &hash::spell_id(id));
         let child = if parent == PathTable::ROOT {
-            self.types.possible_ids(name).all().into_iter().find_map(with_id)
+            let named = || paths.get(parent, self.types.folder_of_id(name)?);
+            self.types.possible_ids(name).all().into_iter().find_map(with_id).or_else(named)
         } else {
             with_id(group_id(name))
         };

@@ -8,10 +8,12 @@ mod asset;
 mod buffer_pool;
 mod cached;
 mod decoding;
+mod desktop_files;
 mod find;
 mod graph;
 mod id_maps;
 mod layout;
+mod localized;
 mod lookup;
 pub(crate) mod name_table;
 mod naming;
@@ -22,6 +24,7 @@ mod read;
 mod references;
 mod select;
 mod stack;
+mod table;
 mod type_crcs;
 
 use std::path::Path;
@@ -31,16 +34,17 @@ use std::sync::{Arc, OnceLock};
 use foldhash::HashMap;
 
 pub use asset::Asset;
-pub(crate) use cached::FilePart;
+pub(crate) use cached::{CachedFile, FilePart};
 pub(crate) use graph::{Direction, Edge, Graph};
 pub(crate) use layout::LayoutChoice;
 pub(crate) use naming::ListedIds;
 pub use options::Options;
 pub(crate) use overrides::{Override, Version};
-pub(crate) use path_table::{Child, FolderId, PathTable, push_safe};
+pub(crate) use path_table::{Child, FolderId, PathTable, PathTableBuilder, push_safe};
 pub(crate) use read::AssetReader;
 pub use references::Reference;
 pub(crate) use select::{Sample, Selection};
+pub(crate) use table::Table;
 pub(crate) use type_crcs::RecordedTypeCrc;
 
 use crate::base::cache::Cache;
@@ -73,6 +77,8 @@ pub struct Assets {
     embedded_list_warnings: Vec<String>,
     overrides: overrides::Overrides,
     user_lists: naming::UserLists,
+    /// It is `None` unless the user has chosen a language.
+    string_tables: Option<localized::StringTables>,
     id_maps: id_maps::IdMaps,
     votes: layout::Votes,
     flaws: Vec<Error>,
@@ -146,7 +152,7 @@ impl Assets {
         ids
     }
 
-    /// What the user should know about the catalog files that they gave, and about name lists. Unlike a
+    /// What the user should know about the catalog files that they gave, about name lists and about their language. Unlike a
     /// flaw, none of it means that a source is damaged.
     pub(crate) fn warnings(&self) -> impl Iterator<Item = &String> {
         self.catalog()
@@ -154,6 +160,7 @@ impl Assets {
             .iter()
             .chain(&self.user_lists.warnings)
             .chain(&self.embedded_list_warnings)
+            .chain(self.string_tables.iter().flat_map(|tables| &tables.warning))
     }
 
     /// Fails if a read has found that a file of the sources has changed. A command asks this before it gives
@@ -163,6 +170,11 @@ impl Assets {
             Some(path) => Err(Error::from_read_error(ReadError::Changed).in_file(path)),
             None => Ok(()),
         }
+    }
+
+    /// The date of the newest entry, in Unix seconds. A file that is made of many entries, or of none, has it.
+    pub(crate) fn newest_date(&self) -> i64 {
+        self.iter().map(Asset::modified).max().unwrap_or(0)
     }
 
     pub(crate) fn types(&self) -> &TypeTable {

@@ -4,6 +4,7 @@ use std::path::{self, Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use super::layout::Votes;
+use super::localized::StringTables;
 use super::naming::{self, EmbeddedNames, UserLists};
 use super::type_crcs::TypeCrcsBySource;
 use super::{Assets, stack};
@@ -32,6 +33,8 @@ pub struct Options {
     cache_size: usize,
     loose_type: Option<String>,
     hidden_base: Option<PathBuf>,
+    language: Option<String>,
+    property_names: &'static str,
     pub(crate) opener: Opener,
 }
 
@@ -51,6 +54,8 @@ impl Options {
             cache_size: DEFAULT_CACHE_SIZE,
             loose_type: None,
             hidden_base: None,
+            language: None,
+            property_names: "",
             opener: file::open_mapped,
         }
     }
@@ -61,7 +66,7 @@ impl Options {
         self
     }
 
-    /// Adds a name list: a `reg_file.txt`, a `reg_type.txt`, or their folder.
+    /// Adds a name list: a `reg_file.txt`, a `reg_type.txt`, a `reg_property.txt`, or their folder.
     pub fn registry(&mut self, path: impl Into<PathBuf>) -> &mut Self {
         self.name_lists.push(path.into());
         self
@@ -103,6 +108,23 @@ impl Options {
         self
     }
 
+    /// Leaves the other languages of a game folder out, and adds the texts of this one to the renderings.
+    pub(crate) fn language(&mut self, language: Option<&str>) -> &mut Self {
+        self.language = language.map(Into::into);
+        self
+    }
+
+    /// The text of a list of properties' names, which the user's lists go before.
+    pub(crate) fn property_names(&mut self, list: &'static str) -> &mut Self {
+        self.property_names = list;
+        self
+    }
+
+    /// Like [`Self::open`] for archives that are in memory, each behind its path in a game folder.
+    pub(crate) fn open_folder_in_memory(&self, archives: Vec<(String, Vec<u8>)>) -> Result<Assets, Error> {
+        self.load(self.load_catalog()?, |discovery| discovery.add_folder_in_memory(archives))
+    }
+
     /// Opens `sources` and stacks them, so that a later one wins. A single `&Path` or `&PathBuf` works too.
     ///
     /// The files are mapped into memory, so truncating one while it is open raises SIGBUS. See
@@ -132,18 +154,27 @@ impl Options {
     ) -> Result<Assets, Error> {
         catalog.load_during(|| {
             let mut types = TypeTable::new(catalog.clone());
+            types.property_names.add_list(self.property_names);
             let user_lists = UserLists::read(&self.name_lists, &mut types)?;
             let cache = Arc::new(Cache::new(self.cache_size));
 
-            let mut discovery = Discovery::new(&types, self.opener, self.loose_type.as_deref(), &cache);
+            let mut discovery = Discovery::new(
+                &types,
+                self.opener,
+                self.loose_type.as_deref(),
+                self.language.as_deref(),
+                &cache,
+            );
             self.hidden_base.iter().try_for_each(|path| discovery.add_path(path))?;
             add_sources(&mut discovery)?;
-            let Discovered { sources, mut entries, mut flaws, change_notice } = discovery.finish();
+            let Discovered { sources, mut entries, mut flaws, change_notice } = discovery.finish()?;
 
             // The names are read before stacking removes any entry, so that a mod never takes names away.
             let embedded = EmbeddedNames::read(catalog.for_name_table(), &sources, &entries, &mut flaws);
             naming::apply_listed_ids(&user_lists, &embedded, &mut entries);
             let overrides = stack::keep_visible(&mut entries, &embedded);
+            // The string tables of a hidden base count too, as its names do.
+            let string_tables = self.language.as_ref().map(|language| StringTables::new(language, &entries));
             if self.hidden_base.is_some() {
                 entries
                     .retain(|source_entry| sources[source_entry.entry.location.source as usize].argument > 0);
@@ -162,6 +193,7 @@ impl Options {
                 types,
                 overrides,
                 user_lists,
+                string_tables,
                 sources,
                 entries,
                 paths,

@@ -5,9 +5,10 @@ use std::cell::OnceCell;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::Asset;
+use super::{Asset, Table};
 use crate::base::input::clamp;
 use crate::base::memory;
+use crate::decode::{DesktopFile, PngCompression};
 use crate::error::{Error, ErrorKind};
 use crate::source::Compression;
 use crate::value::Document;
@@ -70,7 +71,7 @@ impl<'a> Asset<'a> {
                     && self.size() == self.stored_size()
                     && self.compression() == Compression::None
             }
-            Content::Written(_) => false,
+            Content::Written(_) | Content::Files | Content::Tables => false,
         }
     }
 
@@ -90,6 +91,7 @@ impl<'a> Asset<'a> {
                     None => outcome.map(|()| bytes),
                 }
             }
+            Content::Files | Content::Tables => unreachable!("the library has no such view"),
         }
     }
 
@@ -98,7 +100,7 @@ impl<'a> Asset<'a> {
     pub(crate) fn reader<'b>(self, buffer: &'b mut Vec<u8>) -> AssetReader<'a, 'b> {
         buffer.clear();
         buffer.shrink_to(MAX_KEPT_BUFFER);
-        AssetReader { input: AssetInput::new(self, Caching::Uncached), buffer, missing_end: None }
+        AssetReader { input: AssetInput::new(self, Caching::Uncached), buffer, shortfall: None }
     }
 
     /// Reads it, and decodes it if it has a decoder. It fails with whatever is wrong.
@@ -162,7 +164,7 @@ impl ViewInput for AssetInput<'_> {
         }
         let document = match self.caching {
             Caching::Cached => self.asset.cached_document()?,
-            Caching::Uncached => Arc::new(self.asset.decode()?),
+            Caching::Uncached => Arc::new(self.asset.decode_for_rendering()?),
         };
         Ok(self.document.get_or_init(|| document))
     }
@@ -172,7 +174,8 @@ impl ViewInput for AssetInput<'_> {
 pub struct AssetReader<'a, 'b> {
     input: AssetInput<'a>,
     buffer: &'b mut Vec<u8>,
-    missing_end: Option<Error>,
+    /// What is wrong with the last file, apart from a misfit in `input`.
+    shortfall: Option<Error>,
 }
 
 impl AssetReader<'_, '_> {
@@ -184,22 +187,43 @@ impl AssetReader<'_, '_> {
     ) -> Result<(), E> {
         let asset = self.input.asset;
         asset.require_view(view)?;
-        if let Content::Written(write) = view.content() {
-            self.input.write_view(write, self.buffer)?;
-            sink(self.buffer)
-        } else if let Content::Stored = view.content() {
-            self.missing_end = asset.missing_end();
-            asset.stored_parts_up_to(asset.raw_size()).try_for_each(|part| sink(&part?))
-        } else if asset.is_read_in_parts(view) {
-            asset.stored_parts().try_for_each(|part| sink(&part?))
-        } else {
-            sink(&asset.data()?)
+        match view.content() {
+            Content::Written(write) => {
+                self.input.write_view(write, self.buffer)?;
+                sink(self.buffer)
+            }
+            Content::Stored => {
+                self.shortfall = asset.missing_end();
+                asset.stored_parts_up_to(asset.raw_size()).try_for_each(|part| sink(&part?))
+            }
+            Content::Decompressed if asset.is_read_in_parts(view) => {
+                asset.stored_parts().try_for_each(|part| sink(&part?))
+            }
+            Content::Decompressed => sink(&asset.data()?),
+            Content::Files => self.copy_desktop_file(&asset.only_desktop_file()?, sink),
+            Content::Tables => {
+                let Table { bytes, mut errors } = asset.assets.table(&[asset])?;
+                self.shortfall = errors.pop();
+                sink(&bytes)
+            }
+        }
+    }
+
+    /// Gives `sink` one of the asset's files in the view `files`. Unlike in the mount, a PNG is compressed.
+    pub fn copy_desktop_file<E: From<Error>>(
+        &mut self,
+        file: &DesktopFile,
+        mut sink: impl FnMut(&[u8]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        match &file.texture {
+            Some(texture) => sink(&self.input.asset.png(texture, PngCompression::Deflated)?),
+            None => self.copy_to(ViewId::DATA, sink),
         }
     }
 
     /// The error to report if a file that was copied shows only a part of its entry, because the entry does
     /// not fit its format or is cut off.
     pub fn shortfall(&self) -> Option<Error> {
-        self.input.misfit().or_else(|| self.missing_end.clone())
+        self.input.misfit().or_else(|| self.shortfall.clone())
     }
 }

@@ -1,9 +1,9 @@
 //! Follows the references that a decoder finds to the assets that they lead to.
 
 use super::{Asset, Assets};
-use crate::decode::{ReferenceField, Referent};
+use crate::decode::{Presence, ReferenceField, Referent};
 use crate::error::Error;
-use crate::name::{AssetName, Key};
+use crate::name::{AssetName, Key, hash};
 use crate::render;
 use crate::value::Document;
 
@@ -15,6 +15,7 @@ pub struct Reference<'a> {
     /// The name with its type, which the field may leave out. It is kept only if there is no target.
     missing_name: Option<String>,
     target: Option<Asset<'a>>,
+    presence: Presence,
 }
 
 impl<'a> Reference<'a> {
@@ -38,17 +39,29 @@ impl<'a> Reference<'a> {
         self.missing_name.as_deref().map(AssetName::parse_reference)
     }
 
-    pub(crate) fn new(field: &ReferenceField<'_, '_>, target: Option<Asset<'a>>) -> Self {
-        let name = match (field.node.text(), target) {
-            (Some(text), _) => text.into_owned(),
-            (None, Some(target)) => target.name().into(),
-            (None, None) => render::value_text(field.node),
-        };
+    /// Whether no source has the asset, which belongs in another package than the one that refers to it.
+    pub(crate) fn is_external(&self) -> bool {
+        self.target.is_none() && self.presence == Presence::External
+    }
+
+    /// The name of its asset in full, if no source has that asset. Otherwise it is [`Self::name`].
+    pub(crate) fn whole_name(&self) -> &str {
+        self.missing_name.as_deref().unwrap_or(&self.name)
+    }
+
+    pub(crate) fn new(assets: &Assets, field: &ReferenceField<'_, '_>, target: Option<Asset<'a>>) -> Self {
         let missing_name = match &field.referent {
             Referent::Name(name) if target.is_none() => Some(name.to_string()),
-            Referent::Name(_) | Referent::Ids { .. } => None,
+            Referent::Key(key) if target.is_none() => Some(assets.spell_key(*key)),
+            _ => None,
         };
-        Self { field: field.path.to_string(), name, missing_name, target }
+        let name = match (field.node.text(), target, &missing_name) {
+            (Some(text), ..) => text.into_owned(),
+            (None, Some(target), _) => target.name().into(),
+            (None, None, Some(name)) => name.clone(),
+            (None, None, None) => render::value_text(field.node),
+        };
+        Self { field: field.path.to_string(), name, missing_name, target, presence: field.presence }
     }
 }
 
@@ -74,7 +87,7 @@ impl<'a> Asset<'a> {
         let Some(decoder) = self.find_decoder() else { return };
         decoder.visit_references(document, &mut |field| {
             let target = self.assets.resolve(&field.referent);
-            if target.is_some() || field.must_exist {
+            if target.is_some() || field.presence != Presence::Uncertain {
                 found(&field, target);
             }
         });
@@ -87,7 +100,15 @@ impl Assets {
         match *referent {
             Referent::Name(ref name) => self.resolve_name(AssetName::parse_reference(name)),
             Referent::Ids { type_id, instance } => self.with_instance(type_id, instance).next(),
+            Referent::Key(key) => self.with_key(key).next(),
         }
+    }
+
+    /// `group!instance.Type`, as SporeModder-FX writes a key.
+    fn spell_key(&self, Key { type_id, group, instance }: Key) -> String {
+        let type_name = self.types.format_name(type_id).or_else(|| self.types.listed_or_known_name(type_id));
+        let type_name = type_name.map_or_else(|| hash::spell_id(type_id), String::from);
+        format!("{}!{}.{type_name}", hash::spell_id(group), hash::spell_id(instance))
     }
 
     /// Nobody knows for sure which group the game gives `prefix!Name`. So this prefers the group of the

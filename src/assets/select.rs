@@ -5,12 +5,13 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use super::{Asset, Assets, Child, PathTable};
 use crate::base::text;
 use crate::error::{Error, ErrorKind};
-use crate::name::Key;
+use crate::name::{AssetName, Key, whole_name_id};
 
 #[derive(Default)]
 pub struct Selection {
     types: Vec<String>,
     globs: GlobSet,
+    ids: Vec<u64>,
     sample: Option<Sample>,
 }
 
@@ -29,7 +30,12 @@ impl Selection {
         for glob in globs {
             set.add(GlobBuilder::new(glob).case_insensitive(true).build()?);
         }
-        Ok(Self { types: types.to_vec(), globs: set.build()?, sample })
+        Ok(Self { types: types.to_vec(), globs: set.build()?, ids: Vec::new(), sample })
+    }
+
+    /// Chooses only the assets that [have](Asset::has_id) one of `ids`, unless there are none.
+    pub fn with_ids(self, ids: Vec<u64>) -> Self {
+        Self { ids, ..self }
     }
 
     /// Fails if a type has no format and occurs in none of `loads`, because it is then most likely misspelt.
@@ -46,10 +52,11 @@ impl Selection {
         Ok(())
     }
 
-    /// Whether `asset` has one of the types and matches one of the globs.
+    /// Whether `asset` has one of the types and one of the ids, and matches one of the globs.
     pub fn matches(&self, asset: Asset<'_>) -> bool {
         let has_type = self.types.is_empty() || self.types.iter().any(|name| asset.is_of_type(name));
         has_type
+            && (self.ids.is_empty() || self.ids.iter().any(|&id| asset.has_id(id)))
             && (self.globs.is_empty()
                 || self.globs.is_match(asset.name())
                 || self.globs.is_match(asset.path()))
@@ -68,6 +75,15 @@ impl Selection {
 }
 
 impl Asset<'_> {
+    /// Whether `id` is a part of its key, or the hash of its whole name, by which the servers know it.
+    fn has_id(self, id: u64) -> bool {
+        let Key { type_id, group, instance } = self.key();
+        let AssetName { stem, extension } = AssetName::parse(self.name());
+        let is_hash_of = |stem| id == u64::from(whole_name_id(&AssetName { stem, extension }.to_string()));
+        [instance, type_id.into(), group.into()].contains(&id)
+            || self.has_name() && (is_hash_of(stem) || is_hash_of(stem.without_copy()))
+    }
+
     /// Whether `name` is that of its type's folder, or stands for its type id.
     pub(super) fn is_of_type(self, name: &str) -> bool {
         self.type_name().eq_ignore_ascii_case(name)

@@ -16,6 +16,18 @@ pub fn objects(size: u64) -> u64 {
 /// Structs and lists inside each other.
 pub const DEPTH: usize = 64;
 
+/// Properties in one property list, and strings in one string table.
+pub const MEMBERS: usize = 65_000;
+
+/// Pixels along one side of a texture. It is the most that Direct3D 11 allows.
+pub const TEXTURE_SIDE: u32 = 16_384;
+
+/// Textures in one entry.
+pub const TEXTURES: usize = 256;
+
+/// Columns in one table. It is the most that Excel and LibreOffice open.
+pub const COLUMNS: usize = 16_384;
+
 /// Bytes in the name of a field, a type or an enum value.
 pub const NAME: usize = 128;
 

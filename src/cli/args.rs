@@ -11,6 +11,7 @@ use crate::assets::{Asset, Assets, Options, Sample, Selection};
 use crate::base::text;
 use crate::ops::stacking;
 use crate::schema::Build;
+use crate::server::ServerLayout;
 use crate::view::{Grouping, TreePath, ViewId};
 
 pub const SOURCES_HELP: &str = "Packages, Unity bundles, loose assets or folders; a later one wins";
@@ -20,6 +21,12 @@ pub const HIDDEN_BASE_HELP: &str = "A source that gives names to the others with
 /// Warns where stacking hides a version of a wanted asset that the user may expect to see.
 pub fn warn_of_stacking(assets: &Assets, is_wanted: impl Fn(Asset<'_>) -> bool) {
     stacking::warnings(assets, is_wanted).iter().for_each(output::warning);
+}
+
+/// The help of `--for`, which puts the files at this `place`.
+pub fn server_help(place: &str) -> String {
+    let servers = Vec::from_iter(ServerLayout::built_in().map(|(name, _)| name)).join(", ");
+    format!("Lay out what this server opens, {place}: {servers}, or a TOML file of your own")
 }
 
 /// Parses the name of a view.
@@ -43,7 +50,7 @@ fn build_parser() -> impl TypedValueParser<Value = Build> {
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Reading")]
 pub struct ReadFlags {
-    /// Take names from a reg_file.txt, a reg_type.txt, or their folder (repeatable)
+    /// Take names from a reg_file.txt, a reg_type.txt, a reg_property.txt, or their folder (repeatable)
     #[arg(long, value_name = "PATH")]
     pub registry: Vec<PathBuf>,
     /// Lay the TOML files of this folder over the built-in formats
@@ -52,13 +59,16 @@ pub struct ReadFlags {
     /// Use the layouts of this game build, and not those that fit best
     #[arg(long, value_name = "B", value_parser = build_parser())]
     pub build: Option<Build>,
+    /// Keep only this language of a game, such as en-us, and add its texts to the localized strings
+    #[arg(long, value_name = "LANG")]
+    pub locale: Option<String>,
 }
 
 impl ReadFlags {
     pub fn options(&self) -> Options {
         let mut options = Options::new();
         // With a map, a source that changes meanwhile would give wrong bytes or SIGBUS.
-        options.mmap(false);
+        options.mmap(false).language(self.locale.as_deref());
         for path in &self.registry {
             options.registry(path);
         }

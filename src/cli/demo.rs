@@ -1,9 +1,10 @@
 //! `assetfs demo`.
 
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 
-use anyhow::Context;
-use clap::Args;
+use anyhow::{Context, ensure};
+use clap::{Args, ValueHint};
 
 use super::output::Outcome;
 use crate::ops::{demo, temp_file};
@@ -12,25 +13,29 @@ use crate::ops::{demo, temp_file};
 #[cfg_attr(
     feature = "fuse",
     command(
-        about = "Mount a small built-in package of invented assets",
+        about = "Mount a small built-in game of invented assets",
         after_help = "Example:\n  assetfs demo mnt"
     )
 )]
 #[cfg_attr(
     not(feature = "fuse"),
     command(
-        about = "Write a small built-in package of invented assets",
+        about = "Write a small built-in game of invented assets",
         after_help = "Example:\n  assetfs demo --save demo.package"
     )
 )]
 pub struct Demo {
     /// An empty directory, which is made if need be
     #[cfg(feature = "fuse")]
-    #[arg(required_unless_present = "save", value_hint = clap::ValueHint::DirPath)]
+    #[arg(required_unless_present_any = ["save", "save_game"], value_hint = ValueHint::DirPath)]
     mountpoint: Option<PathBuf>,
-    /// Write the package to this new file, to try the other commands on it
-    #[arg(long, value_name = "FILE", required = cfg!(not(feature = "fuse")))]
+    /// Write its package of assets to this new file, to try the other commands on it
+    #[arg(long, value_name = "FILE")]
+    #[cfg_attr(not(feature = "fuse"), arg(required_unless_present = "save_game"))]
     save: Option<PathBuf>,
+    /// Write all its packages to this folder, which is then like the game's Data
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    save_game: Option<PathBuf>,
     #[cfg(feature = "fuse")]
     #[command(flatten)]
     pub flags: super::mount::MountFlags,
@@ -38,15 +43,37 @@ pub struct Demo {
 
 impl Demo {
     pub fn run(self) -> anyhow::Result<Outcome> {
-        let package = demo::package();
         if let Some(path) = &self.save {
-            let written = temp_file::write_small(path, None, &package);
-            written.with_context(|| format!("cannot write {}", path.display()))?;
+            write_new(path, &demo::package())?;
+        }
+        if let Some(folder) = &self.save_game {
+            save_game(folder)?;
         }
         #[cfg(feature = "fuse")]
         if let Some(mountpoint) = &self.mountpoint {
-            return self.flags.mount(&[], mountpoint, |options| options.open_bytes("built-in demo", package));
+            let has_language = self.flags.read_flags.locale.is_some();
+            return self.flags.mount(&[], mountpoint, |options| demo::game::open(options, has_language));
         }
         Ok(Outcome::Clean)
     }
+}
+
+fn save_game(folder: &Path) -> anyhow::Result<()> {
+    let files =
+        Vec::from_iter(demo::game::files().into_iter().map(|(path, bytes)| (folder.join(path), bytes)));
+    // Nothing is written unless all can be, so that the demo never mixes with a real game.
+    for (path, _) in &files {
+        ensure!(!path.exists(), "{} exists already; choose another folder", path.display());
+    }
+    for (path, bytes) in &files {
+        let parent = path.parent().unwrap_or(folder);
+        fs::create_dir_all(parent).with_context(|| format!("cannot make {}", parent.display()))?;
+        write_new(path, bytes)?;
+    }
+    Ok(())
+}
+
+fn write_new(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
+    temp_file::write_small(path, None, bytes).with_context(|| format!("cannot write {}", path.display()))?;
+    Ok(())
 }

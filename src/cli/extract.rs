@@ -1,6 +1,6 @@
 //! `assetfs extract`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::ensure;
@@ -9,11 +9,12 @@ use clap::{Args, ValueHint};
 
 use super::args::{self, SelectionArgs};
 use super::output::{self, Outcome};
-use crate::assets::Assets;
+use crate::assets::{Asset, Assets};
 use crate::base::text::count;
 use crate::ops::extract::own_output::{self, OwnOutput};
-use crate::ops::extract::{ExtractReport, Extraction, IfDifferent};
+use crate::ops::extract::{Decompiler, ExtractReport, Extraction, IfDifferent, ServerExtraction};
 use crate::ops::temp_file;
+use crate::server::{self, Bytecode, ServerLayout};
 use crate::view::ViewId;
 
 /// Write assets to disk, with the mount's own paths and bytes
@@ -31,6 +32,12 @@ pub struct Extract {
     /// Leave out the group level and spell types in lower case, as the community's servers expect
     #[arg(long)]
     flat: bool,
+    #[arg(long = "for", value_name = "SERVER", help = args::server_help("directly in DIR"))]
+    #[arg(conflicts_with_all = ["views", "flat", "types", "globs", "sample"])]
+    server: Option<PathBuf>,
+    /// A program that prints the source of the Lua bytecode in the file that it is given, for --for
+    #[arg(long, value_name = "PROGRAM", requires = "server", value_hint = ValueHint::CommandName)]
+    decompiler: Option<PathBuf>,
     /// Replace files that are there already and differ
     #[arg(long)]
     force: bool,
@@ -45,27 +52,21 @@ impl Extract {
     pub fn run(mut self) -> anyhow::Result<Outcome> {
         let started = Instant::now();
         temp_file::remove_on_signal()?;
-        let (assets, selection) = self.selection_args.open()?;
         self.views.sort();
         self.views.dedup();
+        let (assets, selection) = self.selection_args.open()?;
         self.check_own_output(&assets)?;
-        let (chosen, without_view): (Vec<_>, Vec<_>) = (selection.choose(assets.iter()).into_iter())
-            .partition(|asset| self.views.iter().any(|&view| asset.is_in(view)));
-        let extraction = Extraction {
-            assets: &assets,
-            chosen: &chosen,
-            views: &self.views,
-            grouping: args::grouping(self.flat),
-            output: &self.output,
-            if_different: if self.force { IfDifferent::Replace } else { IfDifferent::Keep },
+        let (report, without_view) = match &self.server {
+            Some(server) => (self.extract_for_server(&assets, server)?, Vec::new()),
+            None => {
+                let (chosen, without_view): (Vec<_>, Vec<_>) = (selection.choose(assets.iter()).into_iter())
+                    .partition(|asset| self.views.iter().any(|&view| asset.is_in(view)));
+                (self.extract_views(&assets, &chosen)?, without_view)
+            }
         };
-        let bar = output::progress(chosen.len());
-        let ExtractReport { files_written, bytes_written, files_unchanged, kept, lost_owner_or_mode, errors } =
-            extraction.run(|| bar.inc(1))?;
-        bar.finish_and_clear();
 
-        output::warn_of_lost_owner_or_mode(&lost_owner_or_mode);
-        let reported = if self.skip_existing { &[] } else { &kept[..] };
+        output::warn_of_lost_owner_or_mode(&report.lost_owner_or_mode);
+        let reported = if self.skip_existing { &[] } else { &report.kept[..] };
         let refused = reported.iter().map(|path| {
             format!(
                 "{}: it differs and was kept; --force replaces it, --skip-existing keeps it quietly",
@@ -73,33 +74,50 @@ impl Extract {
             )
         });
         let outcome =
-            Outcome::of_errors(assets.flaws().iter().chain(&errors)).max(Outcome::of_errors(refused));
-        // Every entry has its bytes in one of these views.
-        let views_of_bytes = [ViewId::DATA, ViewId::RAW];
-        let left_out =
-            match views_of_bytes.into_iter().find(|&view| without_view.iter().any(|asset| asset.is_in(view)))
-            {
-                Some(view) => {
-                    format!("left out for lack of such a view (--as {} writes their bytes)", view.name())
-                }
-                None => String::new(),
-            };
-        let other_counts = [
-            (files_unchanged, "there already"),
-            (kept.len(), "kept although different"),
-            (without_view.len(), &left_out),
-            (errors.len(), "with errors"),
-        ];
-        let rest: String =
-            other_counts.iter().filter(|(n, _)| *n > 0).map(|(n, what)| format!("; {n} {what}")).collect();
-        let files = count(files_written, "file", "files");
-        let size = ByteSize(bytes_written);
-        let time = started.elapsed().as_secs_f32();
+            Outcome::of_errors(assets.flaws().iter().chain(&report.errors)).max(Outcome::of_errors(refused));
+        let (files, size) = (count(report.files_written, "file", "files"), ByteSize(report.bytes_written));
+        let (time, rest) = (started.elapsed().as_secs_f32(), other_counts(&report, &without_view));
         output::note(format_args!(
             "Wrote {files} ({size}) to {} in {time:.2} s{rest}.",
             self.output.display()
         ));
         Ok(outcome)
+    }
+
+    fn if_different(&self) -> IfDifferent {
+        if self.force { IfDifferent::Replace } else { IfDifferent::Keep }
+    }
+
+    fn extract_views(&self, assets: &Assets, chosen: &[Asset<'_>]) -> anyhow::Result<ExtractReport> {
+        let extraction = Extraction {
+            assets,
+            chosen,
+            views: &self.views,
+            grouping: args::grouping(self.flat),
+            output: &self.output,
+            if_different: self.if_different(),
+        };
+        let bar = output::progress(chosen.len());
+        let report = extraction.run(|| bar.inc(1))?;
+        bar.finish_and_clear();
+        Ok(report)
+    }
+
+    fn extract_for_server(&self, assets: &Assets, server: &Path) -> anyhow::Result<ExtractReport> {
+        let bytecode = if self.decompiler.is_some() { Bytecode::Decompiled } else { Bytecode::LeftOut };
+        let folder = server::lay_out(assets, &ServerLayout::load(server)?, bytecode)?;
+        folder.warnings.iter().for_each(output::warning);
+        let extraction = ServerExtraction {
+            assets,
+            folder: &folder,
+            decompiler: self.decompiler.as_deref().map(Decompiler),
+            output: &self.output,
+            if_different: self.if_different(),
+        };
+        let bar = output::progress(folder.files.len());
+        let report = extraction.run(|| bar.inc(1))?;
+        bar.finish_and_clear();
+        Ok(report)
     }
 
     /// An output inside a source's folder is itself a source the next time. Its old files must not stand in
@@ -122,4 +140,20 @@ impl Extract {
         }
         Ok(())
     }
+}
+
+/// What became of the assets and files that were not written, each behind a semicolon.
+fn other_counts(report: &ExtractReport, without_view: &[Asset<'_>]) -> String {
+    // Every entry has its bytes in one of these views.
+    let has_bytes_in = |view: &ViewId| without_view.iter().any(|asset| asset.is_in(*view));
+    let view = [ViewId::DATA, ViewId::RAW].into_iter().find(has_bytes_in).unwrap_or(ViewId::DATA);
+    let left_out = format!("left out for lack of such a view (--as {} writes their bytes)", view.name());
+    let counts = [
+        (report.files_unchanged, "there already"),
+        (report.servers_own, "left as the server has them"),
+        (report.kept.len(), "kept although different"),
+        (without_view.len() + report.without_desktop_file, &left_out),
+        (report.errors.len(), "with errors"),
+    ];
+    counts.iter().filter(|(n, _)| *n > 0).map(|(n, what)| format!("; {n} {what}")).collect()
 }

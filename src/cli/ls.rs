@@ -5,6 +5,7 @@ use clap::Args;
 use super::args::SelectionArgs;
 use super::output::{self, Outcome};
 use crate::base::text;
+use crate::name::hash;
 use crate::tree::index::IndexRow;
 use crate::view::Grouping;
 
@@ -18,16 +19,44 @@ pub struct Ls {
     /// Print all that is known of each asset, as JSON
     #[arg(long, conflicts_with = "long")]
     json: bool,
+    /// Only assets with this instance, type or group id, or this hash of their whole name (repeatable)
+    #[arg(long = "id", value_name = "HEX", value_parser = WrittenId::parse, help_heading = "Choosing assets")]
+    ids: Vec<WrittenId>,
     #[command(flatten)]
     selection_args: SelectionArgs,
+}
+
+/// An id as a user has copied it. Digits alone may be decimal too, because logs have both.
+#[derive(Clone)]
+struct WrittenId {
+    as_hex: u64,
+    as_decimal: Option<u32>,
+}
+
+impl WrittenId {
+    fn parse(text: &str) -> Result<Self, &'static str> {
+        let as_hex = hash::hex_id(text.as_bytes()).or_else(|| hash::hex_id(format!("0x{text}").as_bytes()));
+        let as_hex =
+            as_hex.ok_or("write an id in hex, such as 0x7035C5C7; `assetfs hash` gives those of a name")?;
+        Ok(Self { as_hex, as_decimal: text.parse().ok() })
+    }
+
+    fn readings(&self) -> impl Iterator<Item = u64> {
+        [self.as_hex].into_iter().chain(self.as_decimal.map(u64::from))
+    }
 }
 
 impl Ls {
     pub fn run(self) -> anyhow::Result<Outcome> {
         let (assets, selection) = self.selection_args.open()?;
+        let selection = selection.with_ids(self.ids.iter().flat_map(WrittenId::readings).collect());
         let outcome = Outcome::of_errors(assets.flaws());
         let mut chosen: Vec<_> =
             selection.choose(assets.iter()).into_iter().map(|asset| (asset.path(), asset)).collect();
+        if chosen.is_empty() && !self.ids.is_empty() {
+            let ids = Vec::from_iter(self.ids.iter().map(|id| hash::spell_id(id.as_hex))).join(" or ");
+            output::warning(format_args!("no chosen asset has the id {ids}"));
+        }
         chosen.sort_by_cached_key(|(path, _)| path.to_ascii_lowercase());
         if self.json {
             let name_tables = assets.name_tables()?;

@@ -11,6 +11,7 @@ mod explain;
 mod extract;
 #[cfg(feature = "fuse")]
 mod fstab;
+mod hash;
 mod ls;
 mod man_pages;
 #[cfg(feature = "fuse")]
@@ -57,6 +58,7 @@ enum Command {
     Explain(explain::Explain),
     Diff(diff::Diff),
     Refs(refs::Refs),
+    Hash(hash::Hash),
     Schema(schema::Schema),
     Pack(pack::Pack),
     Completions(completions::Completions),
@@ -88,6 +90,7 @@ fn run(command: Command) -> anyhow::Result<Outcome> {
         Command::Explain(command) => command.run(),
         Command::Diff(command) => command.run(),
         Command::Refs(command) => command.run(),
+        Command::Hash(command) => command.run(),
         Command::Schema(command) => command.run(),
         Command::Pack(command) => command.run(),
         Command::Completions(command) => command.run(),

@@ -16,6 +16,7 @@ use crate::error::Error;
 use crate::fs::daemon::{self, ForkOutcome};
 use crate::fs::log::{self, Log};
 use crate::fs::{Access, MountPoint, Session, heap, resolve_all};
+use crate::server::{self, Bytecode, ServerFolder, ServerLayout};
 use crate::source::FileHead;
 use crate::tree::{Tree, TreeOptions};
 use crate::view::ViewId;
@@ -64,6 +65,9 @@ pub struct MountFlags {
     /// Leave out the group level and spell types in lower case, as the community's servers expect
     #[arg(long)]
     flat: bool,
+    #[arg(long = "for", value_name = "SERVER", help = args::server_help("at the root"))]
+    #[arg(conflicts_with_all = ["view", "flat"])]
+    server: Option<PathBuf>,
     /// Fail with EIO where an entry does not fit its format, and do not render a part of it
     #[arg(long)]
     strict: bool,
@@ -83,7 +87,7 @@ pub struct MountFlags {
     #[arg(long, value_name = "ID")]
     gid: Option<u32>,
     #[command(flatten)]
-    read_flags: ReadFlags,
+    pub read_flags: ReadFlags,
     /// Whether the command line has the form in which the system's `mount` calls a helper.
     #[arg(skip)]
     pub is_helper: bool,
@@ -130,9 +134,11 @@ impl MountFlags {
             open(self.read_flags.options().cache_size(self.cache_size).hidden_base(self.base.as_deref()))?;
         assets.warnings().for_each(output::warning);
         args::warn_of_stacking(&assets, |_| true);
+        let server_folder = self.server_folder(&assets)?;
         let log = self.open_log(&assets)?;
         if !matches!(log, Log::Stderr) {
-            assets.flaws().iter().for_each(output::warning);
+            let lacks = server_folder.iter().flat_map(|folder| &folder.findings);
+            assets.flaws().iter().chain(lacks).for_each(output::warning);
         }
         if let Some(view) = self.view
             && !assets.iter().any(|asset| asset.is_in(view))
@@ -143,10 +149,13 @@ impl MountFlags {
             ));
         }
         log.install().context("cannot start the log")?;
-        let tree = Tree::new(
+        let mut tree = Tree::new(
             assets,
             TreeOptions { view: self.view, grouping: args::grouping(self.flat), strict: self.strict },
         );
+        if let Some(folder) = server_folder {
+            tree = tree.with_server(folder);
+        }
         heap::release_unused();
 
         mount_point.create()?;
@@ -164,6 +173,13 @@ impl MountFlags {
         Ok(Outcome::Clean)
     }
 
+    fn server_folder(&self, assets: &Assets) -> anyhow::Result<Option<ServerFolder>> {
+        let Some(server) = &self.server else { return Ok(None) };
+        let folder = server::lay_out(assets, &ServerLayout::load(server)?, Bytecode::LeftOut)?;
+        folder.warnings.iter().for_each(output::warning);
+        Ok(Some(folder))
+    }
+
     fn access(&self) -> Access {
         Access::new(self.uid, self.gid, self.allow_other)
     }
@@ -179,6 +195,8 @@ impl MountFlags {
             "registry": resolved(&self.read_flags.registry)?,
             "catalog": resolved(self.read_flags.catalog.as_slice())?.first(),
             "build": self.read_flags.build.map(|build| build.number()),
+            "locale": self.read_flags.locale,
+            "for": self.server.as_ref().map(|server| server.to_string_lossy()),
             "access": self.access(),
         }))
     }

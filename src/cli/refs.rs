@@ -5,17 +5,19 @@ use std::io::{self, Write};
 
 use anyhow::bail;
 use clap::Args;
+use serde::Serialize;
 
 use super::args::{self, AssetArgs};
 use super::output::{self, Outcome};
-use crate::assets::{Asset, Assets, Selection};
-use crate::base::text::printable;
+use crate::assets::{Asset, Assets, Reference, Selection};
+use crate::base::text::{self, printable};
 use crate::ops::refs::{self, HeldReference, RefsReport};
 use crate::view::ViewId;
 
 const AFTER_HELP: &str = "\
 Each line gives, between tabs: the asset that refers, its field, and the asset that it refers to. A reference \
-that leads nowhere is shown as it is written, and has a fourth column, `missing`. With no ASSET, all assets of \
+that leads nowhere is shown as it is written, and has a fourth column: `missing`, or `external` if it names \
+something that belongs in another package, such as a model or a script. With no ASSET, all assets of \
 SOURCE are taken, or all of one --type.
 
 Example:
@@ -37,6 +39,9 @@ pub struct Refs {
     /// Print a graph for Graphviz
     #[arg(long)]
     dot: bool,
+    /// Print the references as JSON
+    #[arg(long, conflicts_with = "dot")]
+    json: bool,
     #[command(flatten)]
     asset_args: AssetArgs,
 }
@@ -48,11 +53,16 @@ impl Refs {
         assets.ensure_unchanged()?;
         let mut found = found?;
         if self.missing {
-            found.references.retain(|held| held.reference.target().is_none());
+            found.references.retain(|held| Status::of(&held.reference) == Status::Missing);
         }
-        output::print(|out| {
-            if self.dot { write_dot(out, &found.references) } else { write_table(out, &found.references) }
-        })?;
+        if self.json {
+            output::print_bytes(
+                text::json(&Vec::from_iter(found.references.iter().map(JsonRow::new))).as_bytes(),
+            )?;
+        } else {
+            let write = if self.dot { write_dot } else { write_table };
+            output::print(|out| write(out, &found.references))?;
+        }
         let outcome = Outcome::of_errors(assets.flaws().iter().chain(&found.errors));
         Ok(if self.missing && !found.references.is_empty() { Outcome::Findings } else { outcome })
     }
@@ -100,22 +110,65 @@ fn check_for_unity_objects(start: &[Asset<'_>]) -> anyhow::Result<()> {
     Ok(())
 }
 
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Status {
+    Found,
+    Missing,
+    External,
+}
+
+impl Status {
+    fn of(reference: &Reference<'_>) -> Self {
+        match reference.target() {
+            Some(_) => Self::Found,
+            None if reference.is_external() => Self::External,
+            None => Self::Missing,
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct JsonRow<'a> {
+    asset: String,
+    field: &'a str,
+    /// As the field spells it.
+    name: &'a str,
+    target: Option<String>,
+    status: Status,
+}
+
+impl<'a> JsonRow<'a> {
+    fn new(HeldReference { holder, reference }: &'a HeldReference<'_>) -> Self {
+        Self {
+            asset: holder.short_path(),
+            field: reference.field(),
+            name: reference.name(),
+            target: reference.target().map(Asset::short_path),
+            status: Status::of(reference),
+        }
+    }
+}
+
 fn write_table(out: &mut dyn Write, rows: &[HeldReference<'_>]) -> io::Result<()> {
     for HeldReference { holder, reference } in rows {
         write!(out, "{}\t{}\t", holder.short_path(), reference.field())?;
         match reference.target() {
             Some(target) => writeln!(out, "{}", target.short_path())?,
+            None if reference.is_external() => writeln!(out, "{}\texternal", printable(reference.name()))?,
             None => writeln!(out, "{}\tmissing", printable(reference.name()))?,
         }
     }
     Ok(())
 }
 
-/// Each pair of assets has one arrow, however many fields join them.
+/// Each pair of assets has one arrow, however many fields join them. What lies in no source and is not
+/// missing either would only crowd the graph.
 fn write_dot(out: &mut dyn Write, rows: &[HeldReference<'_>]) -> io::Result<()> {
     let quoted = |name: &str| format!("\"{}\"", printable(name).replace('\\', "\\\\").replace('"', "\\\""));
     let (mut edges, mut missing) = (BTreeSet::new(), BTreeSet::new());
-    for HeldReference { holder: from, reference } in rows {
+    for HeldReference { holder: from, reference } in rows.iter().filter(|held| !held.reference.is_external())
+    {
         let to = match reference.target() {
             Some(target) => quoted(&target.short_path()),
             None => {

@@ -18,6 +18,7 @@ pub enum HiddenKind {
     Hashes,
     AfterNul,
     Pointer,
+    Flags,
     /// The byte of a bool, the payload of a NaN, or the encoding of a string.
     Encoding,
 }
@@ -26,6 +27,8 @@ pub enum HiddenKind {
 pub enum HiddenRun<'a> {
     /// The bytes between a value and the next.
     Padding(Range<usize>),
+    /// The flags of a property.
+    Flags(Range<usize>),
     /// A gap between the fields of a struct that starts at `struct_start`.
     Gap { gap: &'a Gap, struct_start: usize },
     /// The hashes of a string. `hashed` is that string, or `None` if the string is the whole value, which has
@@ -46,6 +49,7 @@ impl HiddenRun<'_> {
             (Self::Padding(old), Self::Padding(new)) if old.len() == new.len() => {
                 Some((HiddenKind::Uncovered, [old.clone(), new.clone()]))
             }
+            (Self::Flags(old), Self::Flags(new)) => Some((HiddenKind::Flags, [old.clone(), new.clone()])),
             (
                 Self::Gap { gap: old, struct_start: old_start },
                 Self::Gap { gap: new, struct_start: new_start },
@@ -91,6 +95,9 @@ pub struct HiddenBytes<'a> {
     run_ends: Vec<u32>,
     /// The bytes at the end of the entry that belong to no value.
     pub tail: Range<usize>,
+    /// Whether two entries can differ in a way that counts although their values, runs and tails are equal, as
+    /// in the order of their members.
+    pub are_incomplete: bool,
 }
 
 impl<'a> HiddenBytes<'a> {
@@ -98,7 +105,7 @@ impl<'a> HiddenBytes<'a> {
     pub fn new(document: &Document) -> Self {
         let (len, values) = (document.data().len(), document.values().len());
         let tail = document.misfit().map_or(len, |misfit| misfit.offset)..len;
-        Self { runs: Vec::new(), run_ends: Vec::with_capacity(values), tail }
+        Self { runs: Vec::new(), run_ends: Vec::with_capacity(values), tail, are_incomplete: false }
     }
 
     /// A decoder must add the runs of its values in depth-first order.

@@ -15,7 +15,13 @@ pub fn spans<'a>(document: &'a Document, own_bytes: OwnBytes<'a>) -> Vec<Span> {
     list.finish(ReadOrder::StartToEnd)
 }
 
-fn add_spans<'a>(list: &mut SpanList<'a>, path: &mut FieldPath<'a>, node: Node<'a>, own_bytes: OwnBytes<'a>) {
+/// Adds the spans of `node`, which is at `path`, and of all below it.
+pub fn add_spans<'a>(
+    list: &mut SpanList<'a>,
+    path: &mut FieldPath<'a>,
+    node: Node<'a>,
+    own_bytes: OwnBytes<'a>,
+) {
     let (own, name) = (own_bytes(node), path.to_string());
     if node.kind() == Kind::List {
         list.add_metadata(own, &name, "count");

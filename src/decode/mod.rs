@@ -5,49 +5,36 @@
 //!
 //! 1. Its container supplies one, because the container holds a description of the entry. Unity's do.
 //! 2. The catalog has a format for its type. [`CatalogDecoder`] reads all of those.
-//! 3. The row of its type in [`KNOWN_TYPES`] names one. This is the way for a format that needs code.
+//! 3. The row of its type in [`known_types`] names one. This is the way for a format that needs code.
 //!
-//! An entry without a decoder has only its bytes.
+//! An entry without a decoder has only its bytes, and perhaps [files for desktop programs](desktop_file).
 
 mod catalog;
+mod desktop_file;
 mod hidden;
 mod in_order;
+mod known_types;
+mod property_list;
 mod reference;
 mod span;
+pub mod string_table;
+mod texture;
 mod types;
 #[cfg(feature = "unity")]
 mod unity;
 
 pub use catalog::CatalogDecoder;
+pub use desktop_file::{DesktopFile, DesktopFiles, FileKind, HEAD_SIZE, LUA_BYTECODE};
 pub use hidden::{HiddenBytes, HiddenKind};
-pub use reference::{ReferenceField, Referent};
+pub use reference::{Presence, ReferenceField, Referent};
 pub use span::{Role, Span};
-use types::KnownType;
+pub use texture::{PngCompression, PngError, Texture};
 pub use types::TypeTable;
 #[cfg(feature = "unity")]
 pub use unity::UnityDecoder;
 
-use crate::name::{PROP, PROP_TYPE_ID};
+use crate::render::read::{Diagnostic, SyntaxFile};
 use crate::value::{Document, Node};
-
-/// The types that assetfs knows without a catalog or a name list. The ids are Spore's, as SporeModder-FX
-/// lists them in its `reg_type.txt`.
-static KNOWN_TYPES: &[KnownType] = &[
-    KnownType::with_id("png", 0x2F7D_0004),
-    KnownType::with_id(PROP, PROP_TYPE_ID),
-    KnownType::with_id("rw4", 0x2F4E_681B),
-    KnownType::with_id("raster", 0x2F4E_681C),
-    KnownType::hashed("bin"),
-    KnownType::hashed("css"),
-    KnownType::hashed("htm"),
-    KnownType::hashed("html"),
-    KnownType::hashed("js"),
-    KnownType::hashed("json"),
-    KnownType::hashed("locale"),
-    KnownType::hashed("lua"),
-    KnownType::hashed("txt"),
-    KnownType::hashed("xml"),
-];
 
 /// Reads the entries of one format.
 ///
@@ -81,4 +68,47 @@ pub trait Decoder {
         _found: &mut dyn FnMut(ReferenceField<'a, '_>),
     ) {
     }
+
+    /// What `check` warns of in a document that has no misfit. Each kind of remark is given once.
+    fn remarks(&self, _document: &Document) -> Vec<Remark> {
+        Vec::new()
+    }
+
+    /// The structs that stand for a text in a string table, in the order of the fields.
+    fn localized_strings(&self, _document: &Document) -> Vec<LocalizedString> {
+        Vec::new()
+    }
+
+    /// What lets `pack` take the JSON and XML of the format. The catalog's formats have their own way.
+    fn encoder(&self) -> Option<&dyn Encoder> {
+        None
+    }
+}
+
+/// Something in an entry that can be read, but is most likely not what its author meant.
+pub struct Remark {
+    /// The field, from the root. It is empty for the entry as a whole.
+    pub path: String,
+    pub offset: usize,
+    pub what: &'static str,
+}
+
+/// A struct that stands for the string `id` of the string table whose instance is `table`.
+pub struct LocalizedString {
+    /// The [index](Node::index) of the struct.
+    pub struct_index: usize,
+    pub table: u32,
+    pub id: u32,
+}
+
+/// Makes the entries of one format of their renderings.
+pub trait Encoder {
+    /// The entry that `file` renders, or the file's mistakes. What no rendering shows is taken from `base`,
+    /// which is the entry that it replaces, and has no misfit.
+    fn encode(&self, file: &SyntaxFile<'_>, base: Option<&Document>) -> Result<Encoded, Vec<Diagnostic>>;
+}
+
+pub struct Encoded {
+    pub data: Vec<u8>,
+    pub warnings: Vec<Diagnostic>,
 }

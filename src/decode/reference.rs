@@ -2,15 +2,25 @@
 
 use std::borrow::Cow;
 
+use crate::name::Key;
 use crate::value::{FieldPath, Node};
 
 pub struct ReferenceField<'a, 'p> {
     pub node: Node<'a>,
     pub path: &'p FieldPath<'a>,
     pub referent: Referent<'a>,
-    /// Whether the asset belongs in the same package. If it does not, the field counts as a reference only
-    /// when a source has the asset, and is never reported as missing.
-    pub must_exist: bool,
+    pub presence: Presence,
+}
+
+/// What it means if no source has the asset that a field refers to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Presence {
+    /// It belongs in the same package, so it is missing.
+    Required,
+    /// It belongs in another package, as models and scripts do, so nothing is wrong.
+    External,
+    /// The field may mean no asset at all, and is then no reference.
+    Uncertain,
 }
 
 /// The asset that a field refers to.
@@ -21,4 +31,6 @@ pub enum Referent<'a> {
         type_id: u32,
         instance: u64,
     },
+    /// The entry with exactly this key.
+    Key(Key),
 }

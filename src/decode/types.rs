@@ -1,6 +1,6 @@
 //! The one table of types: which id the `Type` of `Name.Type` stands for, and which name an id has.
 //!
-//! It knows the types from four places: the formats of the catalog, a user's `reg_type.txt`, [`KNOWN_TYPES`],
+//! It knows the types from four places: the formats of the catalog, a user's `reg_type.txt`, `KNOWN_TYPES`,
 //! and the folders that the opened sources have in the tree.
 
 use std::sync::OnceLock;
@@ -8,41 +8,12 @@ use std::sync::OnceLock;
 use foldhash::HashMap;
 
 use super::catalog::Gaps;
-use super::{CatalogDecoder, Decoder, KNOWN_TYPES};
+use super::known_types::KnownType;
+use super::property_list::PropertyNames;
+use super::{CatalogDecoder, Decoder, FileKind};
 use crate::base::text;
 use crate::name::{AssetName, hash, hashed_type_id};
 use crate::schema::{Catalog, LazyCatalog, StructId};
-
-/// A row of [`KNOWN_TYPES`].
-pub struct KnownType {
-    extension: &'static str,
-    id: u32,
-    decoder: Option<fn() -> Box<dyn Decoder>>,
-}
-
-impl KnownType {
-    pub const fn with_id(extension: &'static str, id: u32) -> Self {
-        Self { extension, id, decoder: None }
-    }
-
-    /// A type whose id is the hash of its bare extension, as for most of those in SporeModder-FX's list.
-    pub const fn hashed(extension: &'static str) -> Self {
-        Self::with_id(extension, hash::name(extension.as_bytes()))
-    }
-
-    #[allow(dead_code, reason = "the catalog describes every built-in format; tests/recipes.rs uses this")]
-    pub const fn decoded_by(self, decoder: fn() -> Box<dyn Decoder>) -> Self {
-        Self { decoder: Some(decoder), ..self }
-    }
-
-    fn by_id(id: u32) -> Option<&'static Self> {
-        KNOWN_TYPES.iter().find(|known| known.id == id)
-    }
-
-    fn by_extension(extension: &str) -> Option<&'static Self> {
-        KNOWN_TYPES.iter().find(|known| known.extension.eq_ignore_ascii_case(extension))
-    }
-}
 
 /// The ids that the name of a type may stand for. Some of them may be equal.
 #[derive(Clone, Copy)]
@@ -51,7 +22,7 @@ pub struct PossibleIds {
     pub preferred: u32,
     /// The hash of `Type.bin`.
     by_darkspore: u32,
-    /// The id in [`KNOWN_TYPES`], or else the hash of `Type`.
+    /// The id in `KNOWN_TYPES`, or else the hash of `Type`.
     by_spore: u32,
 }
 
@@ -73,6 +44,9 @@ pub struct TypeTable {
     /// The ids of the entries in each type folder of the tree, by the folder's name in lower case. A folder
     /// has several if lists give one name to several ids.
     folder_ids: HashMap<String, Vec<u32>>,
+    /// The way back: the folder of each id.
+    folders: HashMap<u32, String>,
+    pub property_names: PropertyNames,
 }
 
 impl TypeTable {
@@ -83,6 +57,8 @@ impl TypeTable {
             listed_names: HashMap::default(),
             listed_ids: HashMap::default(),
             folder_ids: HashMap::default(),
+            folders: HashMap::default(),
+            property_names: PropertyNames::default(),
         }
     }
 
@@ -95,6 +71,12 @@ impl TypeTable {
     /// Records that the tree shows entries of the type `id` in the folder `name`.
     pub fn add_folder(&mut self, id: u32, name: &str) {
         self.folder_ids.entry(name.to_ascii_lowercase()).or_default().push(id);
+        self.folders.entry(id).or_insert_with(|| name.into());
+    }
+
+    /// The folder in which the tree shows the type that `spelled_id` spells in hex.
+    pub fn folder_of_id(&self, spelled_id: &str) -> Option<&str> {
+        self.folders.get(&hex_type_id(spelled_id)?).map(String::as_str)
     }
 
     /// Waits until the catalog is loaded.
@@ -104,14 +86,23 @@ impl TypeTable {
 
     /// The id of a file that is named `Name.{extension}`, whether or not there is an entry of that type.
     pub fn id_of_file(&self, extension: &str) -> u32 {
+        self.known_id(extension).unwrap_or_else(|| hashed_type_id(extension))
+    }
+
+    /// The id of the type in a name such as `beast.bmdl`. The types of Darkspore's own assets are in the
+    /// catalog, so any other is most likely one of Spore's, whose id is the hash of the bare extension.
+    pub fn id_of_name(&self, extension: &str) -> u32 {
+        self.known_id(extension).unwrap_or_else(|| self.possible_ids(extension).by_spore)
+    }
+
+    fn known_id(&self, extension: &str) -> Option<u32> {
         if let Some(&id) = self.folder_ids(extension).first() {
-            return id;
+            return Some(id);
         }
         hex_type_id(extension)
             .or_else(|| self.format_id(extension))
             .or_else(|| self.listed_id(extension))
             .or_else(|| Some(KnownType::by_extension(extension)?.id))
-            .unwrap_or_else(|| hashed_type_id(extension))
     }
 
     /// The ids that `extension` may stand for in a reference, or in a name that a user looks up.
@@ -157,24 +148,21 @@ impl TypeTable {
         self.listed_names[&id].eq_ignore_ascii_case(extension).then_some(id)
     }
 
-    /// The name of the type `id` in the catalog or in a row with a decoder. Such a name goes before any
-    /// other, so that the paths of decoded assets do not depend on the user's lists.
-    pub fn name_if_decodable(&self, id: u32) -> Option<&str> {
-        match self.catalog().format(id) {
-            Some(format) => Some(&format.name),
-            None => KnownType::by_id(id).filter(|known| known.decoder.is_some()).map(|known| known.extension),
-        }
+    /// The name of the type `id` in the catalog. Such a name goes before any other, so that the paths of those
+    /// assets do not depend on the user's lists.
+    pub fn format_name(&self, id: u32) -> Option<&str> {
+        Some(&self.catalog().format(id)?.name)
     }
 
-    /// The name of the type `id` in the user's lists, or else in [`KNOWN_TYPES`].
+    /// The name of the type `id` in the user's lists, or else in `KNOWN_TYPES`.
     pub fn listed_or_known_name(&self, id: u32) -> Option<&str> {
         match self.listed_names.get(&id) {
             Some(name) => Some(name),
-            None => Some(KnownType::by_id(id)?.extension),
+            None => KnownType::by_id(id)?.extension,
         }
     }
 
-    /// Whether the catalog or [`KNOWN_TYPES`] has a decoder for a type that is called `extension`.
+    /// Whether the catalog or `KNOWN_TYPES` has a decoder for a type that is called `extension`.
     pub fn has_decoder_for(&self, extension: &str) -> bool {
         self.format_id(extension).is_some()
             || KnownType::by_extension(extension).is_some_and(|known| known.decoder.is_some())
@@ -183,6 +171,17 @@ impl TypeTable {
     /// Whether a file of this name has a decoder. Its type alone does not tell for `bin`.
     pub fn has_decoder_for_file(&self, name: AssetName<'_>) -> bool {
         !name.is_bin_without_format() && self.has_decoder_for(name.extension)
+    }
+
+    /// Whether the entries of the type `id` are textures, or may hold some.
+    pub fn holds_textures(&self, id: u32) -> bool {
+        self.file_kind(id).is_some_and(FileKind::holds_textures)
+    }
+
+    /// Whether the type of a file shows that it is an entry, wherever it lies. That of a `txt` does not.
+    pub fn is_game_file(&self, name: AssetName<'_>) -> bool {
+        self.has_decoder_for_file(name)
+            || KnownType::by_extension(name.extension).is_some_and(|known| self.holds_textures(known.id))
     }
 
     /// The message for a user who has named a type that has no format.
@@ -197,9 +196,19 @@ impl TypeTable {
         format!("no format describes the type {extension}{hint}")
     }
 
-    /// The decoder that [`KNOWN_TYPES`] has for the type `id`.
-    pub fn known_decoder(&self, id: u32) -> Option<Box<dyn Decoder>> {
-        KnownType::by_id(id)?.decoder.map(|make| make())
+    /// The decoder that `KNOWN_TYPES` has for the type `id`.
+    pub fn known_decoder(&self, id: u32) -> Option<Box<dyn Decoder + '_>> {
+        KnownType::by_id(id)?.decoder.map(|make| make(self))
+    }
+
+    /// Whether `pack` can make entries of the type `id` of their renderings without the catalog.
+    pub fn has_known_encoder(&self, id: u32) -> bool {
+        self.known_decoder(id).is_some_and(|decoder| decoder.encoder().is_some())
+    }
+
+    /// What the entries of the type `id` are to a desktop program.
+    pub fn file_kind(&self, id: u32) -> Option<FileKind> {
+        KnownType::by_id(id)?.file_kind
     }
 
     /// The decoder for entries whose root is the catalog's struct `layout`.

@@ -12,7 +12,7 @@ use fuser::INodeNo;
 use parking_lot::Mutex;
 
 /// The inode of the first snapshot. The tree's own inodes lie below it.
-const FIRST_INODE: u64 = 1 << 40;
+const FIRST_INODE: u64 = 1 << 45;
 
 pub struct Snapshot {
     pub bytes: Vec<u8>,

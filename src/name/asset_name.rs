@@ -19,6 +19,16 @@ pub const BIN: &str = "bin";
 pub const PROP: &str = "prop";
 pub const PROP_TYPE_ID: u32 = 0x00B1_B104;
 
+/// The type of string tables, and its id. See "String tables" in `docs/spore-formats.md`.
+pub const LOCALE: &str = "locale";
+pub const LOCALE_TYPE_ID: u32 = 0x02FA_C0B6;
+
+/// The type of the packages that a Spore mod holds, one for each language.
+pub const LANGUAGE_PACKAGE_TYPE_ID: u32 = 0x06EF_C6AA;
+
+/// The type of scripts.
+pub const LUA: &str = "lua";
+
 /// What the stem of a name table starts with. A number follows it.
 const NAME_TABLE_STEM: &str = "catalog_";
 
@@ -36,6 +46,12 @@ pub fn extension_of_hashed_name(name: &str) -> &str {
 /// The id of the group that a folder or a prefix names.
 pub fn group_id<T: NameText + ?Sized>(name: &T) -> u32 {
     hash::id(&name.encoded_bytes())
+}
+
+/// The hash of `[prefix!]Name.Type` as a whole. No package stores it, but the community's servers know an asset
+/// by it.
+pub fn whole_name_id(name: &str) -> u32 {
+    hash::name(&name.encoded_bytes())
 }
 
 /// A name is either text from a user or bytes from a package. Both are split at the same ASCII characters.

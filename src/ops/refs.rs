@@ -49,7 +49,7 @@ impl<'a> RefsReport<'a> {
             let mut references = Vec::new();
             let outcome = asset.scan_references(|field, target| {
                 if is_wanted(target) {
-                    references.push(Reference::new(field, target));
+                    references.push(Reference::new(asset.assets(), field, target));
                 }
             });
             (Holder { asset, references }, outcome.err())

@@ -8,6 +8,7 @@ use foldhash::HashSet;
 use super::diff::{self, Change};
 use crate::assets::{Asset, Assets, Override, Version};
 use crate::name::hash;
+use crate::source::language_of_file;
 
 /// The search ends after this many warnings, so that a large collection of mods neither floods the terminal
 /// nor holds up the command.
@@ -17,8 +18,17 @@ const MAX_WARNINGS: usize = 10;
 pub fn warnings(assets: &Assets, is_wanted: impl Fn(Asset<'_>) -> bool) -> Vec<String> {
     let mut warnings = Vec::new();
     let mut named_pairs = HashSet::default();
-    for overriding in assets.overrides() {
+    let mut has_warned_of_languages = false;
+    for mut overriding in assets.overrides() {
         let winner = overriding.winner;
+        if let Some(warning) = of_languages(&overriding) {
+            if !has_warned_of_languages && overriding.asset().is_some_and(&is_wanted) {
+                has_warned_of_languages = true;
+                warnings.push(warning);
+            }
+            continue;
+        }
+        overriding.overridden = without_hidden_languages(&overriding.overridden);
         let file_managers_winner = last_in_file_manager(&overriding);
         // One mod over the game is the usual case, and needs no look at the asset.
         if file_managers_winner.is_none() && overriding.overridden.len() < 2 {
@@ -62,6 +72,31 @@ pub fn warnings(assets: &Assets, is_wanted: impl Fn(Asset<'_>) -> bool) -> Vec<S
         }
     }
     warnings
+}
+
+/// The warning to give if the versions of an entry are the languages of one game folder.
+fn of_languages(overriding: &Override<'_>) -> Option<String> {
+    let winner = overriding.winner;
+    let shown = language_of_file(winner.file())?;
+    let of_same_folder = overriding.overridden.iter().filter(|other| other.argument() == winner.argument());
+    let mut hidden = Vec::from_iter(of_same_folder.filter_map(|other| language_of_file(other.file())));
+    hidden.retain(|&language| language != shown);
+    hidden.dedup();
+    let example = hidden.iter().find(|&&language| language == "en-us").or(hidden.first())?;
+    Some(format!(
+        "the languages have the same entries, so {shown} hides {}; choose one, as in --locale {example}",
+        hidden.join(", ")
+    ))
+}
+
+/// Of the languages under a mod, only the last one is the game's version, and the others are no earlier mods.
+fn without_hidden_languages<'a>(versions: &[Version<'a>]) -> Vec<Version<'a>> {
+    let language = |version: &Version<'a>| Some((version.argument(), language_of_file(version.file())?));
+    let last = versions.iter().rev().find_map(language);
+    let is_hidden = |version: &Version<'a>| {
+        language(version).zip(last).is_some_and(|(own, last)| own.0 == last.0 && own.1 != last.1)
+    };
+    versions.iter().copied().filter(|version| !is_hidden(version)).collect()
 }
 
 /// The overridden version that would win if its folder were stacked as a file manager lists it.

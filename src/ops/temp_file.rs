@@ -72,6 +72,11 @@ impl<'a> TempFile<'a> {
         self.file.as_file()
     }
 
+    /// Its temporary name.
+    pub fn path(&self) -> &Path {
+        self.file.path()
+    }
+
     /// Renames it to its target. That fails with `AlreadyExists` if a file is there that it is not to
     /// replace.
     pub fn put_in_place(self) -> io::Result<Placed> {

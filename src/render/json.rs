@@ -1,7 +1,7 @@
 //! JSON, indented by two spaces, with one value a line.
 
 use super::{Out, RenderError, string};
-use crate::value::{Document, Kind, Misfit, Node, Value};
+use crate::value::{Document, Heading, Kind, Misfit, Node, Value};
 
 pub fn document(out: &mut Out, document: &Document) -> Result<(), RenderError> {
     let root = document.root();
@@ -59,10 +59,40 @@ fn members(out: &mut Out, parent: Node<'_>, depth: usize) -> Result<(), RenderEr
             out.put("\"");
             out.name(&child.label().name);
             out.put("\": ");
+            if let Some(Heading::Property { id, type_name }) = child.label().heading {
+                property(out, id, type_name, child, depth)?;
+                continue;
+            }
         }
         value(out, child, depth)?;
     }
     out.within_limit()
+}
+
+/// A value of a property list, as an object with its id and its type.
+#[inline(never)]
+fn property(
+    out: &mut Out,
+    id: u32,
+    type_name: &str,
+    node: Node<'_>,
+    depth: usize,
+) -> Result<(), RenderError> {
+    out.put("{");
+    out.new_line(depth + 1);
+    out.put(r#""id": "#);
+    out.quoted(|out| out.hex_id(id));
+    out.put(",");
+    out.new_line(depth + 1);
+    out.put(r#""type": "#);
+    out.quoted(|out| out.put(type_name));
+    out.put(",");
+    out.new_line(depth + 1);
+    out.put(r#""value": "#);
+    value(out, node, depth + 1)?;
+    out.new_line(depth);
+    out.put("}");
+    Ok(())
 }
 
 /// A value that has nothing below it.
@@ -77,6 +107,7 @@ pub fn leaf(out: &mut Out, node: Node<'_>) {
         Value::U64(number) => out.quoted(|out| out.int(number)),
         Value::F32(number) => float(out, number, number.is_finite()),
         Value::F64(number) => float(out, number, number.is_finite()),
+        Value::Id(id) if node.kind() == Kind::HexId => out.quoted(|out| out.hex_id(id)),
         Value::Id(id) => out.quoted(|out| out.id(id)),
         Value::Enum(_, Some(name)) => out.quoted(|out| out.put(name)),
         Value::Enum(number, None) => out.int(number),

@@ -53,5 +53,10 @@ pub fn value_text(node: Node<'_>) -> String {
     String::from_utf8(out.into_bytes()).expect("renderings are UTF-8")
 }
 
+/// A float as the renderings spell it, without quotes.
+pub fn float_text(number: f32) -> String {
+    zmij::Buffer::new().format(number).into()
+}
+
 #[cfg(test)]
 mod tests;

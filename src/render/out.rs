@@ -138,6 +138,13 @@ impl Out {
         self.hex(&id.to_be_bytes());
     }
 
+    /// Like [`Self::id`], but with its digits in upper case, as in a path.
+    pub fn hex_id(&mut self, id: u32) {
+        let start = self.bytes.len() + "0x".len();
+        self.id(id);
+        self.bytes.get_mut(start..).unwrap_or_default().make_ascii_uppercase();
+    }
+
     #[inline]
     pub fn quoted(&mut self, write: impl FnOnce(&mut Self)) {
         self.put("\"");

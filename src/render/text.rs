@@ -1,8 +1,7 @@
 //! Text, with one `path = value` line for each value.
 
 use super::{Out, RenderError, json, string};
-use crate::base::input::bytes_at;
-use crate::value::{Document, Kind, Node};
+use crate::value::{Document, Kind, Node, Value};
 
 pub fn document(out: &mut Out, document: &Document) -> Result<(), RenderError> {
     lines(out, &mut Vec::new(), document.root())?;
@@ -47,8 +46,11 @@ fn lines(out: &mut Out, path: &mut Vec<u8>, parent: Node<'_>) -> Result<(), Rend
 #[inline]
 pub fn leaf(out: &mut Out, node: Node<'_>) {
     match node.kind() {
-        Kind::I64 => out.int(i64::from_le_bytes(bytes_at(node.bytes(), 0))),
-        Kind::U64 => out.int(u64::from_le_bytes(bytes_at(node.bytes(), 0))),
+        Kind::I64 | Kind::U64 => match node.value() {
+            Value::I64(number) => out.int(number),
+            Value::U64(number) => out.int(number),
+            _ => unreachable!("these kinds have those values"),
+        },
         _ if node.is_leaf() => json::leaf(out, node),
         Kind::List => out.put("[…]"),
         _ => out.put("{…}"),

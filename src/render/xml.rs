@@ -4,7 +4,7 @@
 //! The dialect is that of darkspore_server and recap_server; see "Renderings" in `docs/tree.md`.
 
 use super::{Out, RenderError, string};
-use crate::value::{Document, Kind, Label, Misfit, Node, PaddedText, Value};
+use crate::value::{Document, Heading, Kind, Label, Misfit, Node, PaddedText, Value};
 
 const AXIS_TAGS: [(&[u8; 3], &[u8; 4]); 4] =
     [(b"<x>", b"</x>"), (b"<y>", b"</y>"), (b"<z>", b"</z>"), (b"<w>", b"</w>")];
@@ -20,7 +20,7 @@ pub fn document(out: &mut Out, document: &Document) -> Result<(), RenderError> {
             writer.open(tag, 0);
             writer.out.put(r#" empty="true"/>"#);
         }
-        None => writer.element(tag, root, 0)?,
+        None => writer.element(tag, None, root, 0)?,
         Some(misfit) => {
             writer.open(tag, 0);
             writer.out.put(">");
@@ -70,15 +70,44 @@ impl Writer<'_> {
             match child.kind() {
                 Kind::Null if !in_list => {}
                 Kind::List if !in_list && child.label().flatten => self.children(child, depth)?,
-                _ => self.element(if in_list { self.entry_tag } else { &child.label().tag }, child, depth)?,
+                _ => {
+                    let Label { tag, heading, .. } = child.label();
+                    let (tag, heading) =
+                        if in_list { (self.entry_tag, None) } else { (tag, heading.as_ref()) };
+                    self.element(tag, heading, child, depth)?;
+                }
             }
         }
         self.out.within_limit()
     }
 
+    /// The attributes that say which property or string an element is.
+    #[inline(never)]
+    fn heading(&mut self, heading: &Heading, node: Node<'_>) {
+        let (Heading::Property { id, .. } | Heading::String { id }) = *heading;
+        self.out.put(" id=");
+        self.out.quoted(|out| out.hex_id(id));
+        if let Heading::Property { type_name, .. } = heading {
+            string::xml_attribute(self.out, "type", type_name);
+            // Without this, an empty array of strings would look like an empty string.
+            if node.kind() == Kind::List {
+                self.out.put(r#" array="true""#);
+            }
+        }
+    }
+
     #[inline(always)]
-    fn element(&mut self, tag: &PaddedText, node: Node<'_>, depth: usize) -> Result<(), RenderError> {
+    fn element(
+        &mut self,
+        tag: &PaddedText,
+        heading: Option<&Heading>,
+        node: Node<'_>,
+        depth: usize,
+    ) -> Result<(), RenderError> {
         self.open(tag, depth);
+        if let Some(heading) = heading {
+            self.heading(heading, node);
+        }
         let out = &mut *self.out;
         match node.value() {
             // This happens only in a list, where leaving it out would move the entries behind it.
@@ -88,6 +117,7 @@ impl Writer<'_> {
             Value::U64(number) => end_start_tag(out).int(number),
             Value::F32(number) => end_start_tag(out).float(number),
             Value::F64(number) => end_start_tag(out).float(number),
+            Value::Id(id) if node.kind() == Kind::HexId => end_start_tag(out).hex_id(id),
             Value::Id(number) | Value::Enum(number, None) => end_start_tag(out).int(number),
             Value::Enum(number, Some(name)) => {
                 string::xml_attribute(out, "name", name);

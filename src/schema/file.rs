@@ -59,6 +59,7 @@ pub struct FieldRow {
     pub pointer_first: bool,
     pub registered_offset: Option<u32>,
     pub refers_to: Option<String>,
+    pub script_group: Option<String>,
     #[serde(default)]
     pub xml_flatten: bool,
     #[serde(default)]
@@ -92,7 +93,17 @@ impl FileTables {
             version: u32,
         }
 
+        #[derive(Deserialize)]
+        struct ServerOnly {
+            #[serde(rename = "server")]
+            _server: String,
+        }
+
         let parsed = toml::from_str::<Self>(&file.text);
+        // The layout of a server's folder lies among the formats, but is read only when it is asked for.
+        if parsed.is_err() && toml::from_str::<ServerOnly>(&file.text).is_ok() {
+            return None;
+        }
         // A later version may have any keys, so its number is the mistake to report, and not an unknown key.
         let version = match &parsed {
             Ok(tables) => tables.version,

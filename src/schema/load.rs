@@ -11,7 +11,10 @@ use super::{Catalog, CatalogError, Location, resolve, unused, validate};
 use crate::base::{text, walk};
 
 /// The path and the text of each file under `catalog/`, as the build script lists them.
-const BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/catalog.rs"));
+pub const BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/catalog.rs"));
+
+/// The built-in files in this folder hold no formats, but the layouts of servers' folders.
+pub const SERVER_FOLDER: &str = "catalog/servers/";
 
 pub enum Table {
     Struct(StructTable),
@@ -52,7 +55,7 @@ impl Catalog {
     }
 
     fn with_files(files: Vec<CatalogText>) -> Result<Self, CatalogError> {
-        let mut definitions = parse_definitions(built_in_files(|_| true))?;
+        let mut definitions = parse_definitions(built_in_files(|path| !path.starts_with(SERVER_FOLDER)))?;
         let from_user = parse_definitions(files)?;
         let added = from_user.keys().filter(|&name| !definitions.contains_key(name)).cloned().collect();
         definitions.extend(from_user);

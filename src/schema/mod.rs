@@ -22,6 +22,7 @@ use serde::Deserialize;
 pub use describe::{Named, Page};
 pub use error::{CatalogError, Location};
 pub use lazy::LazyCatalog;
+pub use load::{BUILT_IN, SERVER_FOLDER};
 pub use ty::{
     COUNT_SIZE, ENUM_SIZE, FLOAT_SIZE, HASH_SIZE, KEY_GROUP_OFFSET, KEY_HASHES_SIZE, KEY_INSTANCE_OFFSET,
     KeyOrder, LOCSTR_HASHES_OFFSET, LOCSTR_ID_OFFSET, LOCSTR_SIZE, LOCSTR_TEXT_OFFSET, POINTER_SIZE, Scalar,
@@ -136,6 +137,8 @@ pub struct Field {
     pub label: LabelId,
     /// The type of the assets that the field names.
     pub refers_to: Option<String>,
+    /// Set on a key that names a script without its group and its type: the group that it is most likely in.
+    pub script_group: Option<String>,
     /// Earlier names, which `pack` accepts.
     pub aliases: Vec<String>,
     pub confidence: Option<Confidence>,

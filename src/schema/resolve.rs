@@ -135,14 +135,14 @@ impl Resolver {
 
     fn add_label(&mut self, label: Label, location: &Location) -> LabelId {
         self.labels.add(label).unwrap_or_else(|| {
-            self.mistakes.add(location, "the catalog passes the limit of 65,536 fields");
+            self.mistakes.add(location, "the catalog passes the limit of 65,535 fields");
             // Any label will do, because a catalog with a mistake is never used.
             self.part_labels.key[0]
         })
     }
 
     fn field(&mut self, row: FieldRow, ty: Ty, location: Location) -> Field {
-        let FieldRow { name, refers_to, aliases, confidence, note, xml_flatten, .. } = row;
+        let FieldRow { name, refers_to, script_group, aliases, confidence, note, xml_flatten, .. } = row;
         let offset = row.offset as usize;
         let registered_offset = row.registered_offset.map(|offset| offset as usize);
         let name = name.into_inner();
@@ -152,7 +152,19 @@ impl Resolver {
         };
         let label =
             self.add_label(Label { flatten: xml_flatten, enum_names, ..Label::new(&name) }, &location);
-        Field { name, offset, registered_offset, ty, label, refers_to, aliases, confidence, note, location }
+        Field {
+            name,
+            offset,
+            registered_offset,
+            ty,
+            label,
+            refers_to,
+            script_group,
+            aliases,
+            confidence,
+            note,
+            location,
+        }
     }
 
     fn field_type(&self, row: &FieldRow) -> Result<Ty, String> {

@@ -8,8 +8,11 @@ use std::sync::Arc;
 use foldhash::HashSet;
 
 use super::archive::{ArchiveFile, ArchiveKind, FileHead, HEAD_SIZE, UniqueNames, is_named_as_archive};
+use super::language::LanguageChoice;
 use super::loose::LooseAssetsBuilder;
-use super::{Container, EarlierEntries, LooseName, LoosePath, Source, SourceEntry, SourceRoot, sniff};
+use super::{
+    Container, EarlierEntries, LooseName, LoosePath, Source, SourceEntry, SourceRoot, package, sniff,
+};
 use crate::base::cache::Cache;
 use crate::base::file::{self, ChangeNotice, CheckedFile, Opener};
 use crate::base::input::{Input, Memory};
@@ -36,6 +39,7 @@ pub struct Discovery<'a> {
     opener: Opener,
     /// The type that the user gave for loose assets whose names give none.
     loose_type: Option<&'a str>,
+    language: LanguageChoice<'a>,
     cache: &'a Arc<Cache>,
     discovered: Discovered,
     /// The loose assets since the last archive. They become one source when an archive or another path
@@ -52,12 +56,14 @@ impl<'a> Discovery<'a> {
         types: &'a TypeTable,
         opener: Opener,
         loose_type: Option<&'a str>,
+        language: Option<&'a str>,
         cache: &'a Arc<Cache>,
     ) -> Self {
         Self {
             types,
             opener,
             loose_type,
+            language: LanguageChoice::new(language),
             cache,
             discovered: Discovered::default(),
             pending_loose: LooseAssetsBuilder::default(),
@@ -86,8 +92,19 @@ impl<'a> Discovery<'a> {
         self.add_archive(Path::new(name), Box::new(Memory(bytes)), NO_DATE)
     }
 
-    pub fn finish(self) -> Discovered {
-        self.discovered
+    /// Adds archives that are in memory, each behind its path in a game folder.
+    pub fn add_folder_in_memory(&mut self, archives: Vec<(String, Vec<u8>)>) -> Result<(), Error> {
+        for (path, bytes) in archives {
+            if !Path::new(&path).ancestors().any(|folder| self.language.leaves_out(folder)) {
+                self.add_bytes(&path, bytes)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn finish(self) -> Result<Discovered, Error> {
+        self.language.require_found()?;
+        Ok(self.discovered)
     }
 
     fn open(&self, path: &Path) -> Result<Box<dyn Input>, Error> {
@@ -132,7 +149,9 @@ impl<'a> Discovery<'a> {
     fn add_folder(&mut self, folder: &Path) -> Result<(), Error> {
         let (earlier_sources, earlier_flaws) = (self.discovered.sources.len(), self.discovered.flaws.len());
         let real = fs::canonicalize(folder).map_err(|error| Error::io(error, folder))?;
-        let files = || walk::files_outside(folder, |inner| is_mount_of_files_in(inner, &real));
+        let language = self.language.clone();
+        let is_left_out = |inner: &Path| language.leaves_out(inner) || is_mount_of_files_in(inner, &real);
+        let files = || walk::files_outside(folder, is_left_out);
         let root =
             SourceRoot::new(folder, real.clone(), files().flatten(), self.types, || self.earlier_keys());
         for file in files() {
@@ -193,7 +212,7 @@ impl<'a> Discovery<'a> {
         let name = LooseName::of(path)?;
         let is_asset = name.is_extracted
             || hash::is_hex_id(&name.extension)
-            || self.types.has_decoder_for_file(name.asset_name());
+            || self.types.is_game_file(name.asset_name());
         is_asset.then_some(name)
     }
 
@@ -208,7 +227,9 @@ impl<'a> Discovery<'a> {
         let Some(name) = name.filter(|_| sniff::may_be_asset(path, head)) else {
             return Err(not_an_archive(path, head));
         };
-        if self.types.name_if_decodable(self.types.id_of_file(&name.extension)).is_none() {
+        let id = self.types.id_of_file(&name.extension);
+        let is_known = self.types.known_decoder(id).is_some() || self.types.holds_textures(id);
+        if self.types.format_name(id).is_none() && !is_known {
             return Err(Error::bad_source(path, self.types.no_format_message(&name.extension)));
         }
         Ok(name)
@@ -252,7 +273,26 @@ impl<'a> Discovery<'a> {
         self.add_archive_of_kind(kind, path, input, modified)
     }
 
+    /// Adds an archive, and then the package that it holds for the user's language, if it has one.
     fn add_archive_of_kind(
+        &mut self,
+        kind: &ArchiveKind,
+        path: &Path,
+        input: Box<dyn Input>,
+        modified: i64,
+    ) -> Result<(), Error> {
+        self.add_archive_alone(kind, path, input, modified)?;
+        let source = self.discovered.sources.last().expect("the archive was just added");
+        let Some((inner_path, bytes)) = self.language.inner_package(source) else { return Ok(()) };
+        let added = bytes.and_then(|bytes| {
+            self.add_archive_alone(&package::KIND, &inner_path, Box::new(Memory(bytes)), modified)
+        });
+        // The archive's other entries are as sound as before.
+        self.discovered.flaws.extend(added.err());
+        Ok(())
+    }
+
+    fn add_archive_alone(
         &mut self,
         kind: &ArchiveKind,
         path: &Path,

@@ -22,8 +22,8 @@ pub struct Unreadable;
 impl Tree {
     /// In Unix seconds.
     pub fn modified(&self, node: TreeNode) -> i64 {
-        match node {
-            TreeNode::File(_, asset) => self.asset(asset).modified(),
+        match self.behind_server_file(node) {
+            TreeNode::File(_, asset) | TreeNode::DesktopFile(asset, _) => self.asset(asset).modified(),
             _ => self.modified,
         }
     }
@@ -34,12 +34,15 @@ impl Tree {
     /// asking. This fails only for lack of memory: the kernel keeps a size for good, so it must not be told a
     /// made-up one for a file that may be readable later.
     pub fn size(&self, node: TreeNode) -> Result<u64, Unreadable> {
+        let node = self.behind_server_file(node);
         let (size, size_if_unreadable) = match node {
             TreeNode::File(view, index) => {
                 let asset = self.asset(index);
                 (self.size_in_view(asset, view), asset.size().max(1))
             }
-            TreeNode::SchemaPage(_) | TreeNode::Report(_) => {
+            TreeNode::DesktopFile(asset, file) => (self.desktop_file_size(asset, file), 1),
+            TreeNode::Table(table) => (self.table_size(table), 1),
+            TreeNode::SchemaPage(_) | TreeNode::Report(_) | TreeNode::ServerFile(_) => {
                 let bytes = self.page_or_report(node).map_err(|error| self.fail_to_measure(&error));
                 (bytes.map(|bytes| bytes.len() as u64), 1)
             }
@@ -55,24 +58,30 @@ impl Tree {
 
     /// `len` bytes at `offset` of a file, or as many as there are.
     pub fn read(&self, node: TreeNode, offset: u64, len: u64) -> Result<FilePart<'_>, Unreadable> {
-        if let TreeNode::File(view, index) = node {
-            let asset = self.asset(index);
-            // The kernel was told a made-up size for a file that failed, so that file must go on failing.
-            self.size_in_view(asset, view).or(Err(Unreadable))?;
-            return asset.read_at(view, offset, len).map_err(|error| self.fail(&error));
+        let node = self.behind_server_file(node);
+        match node {
+            TreeNode::File(view, index) => {
+                let asset = self.asset(index);
+                // The kernel was told a made-up size for a file that failed, so that file must go on failing.
+                self.size_in_view(asset, view).or(Err(Unreadable))?;
+                return asset.read_at(view, offset, len).map_err(|error| self.fail(&error));
+            }
+            TreeNode::DesktopFile(asset, file) => return self.read_desktop_file(asset, file, offset, len),
+            TreeNode::Table(table) => return self.read_table(table, offset, len),
+            _ => {}
         }
         let bytes = self.page_or_report(node).map_err(|error| self.fail(&error))?;
         let range = clamp(offset, len, bytes.len() as u64);
         Ok(FilePart::Uncached(bytes[range.start as usize..range.end as usize].to_vec().into()))
     }
 
-    fn size_in_view(&self, asset: Asset<'_>, view: ViewId) -> Result<u64, NoSize> {
+    pub(super) fn size_in_view(&self, asset: Asset<'_>, view: ViewId) -> Result<u64, NoSize> {
         match view.content() {
             Content::Stored => self.allow_shortfall(asset.missing_end().as_ref()).map(|()| asset.raw_size()),
             // An entry that claims to be empty is read to make sure, because the kernel never reads an empty
             // file.
             Content::Decompressed if asset.size() > 0 => Ok(asset.size()),
-            _ => self.sizes.get_or_find(asset, view, || self.make_and_measure(asset, view)),
+            _ => self.sizes.of(asset, view).get_or_find(|| self.make_and_measure(asset, view)),
         }
     }
 
@@ -83,13 +92,13 @@ impl Tree {
     }
 
     /// Logs why a file shows only a part of its entry, if it does. A strict mount does not serve such a file.
-    fn allow_shortfall(&self, shortfall: Option<&Error>) -> Result<(), NoSize> {
+    pub(super) fn allow_shortfall(&self, shortfall: Option<&Error>) -> Result<(), NoSize> {
         let Some(error) = shortfall else { return Ok(()) };
         self.log(error);
         if self.options.strict { Err(NoSize::Unreadable) } else { Ok(()) }
     }
 
-    /// The bytes of a file of `schema/` or `.assetfs/`.
+    /// The bytes of a file of `schema/` or `.assetfs/`, or of one that a server's layout spells out.
     fn page_or_report(&self, node: TreeNode) -> Result<Arc<Vec<u8>>, Error> {
         let cache = self.assets.cache();
         match node {
@@ -106,16 +115,17 @@ impl Tree {
                 Ok(self.errors_tsv.get_or_init(|| self.errors_tsv().into()).clone())
             }
             TreeNode::Report(ReportFile::Status) => Ok(self.status_json().into()),
+            TreeNode::ServerFile(file) => Ok(self.server().text(file).as_bytes().to_vec().into()),
             _ => Ok(Arc::default()),
         }
     }
 
-    fn fail_to_measure(&self, error: &Error) -> NoSize {
+    pub(super) fn fail_to_measure(&self, error: &Error) -> NoSize {
         self.log(error);
         if error.is_out_of_memory() { NoSize::OutOfMemory } else { NoSize::Unreadable }
     }
 
-    fn fail(&self, error: &Error) -> Unreadable {
+    pub(super) fn fail(&self, error: &Error) -> Unreadable {
         self.log(error);
         Unreadable
     }

@@ -2,30 +2,38 @@
 //!
 //! [`node`] lists what a tree can hold, and [`inode`] gives each of those a number. [`paths`] says what lies
 //! where, [`content`] what each file holds, [`links`] which symlinks `refs/` has, and [`reports`] what
-//! the files of `.assetfs/` hold.
+//! the files of `.assetfs/` hold. [`desktop_files`], [`tables`] and [`server`] are the parts of the tree that do
+//! not have one file for each asset.
 
 mod content;
+mod desktop_files;
 pub mod index;
 mod inode;
 mod links;
 mod node;
 mod paths;
 mod reports;
+mod server;
 mod sizes;
-mod tsv;
+mod tables;
+pub mod tsv;
 
 use std::sync::{Arc, OnceLock};
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use parking_lot::Mutex;
 
 pub use node::{NodeKind, ReportFile, Section, TreeNode};
 
 use self::links::Links;
+use self::server::ServerTree;
 use self::sizes::KnownSizes;
+use self::tables::TableFile;
 use crate::assets::{Asset, Assets, PathTable};
+use crate::decode::DesktopFile;
 use crate::error::{Error, ErrorKind};
 use crate::schema::Page;
+use crate::server::ServerFolder;
 use crate::view::{Grouping, ViewId};
 
 /// What a user can choose about the tree.
@@ -49,6 +57,11 @@ pub struct Tree {
     /// The lines that are in the log already.
     logged: Mutex<HashSet<String>>,
     links: OnceLock<Links>,
+    /// The files of each asset that the view `files` has looked into, by the asset's index.
+    desktop_files: Mutex<HashMap<u32, Arc<[DesktopFile]>>>,
+    tables: OnceLock<Vec<TableFile>>,
+    /// If this is set, it is all that the tree shows.
+    server: Option<ServerTree>,
     schema_pages: OnceLock<Vec<Page>>,
     errors_tsv: OnceLock<Arc<Vec<u8>>>,
 }
@@ -65,10 +78,13 @@ impl Tree {
         Self {
             options,
             settings: serde_json::Value::Null,
-            modified: assets.iter().map(|asset| asset.modified()).max().unwrap_or(0),
+            modified: assets.newest_date(),
             sizes,
             logged: Mutex::default(),
             links: OnceLock::new(),
+            desktop_files: Mutex::default(),
+            tables: OnceLock::new(),
+            server: None,
             schema_pages: OnceLock::new(),
             errors_tsv: OnceLock::new(),
             assets,
@@ -79,6 +95,14 @@ impl Tree {
         Self { settings, ..self }
     }
 
+    /// Shows `folder` at the root, in place of the views. Also logs what it lacks.
+    pub fn with_server(self, folder: ServerFolder) -> Self {
+        for finding in &folder.findings {
+            tracing::warn!("{finding}");
+        }
+        Self { server: Some(ServerTree::new(folder)), ..self }
+    }
+
     pub fn assets(&self) -> &Assets {
         &self.assets
     }
@@ -86,6 +110,7 @@ impl Tree {
     /// The folder that is mounted.
     pub fn root(&self) -> TreeNode {
         match self.options.view {
+            _ if self.server.is_some() => TreeNode::ServerFolder(PathTable::ROOT),
             Some(view) => TreeNode::Folder(Section::View(view), PathTable::ROOT),
             None => TreeNode::Top,
         }

@@ -37,6 +37,14 @@ pub enum TreeNode {
     Folder(Section, FolderId),
     /// The file of an asset in a view.
     File(ViewId, u32),
+    /// One of the files that an asset has in the view `files`, by its position among them.
+    DesktopFile(u32, u8),
+    /// A file of the view `tables`, by its position there.
+    Table(u32),
+    /// A folder of a server's layout.
+    ServerFolder(FolderId),
+    /// A file of that layout, by its position among all of them.
+    ServerFile(u32),
     /// The folder of an asset under `refs/`.
     AssetRefs(u32),
     /// The `uses/` or `used-by/` of an asset.
@@ -61,7 +69,12 @@ pub enum NodeKind {
 impl TreeNode {
     pub fn kind(self) -> NodeKind {
         match self {
-            Self::File(..) | Self::SchemaPage(_) | Self::Report(_) => NodeKind::File,
+            Self::File(..)
+            | Self::DesktopFile(..)
+            | Self::Table(_)
+            | Self::ServerFile(_)
+            | Self::SchemaPage(_)
+            | Self::Report(_) => NodeKind::File,
             Self::Link(..) => NodeKind::Symlink,
             _ => NodeKind::Folder,
         }

@@ -1,4 +1,5 @@
-//! What lies where: listings, lookups, parents and the targets of symlinks. None of it renders anything.
+//! What lies where: listings, lookups, parents and the targets of symlinks. None of it renders anything,
+//! and only the view `files` reads entries.
 
 use std::fmt;
 use std::ops::ControlFlow;
@@ -31,11 +32,11 @@ const LINK_FOLDERS: [(Direction, &str); 2] = [(Direction::Uses, "uses"), (Direct
 pub struct NamedNode<'a> {
     pub node: TreeNode,
     pub name: &'a str,
-    pub suffix: &'static str,
+    pub suffix: &'a str,
 }
 
 impl<'a> NamedNode<'a> {
-    fn without_suffix(node: TreeNode, name: &'a str) -> Self {
+    pub(super) fn without_suffix(node: TreeNode, name: &'a str) -> Self {
         Self { node, name, suffix: "" }
     }
 }
@@ -74,6 +75,9 @@ impl Tree {
         start: usize,
         mut visit: impl FnMut(usize, NamedNode<'_>) -> ControlFlow<()>,
     ) {
+        if let TreeNode::Folder(Section::View(ViewId::FILES), folder) = parent {
+            return self.list_desktop_files(folder, start, visit);
+        }
         for position in start..self.position_count(parent) {
             if let Some(child) = self.child_at(parent, position)
                 && visit(position, child).is_break()
@@ -91,6 +95,9 @@ impl Tree {
             return Some(TreeNode::ReportFolder);
         }
         match parent {
+            TreeNode::Folder(Section::View(ViewId::FILES), folder) => self.lookup_desktop_file(folder, name),
+            TreeNode::Folder(Section::View(ViewId::TABLES), _) => self.lookup_by_listing(parent, name),
+            TreeNode::ServerFolder(folder) => self.server().lookup(folder, name),
             TreeNode::Folder(section, folder) => self.lookup_in_section(section, folder, name),
             TreeNode::LinkFolder(direction, asset) => self.lookup_link(direction, asset, name),
             _ => self.lookup_by_listing(parent, name),
@@ -107,6 +114,10 @@ impl Tree {
             | TreeNode::ReportFolder => self.root(),
             TreeNode::Folder(section, folder) => folder_of(section, Child::Folder(folder)),
             TreeNode::File(view, asset) => folder_of(Section::View(view), Child::File(asset)),
+            TreeNode::DesktopFile(asset, _) => folder_of(Section::View(ViewId::FILES), Child::File(asset)),
+            TreeNode::Table(_) => TreeNode::Folder(Section::View(ViewId::TABLES), PathTable::ROOT),
+            TreeNode::ServerFolder(folder) => self.server().parent(Child::Folder(folder)),
+            TreeNode::ServerFile(file) => self.server().parent(Child::File(file)),
             TreeNode::AssetRefs(asset) => folder_of(Section::Refs, Child::File(asset)),
             TreeNode::LinkFolder(_, asset) => TreeNode::AssetRefs(asset),
             TreeNode::Link(direction, edge) => {
@@ -134,14 +145,22 @@ impl Tree {
     fn position_count(&self, parent: TreeNode) -> usize {
         match parent {
             TreeNode::Top => ViewId::COUNT + AFTER_VIEWS.len(),
+            TreeNode::Folder(Section::View(ViewId::TABLES), _) => self.tables().len(),
             TreeNode::Folder(_, folder) => self.paths().children(folder).len(),
+            TreeNode::ServerFolder(folder) => self.server().child_count(folder),
             TreeNode::AssetRefs(_) => LINK_FOLDERS.len(),
             TreeNode::LinkFolder(direction, asset) => {
                 self.links().graph.positions_from(direction, asset).len()
             }
             TreeNode::SchemaFolder => self.schema_pages().len(),
             TreeNode::ReportFolder => REPORT_FILES.len(),
-            TreeNode::File(..) | TreeNode::Link(..) | TreeNode::SchemaPage(_) | TreeNode::Report(_) => 0,
+            TreeNode::File(..)
+            | TreeNode::DesktopFile(..)
+            | TreeNode::Table(_)
+            | TreeNode::ServerFile(_)
+            | TreeNode::Link(..)
+            | TreeNode::SchemaPage(_)
+            | TreeNode::Report(_) => 0,
         }
     }
 
@@ -151,6 +170,10 @@ impl Tree {
                 Some(view) => (TreeNode::Folder(Section::View(view), PathTable::ROOT), view.name()),
                 None => AFTER_VIEWS[position - ViewId::COUNT],
             },
+            TreeNode::Folder(Section::View(ViewId::TABLES), _) => {
+                (TreeNode::Table(position as u32), self.tables()[position].name.as_str())
+            }
+            TreeNode::ServerFolder(folder) => return Some(self.server().child_at(folder, position)),
             TreeNode::Folder(section, folder) => {
                 return self.in_section(section, self.paths().children(folder)[position]);
             }
@@ -169,7 +192,13 @@ impl Tree {
                 let (report, name) = REPORT_FILES[position];
                 (TreeNode::Report(report), name)
             }
-            TreeNode::File(..) | TreeNode::Link(..) | TreeNode::SchemaPage(_) | TreeNode::Report(_) => {
+            TreeNode::File(..)
+            | TreeNode::DesktopFile(..)
+            | TreeNode::Table(_)
+            | TreeNode::ServerFile(_)
+            | TreeNode::Link(..)
+            | TreeNode::SchemaPage(_)
+            | TreeNode::Report(_) => {
                 return None;
             }
         };

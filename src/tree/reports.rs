@@ -6,6 +6,7 @@ use serde_json::json;
 use super::Tree;
 use super::index::IndexRow;
 use super::tsv::Tsv;
+use crate::assets::Asset;
 use crate::base::text;
 use crate::error::Error;
 use crate::view::{Grouping, ViewId};
@@ -24,11 +25,14 @@ impl Tree {
     /// Checks every entry, on all cores.
     pub(super) fn errors_tsv(&self) -> Vec<u8> {
         let assets: Vec<_> = self.assets.iter().collect();
-        let failures: Vec<_> =
-            assets.into_par_iter().filter_map(|asset| Some((asset, asset.verify().err()?))).collect();
+        let failures: Vec<_> = assets
+            .into_par_iter()
+            .flat_map_iter(|asset| errors_of(asset).into_iter().map(move |error| (asset, error)))
+            .collect();
 
         let mut tsv = Tsv::new(&["path", "source", "struct", "field", "offset", "error"]);
-        for flaw in self.assets.flaws() {
+        let lacks = self.server.iter().flat_map(|server| &server.findings);
+        for flaw in self.assets.flaws().iter().chain(lacks) {
             write_error(&mut tsv, "", flaw);
         }
         for (asset, error) in failures {
@@ -72,6 +76,18 @@ impl Tree {
             "settings": self.settings,
         });
         text::json(&status).into_bytes()
+    }
+}
+
+/// What is wrong with `asset`, or else why the view `files` leaves out textures of it.
+fn errors_of(asset: Asset<'_>) -> Vec<Error> {
+    if let Err(error) = asset.verify() {
+        return vec![error];
+    }
+    match asset.holds_textures().then(|| asset.desktop_files()) {
+        Some(Ok(found)) => found.left_out.iter().map(|misfit| asset.left_out_error(misfit)).collect(),
+        Some(Err(error)) => vec![error],
+        None => Vec::new(),
     }
 }
 

@@ -19,21 +19,29 @@ pub enum NoSize {
 }
 
 /// It keeps one number for each asset and view.
-pub struct KnownSizes(Vec<[AtomicU32; ViewId::COUNT]>);
+pub struct KnownSizes(Vec<[KnownSize; ViewId::COUNT]>);
 
 impl KnownSizes {
     pub fn new(assets: usize) -> Self {
-        Self((0..assets).map(|_| std::array::from_fn(|_| AtomicU32::new(UNKNOWN))).collect())
+        Self((0..assets).map(|_| std::array::from_fn(|_| KnownSize::unknown())).collect())
     }
 
-    /// The remembered size of a file, which `find` gives if there is none yet.
-    pub fn get_or_find(
-        &self,
-        asset: Asset<'_>,
-        view: ViewId,
-        find: impl FnOnce() -> Result<u64, NoSize>,
-    ) -> Result<u64, NoSize> {
-        let known = &self.0[asset.index()][view.position()];
+    pub fn of(&self, asset: Asset<'_>, view: ViewId) -> &KnownSize {
+        &self.0[asset.index()][view.position()]
+    }
+}
+
+/// The size of one file.
+pub struct KnownSize(AtomicU32);
+
+impl KnownSize {
+    pub fn unknown() -> Self {
+        Self(AtomicU32::new(UNKNOWN))
+    }
+
+    /// The remembered size, which `find` gives if there is none yet.
+    pub fn get_or_find(&self, find: impl FnOnce() -> Result<u64, NoSize>) -> Result<u64, NoSize> {
+        let known = &self.0;
         if known.load(Relaxed) == UNKNOWN {
             let found = match find() {
                 Ok(size) => u32::try_from(size + 1).expect("a cached file is smaller than 4 GiB"),

@@ -11,6 +11,10 @@ impl Tsv {
         Self(header.join("\t") + "\n")
     }
 
+    pub fn without_header() -> Self {
+        Self(String::new())
+    }
+
     /// A cell in which a backslash escapes itself, control characters, and a first character that would make
     /// the cell a formula or a quotation.
     pub fn text(&mut self, cell: &str) -> &mut Self {

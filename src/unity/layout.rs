@@ -51,7 +51,7 @@ impl From<Refusal> for Problem {
             Refusal::BadName => {
                 "the type tree gives a field name that is too long or lies outside its strings"
             }
-            Refusal::TooManyNames => "the type tree has more field names than the limit of 65,536",
+            Refusal::TooManyNames => "the type tree has more field names than the limit of 65,535",
         })
     }
 }

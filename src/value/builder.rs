@@ -1,8 +1,9 @@
 //! Builds a [`Document`], one cell at a time.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Cell, Document, Kind, LabelId, Labels, Misfit, Problem};
+use super::{Cell, Document, Form, Kind, LabelId, Labels, Misfit, Problem};
 use crate::base::memory;
 
 // A new builder reserves one cell for each word of the entry, because most values take a word, and a few more
@@ -15,6 +16,7 @@ const MAX_RESERVED_CELLS: usize = 1 << 18;
 /// the bytes that it hands to [`Builder::finish`].
 pub struct Builder {
     cells: Vec<Cell>,
+    copied_texts: Vec<(usize, Box<str>)>,
 }
 
 /// A list or struct whose children are being added.
@@ -29,7 +31,7 @@ impl Builder {
             // The lack of memory is reported when the vector has to grow.
             cells.reserve_exact(EXTRA_CELLS);
         }
-        Self { cells }
+        Self { cells, copied_texts: Vec::new() }
     }
 
     /// The number of values so far.
@@ -40,7 +42,7 @@ impl Builder {
     /// Adds a value that takes `len` bytes at `offset`.
     #[inline]
     pub fn leaf(&mut self, label: LabelId, kind: Kind, offset: usize, len: usize) {
-        self.cells.push(Cell { offset: offset as u32, len: len as u32, label, kind });
+        self.cells.push(Cell { offset: offset as u32, len: len as u32, label, kind, form: Form::Plain });
     }
 
     /// Like [`Builder::leaf`], but a lack of memory is a misfit and does not end the process.
@@ -56,6 +58,43 @@ impl Builder {
             self.grow(offset)?;
         }
         self.leaf(label, kind, offset, len);
+        Ok(())
+    }
+
+    /// Like [`Builder::try_leaf`], for a number whose most significant byte comes first.
+    pub fn try_big_endian(
+        &mut self,
+        label: LabelId,
+        kind: Kind,
+        range: Range<usize>,
+    ) -> Result<(), Box<Misfit>> {
+        self.try_leaf_in_form(label, kind, range, Form::BigEndian)
+    }
+
+    /// Like [`Builder::try_leaf`], for the string `text`, which `range` holds in another encoding.
+    pub fn try_copied_text(
+        &mut self,
+        label: LabelId,
+        range: Range<usize>,
+        text: String,
+    ) -> Result<(), Box<Misfit>> {
+        memory::reserve(&mut self.copied_texts, 1, usize::MAX)
+            .map_err(|error| Misfit::new(range.start, Problem::OutOfMemory(error)))?;
+        self.try_leaf_in_form(label, Kind::Text, range, Form::CopiedText)?;
+        self.copied_texts.push((self.cells.len() - 1, text.into()));
+        Ok(())
+    }
+
+    fn try_leaf_in_form(
+        &mut self,
+        label: LabelId,
+        kind: Kind,
+        range: Range<usize>,
+        form: Form,
+    ) -> Result<(), Box<Misfit>> {
+        let index = self.cells.len();
+        self.try_leaf(label, kind, range.start, range.len())?;
+        self.cells[index].form = form;
         Ok(())
     }
 
@@ -87,6 +126,6 @@ impl Builder {
     /// The document, whose root is the first value that was added.
     pub fn finish(self, data: Vec<u8>, labels: Arc<Labels>, misfit: Option<Box<Misfit>>) -> Document {
         assert!(!self.cells.is_empty(), "a document has a root");
-        Document { data, cells: self.cells, labels, misfit }
+        Document { data, cells: self.cells, copied_texts: self.copied_texts, labels, misfit }
     }
 }

@@ -1,13 +1,30 @@
 //! Field names, prepared once for all the documents that use them.
 
 use std::ops::Index;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 /// The named values of an enum. Of two names for one number, the first is shown.
 pub type EnumNames = Arc<[(u32, Box<str>)]>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct LabelId(u16);
+
+impl LabelId {
+    /// The label of the member `localized`, which a document of any format can gain.
+    pub(super) const LOCALIZED: Self = Self(u16::MAX);
+}
+
+static LOCALIZED: LazyLock<Label> = LazyLock::new(|| Label::new(Label::LOCALIZED_NAME));
+
+/// What an entry stores about a value, in a format that has no fixed fields. The elements of a list have none
+/// of their own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Heading {
+    /// The value is a property of a property list.
+    Property { id: u32, type_name: &'static str },
+    /// The value is a string of a string table.
+    String { id: u32 },
+}
 
 /// A longer [`PaddedText`] is copied in the ordinary way.
 const PADDED_LEN: usize = 32;
@@ -60,9 +77,13 @@ pub struct Label {
     /// XML leaves this list's own element out, and keeps its entries.
     pub flatten: bool,
     pub enum_names: Option<EnumNames>,
+    pub heading: Option<Heading>,
 }
 
 impl Label {
+    /// The name of the member that holds the text of a localized string in the user's language.
+    pub const LOCALIZED_NAME: &str = "localized";
+
     pub fn new(name: &str) -> Self {
         Self::tagged(name, name)
     }
@@ -75,6 +96,7 @@ impl Label {
             tag: PaddedText::new(xml_name(tag)),
             flatten: false,
             enum_names: None,
+            heading: None,
         }
     }
 
@@ -110,11 +132,20 @@ fn xml_name(name: &str) -> String {
 pub struct Labels(Vec<Label>);
 
 impl Labels {
-    /// Adds a label, unless there are 65,536 already.
+    /// Adds a label, unless there are 65,535 already.
     pub fn add(&mut self, label: Label) -> Option<LabelId> {
         let id = LabelId(self.0.len().try_into().ok()?);
+        if id == LabelId::LOCALIZED {
+            return None;
+        }
         self.0.push(label);
         Some(id)
+    }
+
+    /// The memory that they hold, in bytes.
+    pub(super) fn weight(&self) -> usize {
+        let texts: usize = self.0.iter().map(|label| label.name.text.len() + label.tag.text.len()).sum();
+        self.0.capacity() * size_of::<Label>() + texts
     }
 }
 
@@ -123,7 +154,7 @@ impl Index<LabelId> for Labels {
 
     #[inline]
     fn index(&self, id: LabelId) -> &Label {
-        &self.0[usize::from(id.0)]
+        self.0.get(usize::from(id.0)).unwrap_or_else(|| &LOCALIZED)
     }
 }
 

@@ -25,7 +25,19 @@ pub enum Problem {
     OutOfMemory(OutOfMemory),
     #[error("the count is negative")]
     NegativeCount,
-    /// The description that came with the bytes cannot be followed, for this reason.
+    #[error("the type {0:#04x} is unknown, so the length of the value is too")]
+    UnknownType(u16),
+    #[error("the items are said to have {found} bytes, but those of this type have {expected}")]
+    ItemSize { found: usize, expected: usize },
+    #[error("there are more members than the limit of {}", limits::MEMBERS)]
+    TooManyMembers,
+    #[error("the pixel format {0:#x} is not read")]
+    UnknownPixelFormat(u32),
+    #[error("a side of a texture must have from 1 to {} pixels", limits::TEXTURE_SIDE)]
+    TextureSide,
+    #[error("there are more textures than the limit of {}", limits::TEXTURES)]
+    TooManyTextures,
+    /// The bytes, or the description that came with them, cannot be followed, for this reason.
     #[error("{0}")]
     Unreadable(&'static str),
 }
@@ -36,6 +48,7 @@ impl Problem {
         match self {
             Self::EndsEarly { .. } | Self::ShortRoot { .. } => Self::EndsEarly { needed: 0, left: 0 },
             Self::LeftOver(_) => Self::LeftOver(0),
+            Self::ItemSize { .. } => Self::ItemSize { found: 0, expected: 0 },
             other => other.clone(),
         }
     }
@@ -45,6 +58,7 @@ impl Problem {
         match self {
             Self::EndsEarly { .. } | Self::ShortRoot { .. } => "the data ends early".into(),
             Self::LeftOver(_) => "bytes are left over".into(),
+            Self::ItemSize { .. } => "the items are said to have another size than their type has".into(),
             other => other.to_string(),
         }
     }

@@ -2,12 +2,14 @@
 //!
 //! A [`Document`] owns an entry's bytes and one flat vector of twelve-byte cells, in depth-first order.
 //! A cell holds no value: it says where in the bytes its value lies and how to read it. So building a tree
-//! allocates nothing for a node, strings are never copied, and every value knows its offset.
+//! allocates nothing for a node, and every value knows its offset. A string is copied only if the bytes do not
+//! hold it as UTF-8 or Windows-1252.
 
 pub mod align;
 mod builder;
 mod de;
 mod label;
+mod localized;
 mod misfit;
 mod node;
 mod path;
@@ -17,7 +19,7 @@ use std::sync::Arc;
 
 pub use builder::Builder;
 pub use de::deserialize;
-pub use label::{EnumNames, Label, LabelId, Labels, PaddedText};
+pub use label::{EnumNames, Heading, Label, LabelId, Labels, PaddedText};
 pub use misfit::{Misfit, Problem};
 pub use node::{Children, Node, Value};
 pub use path::{FieldPath, Step};
@@ -25,7 +27,7 @@ pub use vector::Vector;
 
 use crate::base::cache::Weigh;
 
-/// How a cell's bytes are read. Numbers are little-endian.
+/// How a cell's bytes are read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Null,
@@ -42,6 +44,8 @@ pub enum Kind {
     F64,
     /// A 32-bit id or hash.
     Id,
+    /// A 32-bit id that every rendering spells as paths do, because no server has to read it.
+    HexId,
     /// A `u32`, which the cell's label may have a name for.
     Enum,
     /// Two to four `f32`.
@@ -60,6 +64,16 @@ impl Kind {
     }
 }
 
+/// In which form the document's bytes hold the value of a cell.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Form {
+    /// As it is read: a little-endian number, or a string in UTF-8 or Windows-1252.
+    Plain,
+    BigEndian,
+    /// It is a string that they hold in another encoding, or not at all. [`Document::copied_texts`] has it.
+    CopiedText,
+}
+
 #[derive(Clone, Copy)]
 struct Cell {
     /// Where the value starts in the document's bytes.
@@ -69,12 +83,17 @@ struct Cell {
     len: u32,
     label: LabelId,
     kind: Kind,
+    form: Form,
 }
+
+const _: () = assert!(size_of::<Cell>() == 12);
 
 /// One parsed asset: its bytes, and the tree of values that points into them.
 pub struct Document {
     data: Vec<u8>,
     cells: Vec<Cell>,
+    /// Each string of the form [`Form::CopiedText`], after the position of its cell, in the order of the cells.
+    copied_texts: Vec<(usize, Box<str>)>,
     labels: Arc<Labels>,
     misfit: Option<Box<Misfit>>,
 }
@@ -112,6 +131,9 @@ impl std::fmt::Debug for Document {
 
 impl Weigh for Document {
     fn weight(&self) -> usize {
-        self.data.capacity() + self.cells.capacity() * size_of::<Cell>()
+        let texts: usize = self.copied_texts.iter().map(|entry| size_of_val(entry) + entry.1.len()).sum();
+        // Most documents share their labels, which then live on without them.
+        let labels = if Arc::strong_count(&self.labels) == 1 { self.labels.weight() } else { 0 };
+        self.data.capacity() + self.cells.capacity() * size_of::<Cell>() + texts + labels
     }
 }

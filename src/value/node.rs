@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
 
-use super::{Cell, Document, FieldPath, Kind, Label, Step, Vector};
+use super::{Cell, Document, FieldPath, Form, Kind, Label, Step, Vector};
 use crate::base::input::bytes_at;
 use crate::base::text;
 
@@ -42,7 +42,7 @@ pub enum Value<'a> {
     Enum(u32, Option<&'a str>),
     /// A vector or quaternion.
     Vector(Vector),
-    /// A string as it is stored. [`Node::text`] decodes it.
+    /// A string as it is stored, except that UTF-16 has become UTF-8. [`Node::text`] decodes it.
     Text(&'a [u8]),
     /// Bytes with no further structure.
     Bytes(&'a [u8]),
@@ -77,7 +77,7 @@ impl<'a> Node<'a> {
             Kind::U64 => Value::U64(u64::from_le_bytes(self.array())),
             Kind::F32 => Value::F32(f32::from_le_bytes(self.array())),
             Kind::F64 => Value::F64(f64::from_le_bytes(self.array())),
-            Kind::Id => Value::Id(u32::from_le_bytes(self.array())),
+            Kind::Id | Kind::HexId => Value::Id(u32::from_le_bytes(self.array())),
             Kind::Enum => {
                 let number = u32::from_le_bytes(self.array());
                 Value::Enum(number, self.label().name_of(number))
@@ -173,9 +173,21 @@ impl<'a> Node<'a> {
         self.offset()..self.offset() + if self.kind().has_children() { 0 } else { self.cell.len as usize }
     }
 
+    /// The bytes of a value, which for UTF-16 are those of the same text in UTF-8.
     #[inline]
     pub(crate) fn bytes(self) -> &'a [u8] {
+        if self.cell.form == Form::CopiedText { self.copied_text().as_bytes() } else { self.stored_bytes() }
+    }
+
+    #[inline]
+    pub(crate) fn stored_bytes(self) -> &'a [u8] {
         self.document.data.get(self.range()).unwrap_or_default()
+    }
+
+    #[cold]
+    fn copied_text(self) -> &'a str {
+        let texts = &self.document.copied_texts;
+        &texts[texts.partition_point(|&(index, _)| index < self.index())].1
     }
 
     #[inline]
@@ -183,10 +195,14 @@ impl<'a> Node<'a> {
         self.below.is_empty()
     }
 
-    /// The bytes of a value whose kind has the fixed size `N`.
+    /// The bytes of a value whose kind has the fixed size `N`, with the least significant first.
     #[inline]
     fn array<const N: usize>(self) -> [u8; N] {
-        bytes_at(&self.document.data, self.offset())
+        let mut bytes = bytes_at(&self.document.data, self.offset());
+        if self.cell.form == Form::BigEndian {
+            bytes.reverse();
+        }
+        bytes
     }
 }
 

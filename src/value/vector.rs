@@ -12,6 +12,9 @@ pub struct Vector {
 }
 
 impl Vector {
+    /// The names of the components.
+    pub(crate) const AXES: [&'static str; 4] = ["x", "y", "z", "w"];
+
     #[inline]
     pub(super) fn from_le_bytes(bytes: &[u8]) -> Self {
         let (words, _) = bytes.as_chunks();

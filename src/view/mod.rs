@@ -4,6 +4,7 @@
 mod path;
 mod set;
 mod spec;
+pub mod table;
 
 pub use path::{Grouping, TreePath};
 pub use set::ViewSet;
@@ -51,6 +52,20 @@ const VIEWS: &[ViewSpec] = &[
         content: Content::Stored,
         syntax: None,
     },
+    ViewSpec {
+        name: "files",
+        suffix: "",
+        shows: |entry| entry.may_hold_files,
+        content: Content::Files,
+        syntax: None,
+    },
+    ViewSpec {
+        name: "tables",
+        suffix: "",
+        shows: |entry| entry.is_in_catalog,
+        content: Content::Tables,
+        syntax: None,
+    },
 ];
 
 fn render(rendering: Rendering, input: &dyn ViewInput, out: &mut Vec<u8>) -> Result<(), Error> {
@@ -60,7 +75,8 @@ fn render(rendering: Rendering, input: &dyn ViewInput, out: &mut Vec<u8>) -> Res
     })
 }
 
-// A view reaches the library's users once it has a variant here, in the order of `VIEWS`.
+// These are the first rows of `VIEWS`, in their order. The library leaves out `files` and `tables`, because
+// they do not have one file for each asset.
 /// A form in which an asset can be [read](crate::Asset::read).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
@@ -86,5 +102,6 @@ mod tests {
         for view in [View::Json, View::Xml, View::Text, View::Data, View::Raw] {
             assert_eq!(ViewId::of(view).name(), format!("{view:?}").to_lowercase());
         }
+        assert_eq!([ViewId::FILES.name(), ViewId::TABLES.name()], ["files", "tables"]);
     }
 }

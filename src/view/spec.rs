@@ -39,6 +39,10 @@ pub enum Content {
     /// What this function writes to a buffer, which is empty at first. The mount learns the size of such a
     /// file by writing it once.
     Written(WriteFile),
+    /// Any number of [files for desktop programs](crate::decode::DesktopFile), which only its bytes can tell.
+    Files,
+    /// It has no file of its own, but a row in the [table](super::table) of its type.
+    Tables,
 }
 
 pub type WriteFile = fn(&dyn ViewInput, &mut Vec<u8>) -> Result<(), Error>;
@@ -59,6 +63,10 @@ pub struct EntryInfo {
     pub type_id: u32,
     pub storage: Storage,
     pub has_decoder: bool,
+    /// Whether that decoder follows a format of the catalog.
+    pub is_in_catalog: bool,
+    /// Whether entries of its type are files for desktop programs, or hold some.
+    pub may_hold_files: bool,
 }
 
 /// How a container stores an entry.
@@ -80,8 +88,11 @@ impl ViewId {
     pub const COUNT: usize = VIEWS.len();
 
     pub const JSON: Self = Self::of(View::Json);
+    pub const XML: Self = Self::of(View::Xml);
     pub const DATA: Self = Self::of(View::Data);
     pub const RAW: Self = Self::of(View::Raw);
+    pub const FILES: Self = Self(Self::RAW.0 + 1);
+    pub const TABLES: Self = Self(Self::FILES.0 + 1);
 
     pub const fn of(view: View) -> Self {
         Self(view as u8)
@@ -127,7 +138,7 @@ impl ViewId {
 
     /// Whether its files hold the entry's own bytes, stored or decompressed.
     pub fn holds_bytes(self) -> bool {
-        !matches!(self.content(), Content::Written(_))
+        matches!(self.content(), Content::Stored | Content::Decompressed)
     }
 
     pub fn syntax(self) -> Option<Syntax> {

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use super::Decoder;
+use super::{Decoder, TypeTable};
 use crate::value::{Builder, Document, Kind, Label, Labels, Misfit, Problem};
 
 const SIZE: usize = 3;
 const FIELDS: [(&str, usize); 2] = [("x", 0), ("y", 2)];
 
-pub fn decoder() -> Box<dyn Decoder> {
+pub fn decoder(_: &TypeTable) -> Box<dyn Decoder> {
     Box::new(PointDecoder)
 }
 

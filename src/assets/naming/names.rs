@@ -47,7 +47,7 @@ impl<'a> Names<'a> {
     }
 
     pub fn of_type(&self, id: u32, from_path: NamesInPath<'_>) -> Cow<'a, str> {
-        if let Some(name) = self.types.name_if_decodable(id) {
+        if let Some(name) = self.types.format_name(id) {
             name.into()
         } else if let Some(name) = self.recorded.type_name(id) {
             name

@@ -12,6 +12,9 @@ use crate::name::extension_of_hashed_name;
 /// What SporeModder-FX calls its lists of groups and instances, and of types.
 const LIST_FILES: [&str; 2] = ["reg_file.txt", "reg_type.txt"];
 
+/// What it calls its list of properties.
+const PROPERTY_LIST_FILE: &str = "reg_property.txt";
+
 #[derive(Default)]
 pub struct UserLists {
     /// The text of each list of groups and instances. They stay text, because they name far more ids than any
@@ -21,23 +24,30 @@ pub struct UserLists {
     pub warnings: Vec<String>,
 }
 
+/// How the user has given a list.
+#[derive(PartialEq)]
+enum Origin {
+    Named,
+    Folder,
+}
+
 impl UserLists {
-    /// Reads the files and folders at `paths`. What they say about types goes into `types`.
+    /// Reads the files and folders at `paths`. What they say about types and properties goes into `types`.
     pub fn read(paths: &[PathBuf], types: &mut TypeTable) -> Result<Self, Error> {
         let mut lists = Self::default();
         for path in paths {
             if path.is_dir() {
                 for file in lists_in_folder(path)? {
-                    lists.read_file(&file, types)?;
+                    lists.read_file(&file, Origin::Folder, types)?;
                 }
             } else {
-                lists.read_file(path, types)?;
+                lists.read_file(path, Origin::Named, types)?;
             }
         }
         Ok(lists)
     }
 
-    fn read_file(&mut self, path: &Path, types: &mut TypeTable) -> Result<(), Error> {
+    fn read_file(&mut self, path: &Path, origin: Origin, types: &mut TypeTable) -> Result<(), Error> {
         let bytes = fs::read(path).map_err(|error| Error::io(error, path))?;
         let list = text::decode_file(&bytes);
         if let Some(line) = names::line_in_other_format(&list.text) {
@@ -52,13 +62,17 @@ impl UserLists {
         let about_lines = names::warnings(&list.text);
         self.warnings.extend(about_lines.iter().map(|warning| format!("{}: {warning}", path.display())));
         // Nothing in a list says what its ids are, so the name of its file must.
-        let names_types =
-            path.file_name().is_some_and(|name| name.to_string_lossy().to_lowercase().contains("type"));
-        if names_types {
+        let file_name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        let names_properties = file_name.contains("propert");
+        if names_properties {
+            types.property_names.add_list(&list.text);
+        }
+        if file_name.contains("type") {
             // SporeModder-FX lists Darkspore's types as `Noun.bin`, because that is what their ids are the
             // hash of.
             names::read(&list.text, |id, name| types.add_listed(id, extension_of_hashed_name(name)));
-        } else {
+        } else if !names_properties || origin == Origin::Named {
+            // Users have paths that a list has given, whatever its own name is.
             self.texts.push(list.text.into_owned());
         }
         Ok(())
@@ -73,12 +87,19 @@ fn lists_in_folder(folder: &Path) -> Result<Vec<PathBuf>, Error> {
     let mut lists = Vec::new();
     for entry in fs::read_dir(folder).map_err(|error| Error::io(error, folder))? {
         let entry = entry.map_err(|error| Error::io(error, folder))?;
-        if LIST_FILES.iter().any(|name| entry.file_name().eq_ignore_ascii_case(name)) {
+        if LIST_FILES
+            .iter()
+            .chain([&PROPERTY_LIST_FILE])
+            .any(|name| entry.file_name().eq_ignore_ascii_case(name))
+        {
             lists.push(entry.path());
         }
     }
     if lists.is_empty() {
-        return Err(Error::bad_source(folder, "this folder holds neither reg_file.txt nor reg_type.txt"));
+        return Err(Error::bad_source(
+            folder,
+            "this folder holds neither reg_file.txt nor reg_type.txt nor reg_property.txt",
+        ));
     }
     Ok(lists)
 }

@@ -70,12 +70,21 @@ impl PathTableBuilder {
             push_safe(&mut name, extension, EXTENSION_MAX);
         }
         let (stem_len, extension_len) = (stem_len as u8, (name.len() - stem_len) as u8);
+        self.push_file(File { name: name.into(), parent, views, stem_len, extension_len });
+    }
 
+    /// Like [`Self::add_file`], for a name that is known to be safe and to be the only one in its folder.
+    pub fn add_whole_name(&mut self, parent: FolderId, name: &str) {
+        let (stem_len, views) = (name.len() as u8, ViewSet::default());
+        self.push_file(File { name: name.into(), parent, views, stem_len, extension_len: 0 });
+    }
+
+    fn push_file(&mut self, file: File) {
         let PathTable { folders, files, .. } = &mut self.0;
-        let folder = &mut folders[parent.0 as usize];
+        let folder = &mut folders[file.parent.0 as usize];
         folder.children.push(Child::File(files.len() as u32));
-        folder.views = folder.views.union(views);
-        files.push(File { name: name.into(), parent, views, stem_len, extension_len });
+        folder.views = folder.views.union(file.views);
+        files.push(file);
     }
 
     /// Every name has left room for the suffix of a view.

@@ -78,6 +78,12 @@ impl PathTable {
         self.parent_and_name(child).1
     }
 
+    /// The name of a file in two parts. The stem includes any copy number.
+    pub fn stem_and_extension(&self, index: u32) -> (&str, &str) {
+        let file = &self.files[index as usize];
+        (&file.name[..file.name.len() - usize::from(file.extension_len)], file.extension())
+    }
+
     /// The root is its own parent.
     pub fn parent(&self, child: Child) -> FolderId {
         self.parent_and_name(child).0

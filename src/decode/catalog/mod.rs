@@ -9,9 +9,10 @@ use std::sync::OnceLock;
 
 pub use gaps::{Gap, Gaps};
 
-use super::{Decoder, HiddenBytes, ReferenceField, Span};
+use super::{Decoder, HiddenBytes, LocalizedString, ReferenceField, Span};
+use crate::name::AssetName;
 use crate::parser::{self, FieldVisit};
-use crate::schema::{Catalog, StructId};
+use crate::schema::{Catalog, StructId, Ty};
 use crate::value::Document;
 
 pub struct CatalogDecoder<'a> {
@@ -58,5 +59,20 @@ impl Decoder for CatalogDecoder<'_> {
                 found(reference);
             }
         });
+    }
+
+    /// The id of a localized string is `Table!0x…`, and hashes as a key does.
+    fn localized_strings(&self, document: &Document) -> Vec<LocalizedString> {
+        let mut strings = Vec::new();
+        parser::walk_fields(self.catalog, self.layout, document, |FieldVisit { ty, node, .. }| {
+            if *ty == Ty::LocStr
+                && let Some(written) = node.get("id")
+                && let [id, _, table] = AssetName::parse_key(written.bytes()).key_field_hashes()
+                && table != 0
+            {
+                strings.push(LocalizedString { struct_index: node.index(), table, id });
+            }
+        });
+        strings
     }
 }

@@ -1,16 +1,19 @@
 //! Checks one entry.
 
 use crate::assets::{Asset, LayoutChoice};
+use crate::decode::Remark;
 use crate::error::Error;
 use crate::parser::{self, Anomaly};
 use crate::schema::{Catalog, StructId};
-use crate::value::Document;
+use crate::value::{Document, Misfit, Problem};
 
 pub struct EntryCheck<'a> {
     pub asset: Asset<'a>,
     /// The layout that it was read with, if the catalog describes it.
     pub choice: Option<LayoutChoice>,
     pub verdict: Verdict,
+    /// What is odd about an entry that the catalog does not describe, although it does not fail.
+    pub remarks: Vec<Misfit>,
 }
 
 pub enum Verdict {
@@ -35,11 +38,22 @@ pub struct AnomalyAt {
 impl<'a> EntryCheck<'a> {
     pub fn of(asset: Asset<'a>) -> Self {
         let choice = asset.layout_choice();
-        Self { asset, choice, verdict: verdict(asset, choice).unwrap_or_else(Verdict::Failed) }
+        let mut remarks = Vec::new();
+        let verdict = verdict(asset, choice, &mut remarks).unwrap_or_else(Verdict::Failed);
+        Self { asset, choice, verdict, remarks }
     }
 }
 
-fn verdict(asset: Asset<'_>, choice: Option<LayoutChoice>) -> Result<Verdict, Error> {
+fn verdict(
+    asset: Asset<'_>,
+    choice: Option<LayoutChoice>,
+    remarks: &mut Vec<Misfit>,
+) -> Result<Verdict, Error> {
+    if asset.size() > 0 && !asset.has_decoder() && asset.holds_textures() {
+        // Any bytes may be packed under such a type, so a texture that is left out is no failure.
+        *remarks = asset.desktop_files()?.left_out;
+        return Ok(Verdict::NoFormat);
+    }
     if asset.size() == 0 || !asset.has_decoder() {
         asset.verify()?;
         return Ok(if asset.size() == 0 { Verdict::Empty } else { Verdict::NoFormat });
@@ -47,7 +61,13 @@ fn verdict(asset: Asset<'_>, choice: Option<LayoutChoice>) -> Result<Verdict, Er
     let document = asset.decode()?;
     asset.check_fit(&document)?;
     // An anomaly is a sign that the catalog is wrong, so only a layout from the catalog can have one.
-    let Some(choice) = choice else { return Ok(Verdict::Exact(Vec::new())) };
+    let Some(choice) = choice else {
+        for Remark { path, offset, what } in asset.decoder()?.remarks(&document) {
+            let misfit = Misfit::new(offset, Problem::Unreadable(what)).inside(document.root().name());
+            remarks.push(Misfit { path, ..*misfit });
+        }
+        return Ok(Verdict::Exact(Vec::new()));
+    };
     Ok(Verdict::Exact(anomalies(asset.assets().catalog(), choice.layout, &document)))
 }
 

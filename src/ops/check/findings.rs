@@ -21,7 +21,7 @@ pub struct Finding {
     pub field: Option<String>,
     /// How many assets fail.
     pub failed: usize,
-    /// How many assets end exactly, but have an anomaly.
+    /// How many assets do not fail, but have an anomaly or a remark.
     pub doubtful: usize,
     /// What to change so that all of these assets fit.
     pub remedy: Option<String>,
@@ -129,6 +129,12 @@ fn of_one_entry(catalog: &Catalog, check: &EntryCheck<'_>) -> Vec<(Cause, Findin
                 findings.push((Cause::Anomaly(at.anomaly), finding));
             }
         }
+    }
+    let mut causes = HashSet::default();
+    for remark in check.remarks.iter().filter(|remark| causes.insert(remark.problem.without_numbers())) {
+        let (cause, finding) = of_error(check.asset.short_path(), &Error::from_misfit(remark));
+        // Without the field, all tables that have one kind of remark make one finding.
+        findings.push((cause, Finding { field: None, failed: 0, doubtful: 1, ..finding }));
     }
     findings
 }

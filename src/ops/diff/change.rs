@@ -153,6 +153,7 @@ impl fmt::Display for HiddenKind {
             Self::Hashes => "the hashes differ",
             Self::AfterNul => "bytes after the NUL differ",
             Self::Pointer => "the pointer is zero on one side only",
+            Self::Flags => "the flags differ",
             Self::Encoding => "the same value is stored differently",
         })
     }

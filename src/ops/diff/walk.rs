@@ -3,10 +3,12 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
+use foldhash::HashMap;
+
 use super::change::{Change, MAX_HEX_BYTES, spell};
 use crate::decode::{HiddenBytes, HiddenKind};
 use crate::value::align::{self, Origin};
-use crate::value::{Document, FieldPath, Kind, Node, Step};
+use crate::value::{Document, FieldPath, Heading, Kind, Node, Step};
 
 /// The changes between two documents that have all their fields.
 pub fn changes<'a>(documents: [&'a Document; 2], hidden: [HiddenBytes<'a>; 2]) -> Vec<Change> {
@@ -17,6 +19,9 @@ pub fn changes<'a>(documents: [&'a Document; 2], hidden: [HiddenBytes<'a>; 2]) -
     let has_misfit = documents.iter().any(|document| document.misfit().is_some());
     let tail_kind = if has_misfit { HiddenKind::LeftOver } else { HiddenKind::Uncovered };
     walk.compare_bytes(tail_kind, hidden.each_ref().map(|side| side.tail.clone()));
+    if walk.changes.is_empty() && hidden[0].are_incomplete && data[0] != data[1] {
+        walk.changes.push(Change::of_bytes(String::new(), data[0], data[1]));
+    }
     walk.changes
 }
 
@@ -31,6 +36,7 @@ struct Walk<'a, 'h> {
 impl<'a> Walk<'a, '_> {
     fn compare_values(&mut self, [old, new]: [Node<'a>; 2]) {
         match (old.kind(), new.kind()) {
+            _ if old.label().heading != new.label().heading => return self.add_retyped(old, new),
             (Kind::List, Kind::List) => self.compare_elements([old, new]),
             (Kind::Struct, Kind::Struct) | (Kind::Ids, Kind::Ids) => self.compare_fields([old, new]),
             _ if old.is_leaf() && new.is_leaf() && align::same_leaf(old, new) => {
@@ -59,6 +65,15 @@ impl<'a> Walk<'a, '_> {
         }
     }
 
+    /// A property of another type is another value, even if both are spelled alike.
+    fn add_retyped(&mut self, old: Node<'_>, new: Node<'_>) {
+        let [old, new] = [old, new].map(|node| match node.label().heading {
+            Some(Heading::Property { type_name, .. }) => format!("{type_name} {}", spell(node)),
+            _ => spell(node),
+        });
+        self.changes.push(Change::Value { path: self.path.to_string(), old, new });
+    }
+
     fn compare_fields(&mut self, structs: [Node<'a>; 2]) {
         let [mut old_fields, mut new_fields] = structs.map(|parent| parent.children().peekable());
         // Nearly always both sides have the same fields in the same order, and this loop compares them all.
@@ -71,18 +86,23 @@ impl<'a> Walk<'a, '_> {
             new_fields.next();
         }
 
-        // The two sides may have the layouts of two builds, so the remaining fields are paired by name.
-        let mut unpaired: VecDeque<_> = old_fields.collect();
+        // The two sides may have the layouts of two builds, or other properties, so the remaining fields are
+        // paired by name.
+        let mut unpaired: Vec<_> = old_fields.map(Some).collect();
+        let mut positions: HashMap<&str, VecDeque<usize>> = HashMap::default();
+        for (position, old) in unpaired.iter().flatten().enumerate() {
+            positions.entry(old.name()).or_default().push_back(position);
+        }
         for new in new_fields {
             self.path.push(Step::Field(new.name()));
-            let position = unpaired.iter().position(|old| old.has_name_of(new));
-            match position.and_then(|position| unpaired.remove(position)) {
+            let position = positions.get_mut(new.name()).and_then(VecDeque::pop_front);
+            match position.and_then(|position| unpaired[position].take()) {
                 Some(old) => self.compare_values([old, new]),
                 None => self.add_inserted(new),
             }
             self.path.pop();
         }
-        for old in unpaired {
+        for old in unpaired.into_iter().flatten() {
             self.add_removed(Step::Field(old.name()), old);
         }
     }

@@ -6,10 +6,9 @@ use std::path::Path;
 use std::time::{Duration, UNIX_EPOCH};
 
 use super::IfDifferent;
-use crate::assets::{Asset, AssetReader};
+use crate::assets::Assets;
 use crate::error::Error;
 use crate::ops::temp_file::{Placed, TempFile};
-use crate::view::ViewId;
 
 const COMPARE_BUFFER_SIZE: usize = 64 << 10;
 
@@ -60,24 +59,36 @@ pub fn make_folder(path: &Path) -> io::Result<()> {
     }
 }
 
-/// The file of one asset in one view, and where it goes.
+/// Makes `output`, which the user has named, and so may be a symlink.
+pub fn make_output(output: &Path) -> io::Result<()> {
+    if output.is_file() {
+        Err(io::Error::other("it is a file, not a folder"))
+    } else {
+        fs::create_dir_all(output)
+    }
+}
+
+/// Takes the bytes of a file, a part at a time.
+pub type Sink<'a> = &'a mut dyn FnMut(&[u8]) -> Result<(), FileError>;
+
+/// Gives the bytes of a file to a sink, as often as it is called.
+pub type Content<'a> = &'a mut dyn FnMut(Sink<'_>) -> Result<(), FileError>;
+
+/// Where a file that is made of `assets` goes.
 pub struct OutputFile<'a> {
-    pub asset: Asset<'a>,
-    pub view: ViewId,
+    pub assets: &'a Assets,
     pub path: &'a Path,
+    /// In Unix seconds.
+    pub modified: i64,
 }
 
 impl OutputFile<'_> {
     /// A file that is there already is compared before anything is written, so that a repeated extraction
     /// needs no room on the disk.
-    pub fn extract(
-        &self,
-        reader: &mut AssetReader<'_, '_>,
-        if_different: IfDifferent,
-    ) -> Result<Outcome, FileError> {
+    pub fn extract(&self, content: Content<'_>, if_different: IfDifferent) -> Result<Outcome, FileError> {
         let existing = match fs::symlink_metadata(self.path) {
             Ok(existing) => existing,
-            Err(error) if error.kind() == ErrorKind::NotFound => match self.write(reader, None) {
+            Err(error) if error.kind() == ErrorKind::NotFound => match self.write(content, None) {
                 // Another program has made the file meanwhile.
                 Err(FileError::Write(error)) if error.kind() == ErrorKind::AlreadyExists => {
                     fs::symlink_metadata(self.path)?
@@ -86,38 +97,34 @@ impl OutputFile<'_> {
             },
             Err(error) => return Err(error.into()),
         };
-        if self.is_same_as(reader, &existing)? {
+        if self.is_same_as(content, &existing)? {
             Ok(Outcome::Unchanged)
         } else if if_different == IfDifferent::Replace {
-            self.write(reader, Some(existing))
+            self.write(content, Some(existing))
         } else {
             Ok(Outcome::Kept)
         }
     }
 
-    fn write(
-        &self,
-        reader: &mut AssetReader<'_, '_>,
-        replaces: Option<Metadata>,
-    ) -> Result<Outcome, FileError> {
+    fn write(&self, content: Content<'_>, replaces: Option<Metadata>) -> Result<Outcome, FileError> {
         let temporary = TempFile::new(self.path, replaces)?;
         let (mut file, mut bytes) = (temporary.as_file(), 0);
-        reader.copy_to(self.view, |part| {
+        content(&mut |part| {
             bytes += part.len() as u64;
             file.write_all(part).map_err(FileError::Write)
         })?;
-        self.asset.assets().ensure_unchanged()?;
-        file.set_modified(UNIX_EPOCH + Duration::from_secs(self.asset.modified().max(0).cast_unsigned()))?;
+        self.assets.ensure_unchanged()?;
+        file.set_modified(UNIX_EPOCH + Duration::from_secs(self.modified.max(0).cast_unsigned()))?;
         Ok(Outcome::Written { bytes, placed: temporary.put_in_place()? })
     }
 
     /// Whether the `existing` file has the right bytes. The asset is read to its end in any case, so that an
     /// error in it is reported.
-    fn is_same_as(&self, reader: &mut AssetReader<'_, '_>, existing: &Metadata) -> Result<bool, FileError> {
+    fn is_same_as(&self, content: Content<'_>, existing: &Metadata) -> Result<bool, FileError> {
         // This is the file while it has matched so far. An error counts only if the lengths turn out equal.
         let mut matching = if existing.is_file() { File::open(self.path).map(Some) } else { Ok(None) };
         let mut len = 0;
-        reader.copy_to(self.view, |part| {
+        content(&mut |part| {
             len += part.len() as u64;
             if let Ok(Some(file)) = &mut matching {
                 match goes_on_with(file, part) {
@@ -126,7 +133,7 @@ impl OutputFile<'_> {
                     Err(error) => matching = Err(error),
                 }
             }
-            Ok::<_, Error>(())
+            Ok(())
         })?;
         Ok(len == existing.len() && matching?.is_some())
     }

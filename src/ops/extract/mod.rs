@@ -1,18 +1,24 @@
 //! Writes the mount's files to disk, on all cores.
 
 mod batches;
+mod decompiler;
 mod file;
 pub mod own_output;
+mod report;
+mod server;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::{fs, io};
 
 use rayon::prelude::*;
 
-use self::file::{FileError, Outcome, OutputFile};
-use crate::assets::{Asset, Assets, Child, PathTable};
+pub use self::decompiler::Decompiler;
+use self::file::{Content, OutputFile};
+pub use self::report::{ExtractError, ExtractReport};
+pub use self::server::ServerExtraction;
+use crate::assets::{Asset, AssetReader, Assets, Child, FolderId, PathTable, Table};
+use crate::decode::DesktopFiles;
 use crate::error::Error;
 use crate::view::{Grouping, TreePath, ViewId};
 
@@ -31,30 +37,6 @@ pub struct Extraction<'a> {
     pub grouping: Grouping,
     pub output: &'a Path,
     pub if_different: IfDifferent,
-}
-
-#[derive(Default)]
-pub struct ExtractReport {
-    pub files_written: usize,
-    pub bytes_written: u64,
-    /// How many files were there already, with the same bytes.
-    pub files_unchanged: usize,
-    /// The files that were there already with other bytes, and were left as they are.
-    pub kept: Vec<PathBuf>,
-    /// The files that were replaced by one with another owner or mode, because the old ones could not be set.
-    pub lost_owner_or_mode: Vec<PathBuf>,
-    /// One error for each asset that could not be read, that is cut off, or that does not fit its format.
-    pub errors: Vec<Error>,
-}
-
-/// What ends the run early. The files that were written until then are whole and right.
-#[derive(Debug, thiserror::Error)]
-pub enum ExtractError {
-    #[error("cannot write {}", path.display())]
-    Write { path: PathBuf, source: io::Error },
-    // The library's message includes those of its causes, so this variant has no source.
-    #[error("{0}")]
-    SourceChanged(Error),
 }
 
 impl Extraction<'_> {
@@ -78,22 +60,12 @@ impl Extraction<'_> {
             }
             Ok(report)
         };
-        let reports: Vec<_> =
+        let mut reports: Vec<_> =
             (0..rayon::current_num_threads()).into_par_iter().map(work).collect::<Result<_, _>>()?;
-
-        let mut total = ExtractReport::default();
-        for report in reports {
-            total.files_written += report.files_written;
-            total.bytes_written += report.bytes_written;
-            total.files_unchanged += report.files_unchanged;
-            total.kept.extend(report.kept);
-            total.lost_owner_or_mode.extend(report.lost_owner_or_mode);
-            total.errors.extend(report.errors);
+        if self.views.contains(&ViewId::TABLES) {
+            reports.push(self.extract_tables()?);
         }
-        total.kept.sort();
-        total.lost_owner_or_mode.sort();
-        total.errors.sort_by(|a, b| (a.file(), a.entry()).cmp(&(b.file(), b.entry())));
-        Ok(total)
+        Ok(ExtractReport::total(reports))
     }
 
     fn paths(&self) -> &PathTable {
@@ -104,31 +76,49 @@ impl Extraction<'_> {
         self.output.join(path.to_string())
     }
 
-    fn make_folders(&self) -> Result<(), ExtractError> {
-        let made = if self.output.is_file() {
-            Err(io::Error::other("it is a file, not a folder"))
-        } else {
-            fs::create_dir_all(self.output)
-        };
-        made.map_err(|source| ExtractError::Write { path: self.output.into(), source })?;
+    fn make_folder(&self, view: ViewId, folder: FolderId) -> Result<(), ExtractError> {
+        let path = self.on_disk(TreePath { view: Some(view), ..self.paths().path(Child::Folder(folder)) });
+        file::make_folder(&path).map_err(|source| ExtractError::Write { path, source })
+    }
 
+    /// Makes the folder of `view`, and those in it that `assets` lie in.
+    fn make_folders_of(&self, view: ViewId, assets: &[Asset<'_>]) -> Result<(), ExtractError> {
         let paths = self.paths();
-        for &view in self.views {
-            // A folder's id is higher than its parent's, so the set yields parents first.
-            let mut folders = BTreeSet::from([PathTable::ROOT]);
-            for asset in self.chosen.iter().filter(|asset| asset.is_in(view)) {
-                let mut folder = paths.parent(asset.as_child());
-                // This ends at the first folder that is known already, and the root is known from the start.
-                while folders.insert(folder) {
-                    folder = paths.parent(Child::Folder(folder));
-                }
-            }
-            for folder in folders {
-                let path = self.on_disk(TreePath { view: Some(view), ..paths.path(Child::Folder(folder)) });
-                file::make_folder(&path).map_err(|source| ExtractError::Write { path, source })?;
+        // A folder's id is higher than its parent's, so the set yields parents first.
+        let mut folders = BTreeSet::from([PathTable::ROOT]);
+        for asset in assets.iter().filter(|asset| asset.is_in(view)) {
+            let mut folder = paths.parent(asset.as_child());
+            // This ends at the first folder that is known already, and the root is known from the start.
+            while folders.insert(folder) {
+                folder = paths.parent(Child::Folder(folder));
             }
         }
+        folders.into_iter().try_for_each(|folder| self.make_folder(view, folder))
+    }
+
+    fn make_folders(&self) -> Result<(), ExtractError> {
+        file::make_output(self.output)
+            .map_err(|source| ExtractError::Write { path: self.output.into(), source })?;
+        for &view in self.views {
+            // Tables lie in no folder, and it takes reading an asset to know whether it has a desktop file.
+            let has_file_for_each = ![ViewId::TABLES, ViewId::FILES].contains(&view);
+            self.make_folders_of(view, if has_file_for_each { self.chosen } else { &[] })?;
+        }
         Ok(())
+    }
+
+    /// Writes one file, and adds what happened to `report`. It returns the error if the file cannot be made.
+    fn put(
+        &self,
+        path: TreePath<'_>,
+        modified: i64,
+        content: Content<'_>,
+        report: &mut ExtractReport,
+    ) -> Result<Option<Error>, ExtractError> {
+        let path = self.on_disk(path);
+        let outcome =
+            OutputFile { assets: self.assets, path: &path, modified }.extract(content, self.if_different);
+        report.add(path, outcome)
     }
 
     /// Writes the files of one asset in all views, and adds what happened to `report`.
@@ -140,26 +130,65 @@ impl Extraction<'_> {
     ) -> Result<(), ExtractError> {
         let mut reader = asset.reader(buffer);
         let mut first_error = None;
-        for &view in self.views.iter().filter(|&&view| asset.is_in(view)) {
-            let path = self.on_disk(asset.path_in(view, self.grouping));
-            match (OutputFile { asset, view, path: &path }).extract(&mut reader, self.if_different) {
-                Ok(Outcome::Written { bytes, placed }) => {
-                    report.files_written += 1;
-                    report.bytes_written += bytes;
-                    if placed.lost_owner_or_mode {
-                        report.lost_owner_or_mode.push(path);
-                    }
-                }
-                Ok(Outcome::Unchanged) => report.files_unchanged += 1,
-                Ok(Outcome::Kept) => report.kept.push(path),
-                Err(FileError::Read(error)) => first_error = first_error.or(Some(error)),
-                Err(FileError::Write(source)) => return Err(ExtractError::Write { path, source }),
-            }
+        for &view in self.views.iter().filter(|&&view| view != ViewId::TABLES && asset.is_in(view)) {
+            let error = if view == ViewId::FILES {
+                self.extract_desktop_files(asset, &mut reader, report)?
+            } else {
+                let path = asset.path_in(view, self.grouping);
+                self.put(path, asset.modified(), &mut |sink| reader.copy_to(view, sink), report)?
+            };
+            first_error = first_error.or(error);
         }
         self.assets.ensure_unchanged().map_err(ExtractError::SourceChanged)?;
-        if let Some(error) = first_error.or_else(|| reader.shortfall()) {
-            report.errors.push(error);
-        }
+        report.errors.extend(first_error.or_else(|| reader.shortfall()));
         Ok(())
+    }
+
+    /// It returns the first error that kept a file from being made.
+    fn extract_desktop_files(
+        &self,
+        asset: Asset<'_>,
+        reader: &mut AssetReader<'_, '_>,
+        report: &mut ExtractReport,
+    ) -> Result<Option<Error>, ExtractError> {
+        let DesktopFiles { files, left_out } = match asset.desktop_files() {
+            Ok(found) => found,
+            Err(error) => return Ok(Some(error)),
+        };
+        report.errors.extend(left_out.iter().map(|misfit| asset.left_out_error(misfit)));
+        if files.is_empty() {
+            report.without_desktop_file += usize::from(left_out.is_empty());
+            return Ok(None);
+        }
+        self.make_folders_of(ViewId::FILES, &[asset])?;
+        let mut first_error = None;
+        for file in &files {
+            let (stem, suffix) = asset.desktop_file_name(self.grouping, file);
+            let path =
+                TreePath { name: &format!("{stem}{suffix}"), ..asset.path_in(ViewId::FILES, self.grouping) };
+            let error =
+                self.put(path, asset.modified(), &mut |sink| reader.copy_desktop_file(file, sink), report)?;
+            first_error = first_error.or(error);
+        }
+        Ok(first_error)
+    }
+
+    /// Writes a table for each type, with the rows of the chosen assets.
+    fn extract_tables(&self) -> Result<ExtractReport, ExtractError> {
+        let mut report = ExtractReport::default();
+        let modified = self.assets.newest_date();
+        for (name, rows) in Assets::by_table(self.chosen.iter().copied()) {
+            let table = self.assets.table(&rows);
+            self.assets.ensure_unchanged().map_err(ExtractError::SourceChanged)?;
+            match table {
+                Ok(Table { bytes, errors }) => {
+                    let path = TreePath { view: Some(ViewId::TABLES), name: &name, ..TreePath::default() };
+                    let error = self.put(path, modified, &mut |sink| sink(&bytes), &mut report)?;
+                    report.errors.extend(errors.into_iter().chain(error));
+                }
+                Err(error) => report.errors.push(error),
+            }
+        }
+        Ok(report)
     }
 }

@@ -54,7 +54,7 @@ impl AssetFile<'_> {
     }
 }
 
-/// Those of `files` that are assets. No two of them become the same entry, and each rendering has a layout.
+/// Those of `files` that are assets. No two of them become the same entry, and each rendering has a layout or an encoder.
 pub fn assign<'a>(
     base: &'a Assets,
     files: Vec<InputFile>,
@@ -238,7 +238,10 @@ impl<'a> Assigner<'a> {
 
     fn assign_replacement(&self, file: AssetFile<'a>, asset: Asset<'a>) -> Assignment<'a> {
         let format = asset.format();
-        if file.syntax.is_some() && format.is_none() {
+        if file.syntax.is_some()
+            && format.is_none()
+            && !self.base.types().has_known_encoder(asset.key().type_id)
+        {
             return Assignment::Mistake(self.base.types().no_format_message(&file.name.extension));
         }
         let layout = asset.layout_choice().map(|choice| choice.layout);
@@ -252,7 +255,8 @@ impl<'a> Assigner<'a> {
         } else {
             self.base.catalog().format(file.key.type_id)
         };
-        if format.is_none() {
+        let has_encoder = file.syntax.is_some() && self.base.types().has_known_encoder(file.key.type_id);
+        if format.is_none() && !has_encoder {
             if file.syntax.is_some() {
                 return Assignment::Mistake(self.base.types().no_format_message(&name.extension));
             }
@@ -272,8 +276,8 @@ impl<'a> Assigner<'a> {
     /// Whether a new file whose type has no format is an entry all the same, and not something like
     /// `notes.txt`.
     fn is_meant_as_entry(&self, name: &LooseName) -> bool {
-        let has_decoder = self.base.types().has_decoder_for_file(name.asset_name());
-        name.is_extracted || name.group.is_some() || has_decoder || hash::is_hex_id(&name.extension)
+        let is_game_file = self.base.types().is_game_file(name.asset_name());
+        name.is_extracted || name.group.is_some() || is_game_file || hash::is_hex_id(&name.extension)
     }
 
     /// The entry that the tree of the base shows under this name. If no group is given, that is the flat

@@ -10,10 +10,11 @@ use crate::assets::Asset;
 use crate::base::file::read_checked;
 use crate::base::text;
 use crate::dbpf::{names, stream};
-use crate::decode::{Decoder, ReferenceField, Referent};
+use crate::decode::{Decoder, Encoded, Presence, ReferenceField, Referent};
 use crate::name::AssetName;
 use crate::parser::{self, Cause, Doubt};
-use crate::render::read::{Diagnostic, Omitted, ParsedRendering, Syntax, read};
+use crate::render::Rendering;
+use crate::render::read::{Diagnostic, Omitted, ParsedRendering, Syntax, SyntaxFile, read};
 use crate::schema::StructId;
 use crate::source::Compression;
 use crate::value::{Document, Misfit};
@@ -43,7 +44,10 @@ impl<'a> Compiler<'a> {
     pub fn compile(&self, file: &AssetFile<'_>) -> (Compiled, Notes) {
         let mut notes = Notes::default();
         let compiled = match (read_checked(&file.path), file.syntax) {
-            (Ok(text), Some(syntax)) => self.compile_rendering(file, syntax, &text, &mut notes),
+            (Ok(text), Some(syntax)) => match file.layout {
+                Some(layout) => self.compile_rendering(file, layout, syntax, &text, &mut notes),
+                None => self.compile_with_encoder(file, syntax, &text, &mut notes),
+            },
             (Ok(bytes), None) => self.compile_bytes(file, bytes, &mut notes),
             (Err(error), _) => {
                 notes.mistake(&file.path, error);
@@ -123,7 +127,10 @@ impl<'a> Compiler<'a> {
         let layouts = match (&file.layout, file.format) {
             (Some(layout), _) => std::slice::from_ref(layout),
             (None, Some(format)) => &format.layouts,
-            (None, None) => return None,
+            (None, None) => {
+                let decoder = self.base.assets.types().known_decoder(file.key.type_id)?;
+                return decoder.decode(data.into()).misfit().cloned();
+            }
         };
         let mut misfits = Vec::new();
         for &layout in layouts {
@@ -135,14 +142,48 @@ impl<'a> Compiler<'a> {
         misfits.into_iter().next()
     }
 
-    fn compile_rendering(
+    /// Compiles the rendering of a format that the catalog does not describe.
+    fn compile_with_encoder(
         &self,
         file: &AssetFile<'_>,
         syntax: Syntax,
         text: &[u8],
         notes: &mut Notes,
     ) -> Compiled {
-        let layout = file.layout.expect("`assign` refuses a rendering that has no layout");
+        // Any bytes may be packed under such a type, so an untouched extraction must pack although it has an
+        // entry that does not fit.
+        if file.replaces.is_some_and(|old| is_untouched_misfit(old, syntax, text)) {
+            return Compiled::Unchanged;
+        }
+        let decoder = self.base.assets.types().known_decoder(file.key.type_id);
+        let encoder = decoder.as_deref().and_then(Decoder::encoder);
+        let encoder = encoder.expect("`assign` refuses a rendering that has neither a layout nor an encoder");
+        let old = file.replaces.and_then(|asset| old_document(asset, &file.path, notes));
+        let as_note = |diagnostic| Note::from_diagnostic(&file.path, diagnostic);
+        match SyntaxFile::parse(syntax, text).and_then(|parsed| encoder.encode(&parsed, old.as_ref())) {
+            Ok(Encoded { data, warnings }) => {
+                notes.warnings.extend(warnings.into_iter().map(as_note));
+                if old.is_some_and(|old| old.data() == data) {
+                    Compiled::Unchanged
+                } else {
+                    Compiled::Changed(data)
+                }
+            }
+            Err(mistakes) => {
+                notes.mistakes.extend(mistakes.into_iter().map(as_note));
+                Compiled::Failed
+            }
+        }
+    }
+
+    fn compile_rendering(
+        &self,
+        file: &AssetFile<'_>,
+        layout: StructId,
+        syntax: Syntax,
+        text: &[u8],
+        notes: &mut Notes,
+    ) -> Compiled {
         let (catalog, path) = (self.base.assets.catalog(), &file.path);
         let mut rendering = match read(catalog, layout, syntax, Omitted::Mistake, text) {
             Ok(rendering) => rendering,
@@ -218,13 +259,23 @@ impl<'a> Compiler<'a> {
 
     fn leads_nowhere(&self, field: &ReferenceField<'_, '_>) -> bool {
         let Referent::Name(name) = &field.referent else { return false };
-        if !field.must_exist || self.base.assets.resolve(&field.referent).is_some() {
+        if field.presence != Presence::Required || self.base.assets.resolve(&field.referent).is_some() {
             return false;
         }
         let name = AssetName::parse_reference(name);
         let type_ids = self.base.assets.types().possible_ids(name.extension).all();
         !type_ids.iter().any(|&type_id| self.packed_ids.contains(&(type_id, name.stem.instance())))
     }
+}
+
+/// Whether `asset` does not fit its format, and `text` is just what `extract` writes for it.
+fn is_untouched_misfit(asset: Asset<'_>, syntax: Syntax, text: &[u8]) -> bool {
+    let Some(document) = asset.decode().ok().filter(|document| document.misfit().is_some()) else {
+        return false;
+    };
+    let rendering = if syntax == Syntax::Json { Rendering::Json } else { Rendering::Xml };
+    let mut rendered = Vec::new();
+    rendering.render(&document, &mut rendered).is_ok() && rendered == text
 }
 
 /// The base's version of an asset, from which the encoder takes the hidden bytes. If that cannot be read

@@ -165,7 +165,7 @@ fn warn_of_lost_types(base: &Assets, files: &[AssetFile<'_>], recorded: &HashSet
     let (types, mut reported) = (base.types(), HashSet::default());
     for file in files.iter().filter(|file| file.replaces.is_none()) {
         let (name, id) = (&file.name.extension, file.key.type_id);
-        let is_known = types.name_if_decodable(id).or_else(|| types.listed_or_known_name(id)).is_some()
+        let is_known = types.format_name(id).or_else(|| types.listed_or_known_name(id)).is_some()
             || types.folder_ids(name).contains(&id);
         if !is_known && !hash::is_hex_id(name) && !recorded.contains(&id) && reported.insert(id) {
             let problem = format!("the package cannot hold the name of the type {name}");

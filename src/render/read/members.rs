@@ -1,8 +1,8 @@
 //! Finds the field that each member of an object or element stands for, in whatever order they come.
 
 use super::Syntax;
+use super::file_reader::{ENTRY, FileReader};
 use super::syntax_tree::{Item, clip};
-use super::typed::{DocumentReader, ENTRY};
 use crate::base::text;
 use crate::schema::Catalog;
 use crate::value::{Label, LabelId, Step};
@@ -55,7 +55,7 @@ pub enum FieldState<'a> {
     Misspelled,
 }
 
-impl<'a> DocumentReader<'a> {
+impl<'a, O> FileReader<'a, O> {
     /// Calls `visit` for each of `count` fields in turn, with the member of `parent` that gives it.
     #[inline]
     pub fn members(
@@ -108,7 +108,7 @@ impl<'a> DocumentReader<'a> {
     }
 
     #[inline]
-    fn in_field(&mut self, field: &'a str, act: impl FnOnce(&mut Self)) {
+    pub fn in_field(&mut self, field: &'a str, act: impl FnOnce(&mut Self)) {
         self.path.push(Step::Field(field));
         act(self);
         self.path.pop();

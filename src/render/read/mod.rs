@@ -1,14 +1,16 @@
 //! Reads JSON and XML, as editors save them, back into a document.
 //! "What a file may look like" in `docs/editing.md` says what is accepted.
 //!
-//! Either syntax fills an untyped [`SyntaxTree`]. One pass over the catalog then gives each value its type,
-//! and collects every mistake on its way.
+//! Either syntax fills an untyped [`SyntaxTree`]. A [`FileReader`] then walks that beside the catalog, or for
+//! the encoder of another format. It gives each value its type, and collects every mistake on its way.
 
 mod encoding;
+mod file_reader;
 mod json;
 mod leaf;
 mod members;
 mod number;
+mod scalars;
 mod syntax_tree;
 mod typed;
 mod xml;
@@ -16,8 +18,11 @@ mod xml;
 use std::borrow::Cow;
 
 use encoding::DecodedFile;
+pub use file_reader::FileReader;
+pub use members::FieldNames;
 use syntax_tree::SyntaxTree;
-use typed::{DocumentReader, TypedDocument};
+pub use syntax_tree::{Item, SyntaxKind, clip};
+use typed::TypedDocument;
 
 use crate::base::{limits, text};
 use crate::schema::{Catalog, StructId};
@@ -95,25 +100,40 @@ pub fn read<'a>(
     omitted: Omitted,
     file: &'a [u8],
 ) -> Result<ParsedRendering<'a>, Vec<Diagnostic>> {
-    let about_file = |line, message| vec![Diagnostic { line, path: String::new(), message }];
-    if file.len() as u64 > limits::ENTRY_SIZE {
-        return Err(about_file(1, format!("the file passes the limit of {} bytes", limits::ENTRY_SIZE)));
+    let file = SyntaxFile::parse(syntax, file)?;
+    let TypedDocument { document, warnings, strings, named_values } =
+        typed::document(catalog, root, omitted, &file)?;
+    Ok(ParsedRendering { document, warnings, text: file.text, strings, named_values })
+}
+
+/// A file that is valid JSON or XML.
+pub struct SyntaxFile<'a> {
+    syntax: Syntax,
+    text: Cow<'a, str>,
+    tree: SyntaxTree,
+    /// This is set if the text may not be what the user typed.
+    warning: Option<Diagnostic>,
+}
+
+impl<'a> SyntaxFile<'a> {
+    pub fn parse(syntax: Syntax, file: &'a [u8]) -> Result<Self, Vec<Diagnostic>> {
+        let about_file = |line, message| Diagnostic { line, path: String::new(), message };
+        if file.len() as u64 > limits::ENTRY_SIZE {
+            let message = format!("the file passes the limit of {} bytes", limits::ENTRY_SIZE);
+            return Err(vec![about_file(1, message)]);
+        }
+        let DecodedFile { text, warning } =
+            encoding::decode(file, syntax).map_err(|message| [about_file(1, message)])?;
+        if text.trim_start().is_empty() {
+            return Err(vec![about_file(1, "the file is empty".into())]);
+        }
+        let tree = match syntax {
+            Syntax::Json => json::parse(&text),
+            Syntax::Xml => xml::parse(&text),
+        };
+        let tree = tree.map_err(|error| [about_file(text::line_of(&text, error.at), error.message)])?;
+        Ok(Self { syntax, text, tree, warning: warning.map(|message| about_file(1, message)) })
     }
-    let DecodedFile { text, warning } =
-        encoding::decode(file, syntax).map_err(|message| about_file(1, message))?;
-    if text.trim_start().is_empty() {
-        return Err(about_file(1, "the file is empty".into()));
-    }
-    let tree = match syntax {
-        Syntax::Json => json::parse(&text),
-        Syntax::Xml => xml::parse(&text),
-    };
-    let tree: SyntaxTree = tree.map_err(|error| about_file(text::line_of(&text, error.at), error.message))?;
-    let typed = DocumentReader::new(catalog, syntax, omitted, &text).document(root, tree.root())?;
-    let mut warnings = warning.map_or_else(Vec::new, |message| about_file(1, message));
-    warnings.extend(typed.warnings);
-    let TypedDocument { document, strings, named_values, .. } = typed;
-    Ok(ParsedRendering { document, warnings, text, strings, named_values })
 }
 
 #[cfg(test)]

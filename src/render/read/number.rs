@@ -24,7 +24,7 @@ pub fn parse(kind: Kind, syntax_kind: SyntaxKind, text: &str) -> Result<u64, Num
         (_, SyntaxKind::Element | SyntaxKind::Attribute) => true,
         (Kind::Bool, _) => syntax_kind == SyntaxKind::Bool,
         (Kind::F32 | Kind::F64, SyntaxKind::String) => is_word(),
-        (Kind::I64 | Kind::U64 | Kind::Id | Kind::Enum, SyntaxKind::String) => true,
+        (Kind::I64 | Kind::U64 | Kind::Id | Kind::HexId | Kind::Enum, SyntaxKind::String) => true,
         _ => syntax_kind == SyntaxKind::Number,
     };
     if !is_right_syntax {
@@ -89,7 +89,7 @@ pub fn expected(kind: Kind) -> &'static str {
     match kind {
         Kind::Bool => "true or false",
         Kind::F32 | Kind::F64 => "a number",
-        Kind::Id => "an id such as 0x1234abcd",
+        Kind::Id | Kind::HexId => "an id such as 0x1234abcd",
         Kind::Enum => "the name or number of an enum value",
         _ => "a whole number",
     }

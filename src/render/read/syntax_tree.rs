@@ -171,6 +171,13 @@ impl<'a> Item<'a> {
         self.children().find(|child| child.syntax_kind() == SyntaxKind::Attribute && child.name() == name)
     }
 
+    /// The same element without the attributes at its start that have one of `names`.
+    pub fn without_attributes(self, names: &[&str]) -> Self {
+        let is_left_out =
+            |child: &Self| child.syntax_kind() == SyntaxKind::Attribute && names.contains(&child.name());
+        Self { below: &self.below[self.children().take_while(is_left_out).count()..], ..self }
+    }
+
     /// Whether it can stand for a struct or a list, which JSON writes as `in_json`.
     #[inline]
     pub fn is_container(self, in_json: SyntaxKind) -> bool {

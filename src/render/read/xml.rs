@@ -73,8 +73,12 @@ fn invalid_by_cause(at: usize, error: impl Error) -> SyntaxError {
 fn open_element(tree: &mut SyntaxTree, tag: &BytesStart<'_>, at: usize) -> Result<(), SyntaxError> {
     tree.set_next_name(tag.name().into_inner());
     tree.open(SyntaxKind::Element, at)?;
-    for attribute in tag.attributes() {
-        let attribute = attribute.map_err(|error| invalid_by_cause(at, error))?;
+    let attributes: Result<Vec<_>, _> = tag.attributes().collect();
+    let mut attributes = attributes.map_err(|error| invalid_by_cause(at, error))?;
+    // `hex` belongs to the element's text, so it goes behind the attributes that say what the element is,
+    // wherever an editor has put it. See `Item::without_attributes`.
+    attributes.sort_by_key(|attribute| attribute.key.into_inner() == "hex");
+    for attribute in attributes {
         // Editors add namespaces and schema locations, which say nothing about the asset.
         if attribute.key.prefix().is_none() && attribute.key.as_namespace_binding().is_none() {
             let value = attribute

@@ -39,7 +39,7 @@ fn common_definitions() -> Map<String, Value> {
             "hashes",
             object(json!({ "instance": id, "type": id, "group": id }), &["instance", "type", "group"]),
         ),
-        ("locstr", or_null([object(json!({ "text": string, "id": string }), &[])])),
+        ("locstr", or_null([object(json!({ "text": string, "id": string, "localized": string }), &[])])),
     ];
     definitions.into_iter().map(|(name, schema)| (format!("assetfs.{name}"), schema)).collect()
 }

@@ -168,6 +168,9 @@ impl Catalog {
                 _ => format!("Names an asset of {name}."),
             });
         }
+        if let Some(group) = &field.script_group {
+            notes.push(format!("Names a script in {group}."));
+        }
         if !field.aliases.is_empty() {
             notes.push(format!("Earlier: `{}`.", field.aliases.join("`, `")));
         }

@@ -75,6 +75,7 @@ impl Catalog {
             ("pointer_first", flag(field.ty.is_pointer_first())),
             ("registered_offset", field.registered_offset.map(|offset| format!("0x{offset:03x}"))),
             ("refers_to", field.refers_to.as_deref().map(quoted)),
+            ("script_group", field.script_group.as_deref().map(quoted)),
             ("xml_flatten", flag(self.labels[field.label].flatten)),
             ("aliases", (!aliases.is_empty()).then(|| format!("[{}]", aliases.join(", ")))),
             ("confidence", confidence.map(|confidence| quoted(confidence.name()))),

@@ -1,4 +1,8 @@
 //! The demo package: the invented assets of `demo/`, through the encoder and the writer of `pack`.
+//! [`game`] adds the packages that make a whole game of it.
+
+pub mod game;
+mod picture;
 
 use serde_json::json;
 
@@ -9,17 +13,22 @@ use crate::parser::encode;
 use crate::render::read::{Omitted, Syntax, read};
 use crate::schema::{Build, Catalog, Format, StructId};
 
-/// Each is `demo/Name.Type.json`, in which a field that is left out is zero.
+/// The path and the text of each file under `demo/`.
 const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/demo.rs"));
 
 /// 2011-04-01, 09:00 UTC. Each asset was "compiled" a minute after the one before it.
 const FIRST_COMPILE_TIME: usize = 1_301_648_400;
 
+/// Each is `demo/Name.Type.json`, in which a field that is left out is zero.
+fn asset_files() -> impl Iterator<Item = &'static (&'static str, &'static str)> {
+    FILES.iter().filter(|(path, _)| !path.starts_with(game::FOLDER))
+}
+
 /// A package of build 127, with a name table. It has the same bytes each time.
 pub fn package() -> Vec<u8> {
     let catalog = Catalog::load(None).expect("the built-in catalog is valid");
     let (mut bodies, mut rows) = (Vec::new(), Vec::new());
-    for (index, (path, json)) in FILES.iter().enumerate() {
+    for (index, (path, json)) in asset_files().enumerate() {
         let name = path.trim_start_matches("demo/").trim_end_matches(".json");
         bodies.push(body(&catalog, name, json));
         rows.push(json!({
@@ -35,8 +44,12 @@ pub fn package() -> Vec<u8> {
         &format!("{}.{BIN}", name_table::GAME_STEM),
         &json!({ "entries": rows }).to_string(),
     ));
+    package_of(&bodies)
+}
+
+fn package_of(bodies: &[Body<'_>]) -> Vec<u8> {
     let mut package = Vec::new();
-    dbpf::write(&mut package, &bodies).expect("the demo is small");
+    dbpf::write(&mut package, bodies).expect("the demo is small");
     package
 }
 
@@ -68,7 +81,7 @@ mod tests {
     fn every_asset_fits_and_one_reference_dangles() {
         let catalog = Catalog::load(None).unwrap();
         let package = Package::open(Box::new(Memory(package()))).unwrap();
-        assert_eq!(package.records.len(), FILES.len() + 1);
+        assert_eq!(package.records.len(), asset_files().count() + 1);
         let mut dangling = Vec::new();
         for record in &package.records {
             let root = catalog.layout(catalog.format(record.key.type_id).unwrap(), Build::V127);

@@ -1,0 +1,2 @@
+-- The queen strikes all who stand behind her.
+return { cooldown = 4, damage = 35 }

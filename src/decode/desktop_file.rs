@@ -1,0 +1,107 @@
+//! Says which files for desktop programs an entry holds. The view `files` shows them.
+
+use super::texture::{Texture, raster, rw4};
+use crate::value::Misfit;
+
+/// The extensions that the first bytes of a file prove. Modding tools pack anything under any type, so these
+/// count for more than an entry's type does.
+const SIGNATURES: &[(&[u8], &str)] = &[
+    (b"\x89PNG", "png"),
+    (b"\xFF\xD8\xFF", "jpg"),
+    (b"GIF8", "gif"),
+    (b"BM", "bmp"),
+    (b"DDS ", "dds"),
+    (b"GFX", "gfx"),
+    (b"CFX", "gfx"),
+    (b"MVhd", "vp6"),
+    (b"DBPF", "package"),
+    (b"DBBF", "package"),
+];
+
+/// Lua's bytecode starts with this, and then the number of its version.
+const LUA_SIGNATURE: &[u8] = b"\x1BLua";
+
+pub const LUA_BYTECODE: &str = "luac";
+
+/// No signature is longer.
+pub const HEAD_SIZE: u64 = 4;
+
+/// What the entries of a type are to a desktop program.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum FileKind {
+    /// Files with this extension, which no signature proves.
+    Plain(&'static str),
+    /// Files of [`SIGNATURES`], most likely those with this extension.
+    Signed(&'static str),
+    /// Lua, as source or as bytecode.
+    Lua,
+    Raster,
+    Rw4,
+}
+
+/// One file of an entry.
+#[derive(Clone, Debug)]
+pub struct DesktopFile {
+    /// The number of its section, if the entry has several textures.
+    pub section: Option<u32>,
+    pub extension: &'static str,
+    /// It is `None` if the file is the entry's own bytes.
+    pub texture: Option<Texture>,
+}
+
+#[derive(Default)]
+pub struct DesktopFiles {
+    pub files: Vec<DesktopFile>,
+    /// Why each texture that has no file cannot be read.
+    pub left_out: Vec<Misfit>,
+}
+
+impl FileKind {
+    /// Whether [`Self::files`] needs the whole entry. Otherwise [`HEAD_SIZE`] bytes will do.
+    pub fn holds_textures(self) -> bool {
+        matches!(self, Self::Raster | Self::Rw4)
+    }
+
+    /// The file that an entry is most likely to be, if its bytes are not looked at.
+    pub fn likely_file(self) -> DesktopFile {
+        let extension = match self {
+            Self::Plain(extension) | Self::Signed(extension) => extension,
+            Self::Lua => "lua",
+            Self::Raster | Self::Rw4 => "png",
+        };
+        DesktopFile { section: None, extension, texture: None }
+    }
+
+    pub fn files(self, data: &[u8]) -> DesktopFiles {
+        let (mut found, likely) = (DesktopFiles::default(), self.likely_file());
+        let textures = match self {
+            Self::Raster => Ok(vec![(0, raster::texture(data))]),
+            Self::Rw4 => rw4::textures(data),
+            Self::Plain(_) | Self::Signed(_) | Self::Lua => {
+                let file = self.extension_of(data).map(|extension| DesktopFile { extension, ..likely });
+                return DesktopFiles { files: Vec::from_iter(file), ..found };
+            }
+        };
+        let textures = textures.unwrap_or_else(|misfit| vec![(0, Err(misfit))]);
+        let has_several = textures.len() > 1;
+        for (section, texture) in textures {
+            let section = has_several.then_some(section);
+            match texture {
+                Ok(texture) => found.files.push(DesktopFile { section, texture: Some(texture), ..likely }),
+                Err(misfit) => found.left_out.push(*misfit),
+            }
+        }
+        found
+    }
+
+    fn extension_of(self, head: &[u8]) -> Option<&'static str> {
+        match self {
+            Self::Signed(_) => SIGNATURES
+                .iter()
+                .find(|(signature, _)| head.starts_with(signature))
+                .map(|&(_, extension)| extension),
+            Self::Lua if head.starts_with(LUA_SIGNATURE) => Some(LUA_BYTECODE),
+            _ => Some(self.likely_file().extension),
+        }
+    }
+}

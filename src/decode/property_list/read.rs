@@ -1,0 +1,298 @@
+//! Makes a property list of its JSON or XML. What a rendering does not show gets the value that modding tools
+//! write.
+
+use std::mem;
+
+use foldhash::HashMap;
+
+use super::PropertyNames;
+use super::stored::{self, ARRAY_FLAGS};
+use super::types::{Leaf, MATRIX_CELLS, PropertyType, Shape, TEXT, TEXT_BUFFER_SIZE, TYPES, WORD_SIZE};
+use crate::base::{limits, text};
+use crate::decode::Encoded;
+use crate::name::{PROP, Stem, hash};
+use crate::render::read::{Diagnostic, FieldNames, FileReader, Item, Syntax, SyntaxFile, SyntaxKind, clip};
+use crate::value::{Document, Kind, Label};
+
+/// What SporeModder-FX writes as the size of an item in an array of strings. No reader uses it.
+const STRING_ITEM_SIZE: usize = 16;
+
+/// The members of a property in JSON.
+const MEMBERS: [&str; 3] = ["id", "type", "value"];
+
+/// The attributes of a property in XML.
+const ATTRIBUTES: [&str; 3] = ["id", "type", "array"];
+
+/// Its output is the bytes of one property, after its id.
+type Reader<'a> = FileReader<'a, Vec<u8>>;
+
+/// What a file says about one property, in either syntax.
+struct Written<'a> {
+    id: Option<Item<'a>>,
+    type_name: Item<'a>,
+    value: Item<'a>,
+    is_array: bool,
+}
+
+pub fn list(
+    file: &SyntaxFile<'_>,
+    names: &PropertyNames,
+    base: Option<&Document>,
+) -> Result<Encoded, Vec<Diagnostic>> {
+    let mut reader = file.reader(Vec::new());
+    let mut data = Vec::new();
+    if let Some(root) = reader.root(PROP) {
+        let base_ids = Vec::from_iter(base.into_iter().flat_map(stored::properties).map(|stored| stored.id));
+        let mut properties = properties(&mut reader, root, names, &base_ids);
+        // The ids ascend in every list that the game has written, so a new property takes its place by its id.
+        if base.is_some() && base_ids.is_sorted() {
+            properties.sort_by_key(|&(id, _)| id);
+        } else if base.is_none() && !properties.is_sorted_by_key(|&(id, _)| id) {
+            reader.warning(
+                root,
+                "the ids do not ascend, as they do in all lists of the game; the order is kept",
+            );
+        }
+        data.extend((properties.len() as u32).to_be_bytes());
+        for (id, bytes) in properties {
+            data.extend(id.to_be_bytes());
+            data.extend(bytes);
+        }
+    }
+    let (_, warnings) = reader.finish()?;
+    Ok(Encoded { data, warnings })
+}
+
+/// The id of each property, and the bytes that follow it.
+fn properties<'a>(
+    reader: &mut Reader<'a>,
+    root: Item<'a>,
+    names: &PropertyNames,
+    base_ids: &[u32],
+) -> Vec<(u32, Vec<u8>)> {
+    let mut properties = Vec::new();
+    if !root.is_container(SyntaxKind::Object) {
+        reader.mismatch(root, "the properties of a list");
+        return properties;
+    }
+    if root.children().count() > limits::MEMBERS {
+        reader.stop(root, format_args!("there are more properties than the limit of {}", limits::MEMBERS));
+        return properties;
+    }
+    // An id may occur as often as it does in the base, and else once.
+    let mut unused_in_base: HashMap<u32, usize> = HashMap::default();
+    base_ids.iter().for_each(|&id| *unused_in_base.entry(id).or_default() += 1);
+    let mut first_names: HashMap<u32, &str> = HashMap::default();
+
+    for member in root.children().filter(|member| member.name() != "$schema") {
+        reader.in_field(member.name(), |reader| {
+            let Some(written) = written(reader, member) else { return };
+            let id = id_of(reader, member, written.id, names);
+            typed_value(reader, &written);
+            let bytes = mem::take(&mut reader.output);
+            let Some(id) = id else { return };
+
+            let unused = unused_in_base.entry(id).or_default();
+            let is_repeat_of_base = *unused > 0;
+            *unused = unused.saturating_sub(1);
+            let is_named_as_repeat = Stem(member.name()).split_copy().is_some();
+            if let Some(first) = first_names.insert(id, member.name())
+                && !is_repeat_of_base
+                && !is_named_as_repeat
+            {
+                let id = hash::spell_id(id);
+                reader.mistake(member, format_args!("{} has the id {id} too; keep one of them", clip(first)));
+            }
+            properties.push((id, bytes));
+        });
+    }
+    properties
+}
+
+fn written<'a>(reader: &mut Reader<'a>, member: Item<'a>) -> Option<Written<'a>> {
+    if member.syntax_kind() == SyntaxKind::Element {
+        let Some(type_name) = member.attribute("type") else {
+            reader.mistake(member, "the attribute type is required, but missing");
+            return None;
+        };
+        let is_array = match member.attribute("array") {
+            Some(flag) => reader.number(Kind::Bool, flag, "")? != 0,
+            None => member.children().any(|child| child.name() == "entry"),
+        };
+        let value = member.without_attributes(&ATTRIBUTES);
+        return Some(Written { id: member.attribute("id"), type_name, value, is_array });
+    }
+    if member.syntax_kind() != SyntaxKind::Object {
+        reader.mismatch(member, r#"a property, such as {"type": "float", "value": 1.5}"#);
+        return None;
+    }
+    let mut given = [None; MEMBERS.len()];
+    let names = |index: usize| FieldNames::plain(MEMBERS[index]);
+    reader.members(member, MEMBERS.len(), names, |reader, index, item| match item {
+        None if MEMBERS[index] != "id" => reader.missing(member),
+        _ => given[index] = item,
+    });
+    let [id, Some(type_name), Some(value)] = given else { return None };
+    // JSON writes a single vector as a list too, but one that holds numbers.
+    let is_vector = PropertyType::by_name(type_name.text())
+        .is_some_and(|ty| matches!(ty.shape, Shape::Leaf(Leaf::Vector(_))));
+    let holds_leaves = value.children().next().is_some_and(|first| first.syntax_kind() != SyntaxKind::Array);
+    let is_array = value.syntax_kind() == SyntaxKind::Array && !(is_vector && holds_leaves);
+    Some(Written { id, type_name, value, is_array })
+}
+
+/// The id that is `given`, or else the one that the name of `member` stands for.
+fn id_of(
+    reader: &mut Reader<'_>,
+    member: Item<'_>,
+    given: Option<Item<'_>>,
+    names: &PropertyNames,
+) -> Option<u32> {
+    let name = member.name();
+    // A tag cannot start with a digit, so XML has `_` before an id.
+    let spelled = if reader.syntax == Syntax::Xml { name.trim_start_matches('_') } else { name };
+    let candidates = match hash::hex_id(spelled.as_bytes()).map(u32::try_from) {
+        Some(Ok(id)) => vec![id],
+        _ => names.candidates(name),
+    };
+    if let Some(given) = given {
+        let id = reader.number(Kind::HexId, given, "")? as u32;
+        if !candidates.is_empty() && !candidates.contains(&id) {
+            let (of_name, id) = (hash::spell_id(candidates[0]), hash::spell_id(id));
+            reader.warning(
+                member,
+                format_args!("its name stands for {of_name}, but its id is {id}; the id counts"),
+            );
+        }
+        return Some(id);
+    }
+    match candidates[..] {
+        [only] => return Some(only),
+        [] => {
+            let hint = text::did_you_mean(&clip(name), names.all());
+            let cure = "give its id, or a reg_property.txt with --registry";
+            reader.mistake(member, format_args!("no name list has this property; {cure}{hint}"));
+        }
+        _ => {
+            let ids = Vec::from_iter(candidates.into_iter().map(hash::spell_id)).join(", ");
+            reader.mistake(member, format_args!("several properties have this name; give one id of {ids}"));
+        }
+    }
+    None
+}
+
+/// Writes the type, the flags and the value of a property.
+fn typed_value<'a>(reader: &mut Reader<'a>, written: &Written<'a>) {
+    let Written { type_name, value, is_array, .. } = *written;
+    let Some(ty) = PropertyType::by_name(type_name.text()) else {
+        let (name, all) = (clip(type_name.text()), TYPES.each_ref().map(|ty| ty.name));
+        let mut hint = text::did_you_mean(&name, all);
+        if hint.is_empty() {
+            hint = format!("; the types are {}", all.join(", "));
+        }
+        return reader.mistake(type_name, format_args!("unknown type {name:?}{hint}"));
+    };
+    reader.output.extend(ty.code.to_be_bytes());
+    reader.output.extend(if is_array { ARRAY_FLAGS } else { 0 }.to_be_bytes());
+    if !is_array {
+        item(reader, ty, value, MATRIX_CELLS);
+        return reader.output.resize(reader.output.len() + ty.padding, 0);
+    }
+    if !value.is_container(SyntaxKind::Array) {
+        return reader.mismatch(value, "a list");
+    }
+    // The first item says whether this is one of the arrays whose matrices lack their last cell.
+    let first_matrix = value.children().next().and_then(|first| first.children().find(is_matrix));
+    let is_short =
+        ty.has_matrix() && first_matrix.is_some_and(|matrix| matrix.children().count() == MATRIX_CELLS - 1);
+    let item_size = ty.item_size().unwrap_or(STRING_ITEM_SIZE) - if is_short { WORD_SIZE } else { 0 };
+    reader.output.extend((value.children().count() as u32).to_be_bytes());
+    reader.output.extend((item_size as u32).to_be_bytes());
+    let matrix_cells = MATRIX_CELLS - usize::from(is_short);
+    reader.entries(value.children(), |reader, element| item(reader, ty, element, matrix_cells));
+}
+
+fn is_matrix(field: &Item<'_>) -> bool {
+    field.name() == "rotation"
+}
+
+fn item<'a>(reader: &mut Reader<'a>, ty: &PropertyType, written: Item<'a>, matrix_cells: usize) {
+    let fields = match ty.shape {
+        Shape::Leaf(stored) => return leaf(reader, stored, written, matrix_cells),
+        Shape::Struct(fields) => fields,
+    };
+    if !written.is_container(SyntaxKind::Object) {
+        let names = Vec::from_iter(fields.iter().map(|&(name, _)| name)).join(", ");
+        return reader.mismatch(written, format_args!("the fields {names} of a {}", ty.name));
+    }
+    // `--locale` adds a member to a text, which is no part of the list.
+    let count = fields.len() + usize::from(ty.name == TEXT);
+    let names =
+        |index: usize| FieldNames::plain(fields.get(index).map_or(Label::LOCALIZED_NAME, |field| field.0));
+    reader.members(written, count, names, |reader, index, member| match (fields.get(index), member) {
+        (Some(&(_, stored)), Some(member)) => leaf(reader, stored, member, matrix_cells),
+        (Some(_), None) => reader.missing(written),
+        (None, _) => {}
+    });
+}
+
+fn leaf<'a>(reader: &mut Reader<'a>, stored: Leaf, written: Item<'a>, matrix_cells: usize) {
+    match stored {
+        Leaf::BigEndian(kind, size) => {
+            let bytes = reader.number(kind, written, "").unwrap_or(0).to_be_bytes();
+            reader.output.extend(&bytes[bytes.len() - size..]);
+        }
+        Leaf::LittleEndian(kind, size) => {
+            let bytes = reader.number(kind, written, "").unwrap_or(0).to_le_bytes();
+            reader.output.extend(&bytes[..size]);
+        }
+        Leaf::Vector(len) => reader.components(len, written, |output, bytes| output.extend(bytes)),
+        Leaf::Matrix => {
+            if !written.is_container(SyntaxKind::Array) || written.children().count() != matrix_cells {
+                return reader.mistake(written, format_args!("expected a list of {matrix_cells} numbers"));
+            }
+            let cell = Leaf::LittleEndian(Kind::F32, WORD_SIZE);
+            reader.entries(written.children(), |reader, number| leaf(reader, cell, number, matrix_cells));
+        }
+        Leaf::Opaque(size) => {
+            let bytes = reader.hex(size, written).unwrap_or_default();
+            reader.output.extend(bytes);
+        }
+        Leaf::String8 => {
+            let Some(bytes) = reader.string_bytes(written) else { return };
+            reader.output.extend((bytes.len() as u32).to_be_bytes());
+            reader.output.extend(&*bytes);
+        }
+        Leaf::String16 => {
+            let Some(bytes) = utf16(reader, written) else { return };
+            reader.output.extend(((bytes.len() / 2) as u32).to_be_bytes());
+            reader.output.extend(bytes);
+        }
+        Leaf::TextBuffer => text_buffer(reader, written),
+    }
+}
+
+fn text_buffer<'a>(reader: &mut Reader<'a>, written: Item<'a>) {
+    let Some(mut bytes) = utf16(reader, written) else { return };
+    let (units, room) = (bytes.len() / 2, TEXT_BUFFER_SIZE / 2);
+    if bytes.chunks(2).any(|unit| unit == [0, 0]) {
+        reader.mistake(written, "a text cannot hold a NUL");
+    } else if units > room {
+        reader.mistake(
+            written,
+            format_args!("the text has {units} characters, too long for its buffer of {room}"),
+        );
+    } else if units == room {
+        reader.warning(
+            written,
+            format_args!("the text fills its buffer of {room} characters, so no NUL ends it"),
+        );
+    }
+    bytes.resize(TEXT_BUFFER_SIZE, 0);
+    reader.output.extend(bytes);
+}
+
+fn utf16<'a>(reader: &mut Reader<'a>, written: Item<'a>) -> Option<Vec<u8>> {
+    let bytes = reader.string_bytes(written)?;
+    Some(text::decode(&bytes).encode_utf16().flat_map(u16::to_le_bytes).collect())
+}

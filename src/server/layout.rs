@@ -1,0 +1,202 @@
+//! The TOML file that says which files a server opens. "A layout of your own" in `docs/servers.md` describes
+//! each key.
+
+use std::fs;
+use std::path::Path;
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use crate::base::text;
+use crate::error::{Error, ErrorKind};
+use crate::schema::{BUILT_IN, SERVER_FOLDER};
+use crate::view::{Content, ViewId};
+
+/// The version of the format of layouts.
+const VERSION: u32 = 1;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct ServerLayout {
+    #[serde(rename = "version")]
+    _version: u32,
+    /// What messages call the server.
+    pub server: String,
+    #[serde(default)]
+    pub(super) assets: Vec<AssetRule>,
+    #[serde(default)]
+    pub(super) scripts: Vec<ScriptRule>,
+    #[serde(default)]
+    pub(super) texts: Vec<TextRule>,
+    /// This is set if the text of the file may not be what the user typed.
+    #[serde(skip)]
+    pub(super) warning: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct AssetRule {
+    #[serde(rename = "type")]
+    pub type_name: String,
+    #[serde(rename = "as", default)]
+    pub view: RuleView,
+    pub path: Spanned<String>,
+    /// The assets that the server opens by name. Without these, it lists all of the type.
+    pub names: Option<Vec<WantedName>>,
+    pub references: Option<ReferenceRule>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct WantedName {
+    pub name: String,
+    pub stage: Option<String>,
+    /// Whether it is no finding if the sources lack the asset.
+    #[serde(default)]
+    pub optional: bool,
+}
+
+/// The assets of one type that an asset refers to, which the server opens as that asset spells them.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct ReferenceRule {
+    #[serde(rename = "type")]
+    pub type_name: String,
+    #[serde(rename = "as", default)]
+    pub view: RuleView,
+    pub path: Spanned<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct ScriptRule {
+    pub group: String,
+    pub path: Spanned<String>,
+    /// The names of scripts, for a package that has only their hashes.
+    #[serde(default)]
+    pub names: Vec<String>,
+    #[serde(default)]
+    pub keep_existing: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct TextRule {
+    pub path: Spanned<String>,
+    pub text: String,
+    #[serde(default)]
+    pub keep_existing: bool,
+}
+
+/// A view that has one file for each asset.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "String")]
+pub(super) struct RuleView(pub ViewId);
+
+impl Default for RuleView {
+    fn default() -> Self {
+        Self(ViewId::XML)
+    }
+}
+
+impl TryFrom<String> for RuleView {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        let views =
+            || ViewId::all().filter(|view| !matches!(view.content(), Content::Files | Content::Tables));
+        let found = views().find(|view| view.name() == name).map(Self);
+        found.ok_or_else(|| {
+            format!("`as` must be one of {}", Vec::from_iter(views().map(ViewId::name)).join(", "))
+        })
+    }
+}
+
+impl ServerLayout {
+    /// The name and the text of each layout that is built in.
+    pub fn built_in() -> impl Iterator<Item = (&'static str, &'static str)> {
+        let name_of = |path: &'static str| path.strip_prefix(SERVER_FOLDER)?.strip_suffix(".toml");
+        BUILT_IN.iter().filter_map(move |&(path, text)| Some((name_of(path)?, text)))
+    }
+
+    /// The built-in layout that has the name `server`, or else the one in that file.
+    pub fn load(server: &Path) -> Result<Self, Error> {
+        if let Some((_, text)) = Self::built_in().find(|&(name, _)| server == Path::new(name)) {
+            return Self::parse(server, text);
+        }
+        if !server.exists() {
+            let names = Vec::from_iter(Self::built_in().map(|(name, _)| name)).join(", ");
+            return Err(Error::bad_source(
+                server,
+                format_args!("no such server or file; the servers are {names}"),
+            ));
+        }
+        let bytes = fs::read(server).map_err(|error| Error::io(error, server))?;
+        let file = text::decode_file(&bytes);
+        let warning = file.warning().map(|warning| format!("{}: {warning}", server.display()));
+        Ok(Self { warning, ..Self::parse(server, &text::unix_lines(&file.text))? })
+    }
+
+    fn parse(path: &Path, text: &str) -> Result<Self, Error> {
+        #[derive(Deserialize)]
+        struct VersionOnly {
+            version: Spanned<u32>,
+        }
+
+        let mistake = |offset: usize, why: &str| {
+            let line = text::line_of(text, offset);
+            Error::new(ErrorKind::Catalog, format_args!("{}:{line}: {why}", path.display()))
+        };
+        // A later version may have any keys, so its number is the mistake to report.
+        if let Ok(VersionOnly { version }) = toml::from_str(text)
+            && *version.get_ref() != VERSION
+        {
+            let why = format!("this assetfs reads layouts of version {VERSION}, not {}", version.get_ref());
+            return Err(mistake(version.span().start, &why));
+        }
+        let layout: Self = toml::from_str(text)
+            .map_err(|error| mistake(error.span().map_or(0, |span| span.start), error.message()))?;
+        for (template, placeholders) in layout.templates() {
+            if let Some(why) = why_invalid(template.get_ref(), &placeholders) {
+                return Err(mistake(template.span().start, &why));
+            }
+        }
+        if layout.templates().is_empty() {
+            return Err(mistake(0, "the layout has no [[assets]], [[scripts]] or [[texts]]"));
+        }
+        Ok(layout)
+    }
+
+    /// Each path, and the placeholders that it may have.
+    fn templates(&self) -> Vec<(&Spanned<String>, Vec<&'static str>)> {
+        let mut templates = Vec::new();
+        for rule in &self.assets {
+            let has_stages =
+                rule.names.as_ref().is_some_and(|names| names.iter().all(|name| name.stage.is_some()));
+            let own = if has_stages { vec![NAME, STAGE] } else { vec![NAME] };
+            if let Some(references) = &rule.references {
+                templates.push((&references.path, [&own[..], &[REFERENCE]].concat()));
+            }
+            templates.push((&rule.path, own));
+        }
+        templates.extend(self.scripts.iter().map(|rule| (&rule.path, vec![NAME])));
+        templates.extend(self.texts.iter().map(|rule| (&rule.path, Vec::new())));
+        templates
+    }
+}
+
+pub(super) const NAME: &str = "{name}";
+pub(super) const STAGE: &str = "{stage}";
+pub(super) const REFERENCE: &str = "{reference}";
+
+fn why_invalid(template: &str, placeholders: &[&str]) -> Option<String> {
+    let filled =
+        placeholders.iter().fold(template.to_owned(), |path, placeholder| path.replace(placeholder, "x"));
+    if filled.contains(['{', '}']) {
+        let allowed = if placeholders.is_empty() { "none".into() } else { placeholders.join(", ") };
+        return Some(format!("the path has an unknown placeholder; here it may have {allowed}"));
+    }
+    let why =
+        "a path must lead down from the server's folder, with / between its parts and no dot at their start";
+    (!super::is_safe_path(&filled)).then(|| why.into())
+}

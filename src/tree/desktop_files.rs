@@ -1,0 +1,155 @@
+//! The view `files`. Only its bytes tell which files an asset has there, so an asset is read when its folder
+//! is listed or one of its names is looked up.
+
+use std::ops::ControlFlow;
+use std::sync::Arc;
+
+use super::content::Unreadable;
+use super::paths::NamedNode;
+use super::sizes::NoSize;
+use super::{Section, Tree, TreeNode};
+use crate::assets::{CachedFile, Child, FilePart, FolderId};
+use crate::base::cache::{CacheKey, Purpose};
+use crate::base::limits;
+use crate::decode::{DesktopFile, DesktopFiles, PngCompression};
+use crate::error::Error;
+use crate::view::{ViewId, ViewSet};
+
+const FILES: Section = Section::View(ViewId::FILES);
+
+/// In a listing, each child of a folder has this many positions, one for each file that it may have.
+const POSITIONS_PER_CHILD: usize = limits::TEXTURES;
+
+const _: () = assert!(limits::TEXTURES - 1 <= u8::MAX as usize, "a node numbers an asset's files in a byte");
+
+impl Tree {
+    /// The files of an asset, or why it cannot be read.
+    fn try_desktop_files(&self, index: u32) -> Result<Arc<[DesktopFile]>, Error> {
+        if let Some(files) = self.desktop_files.lock().get(&index) {
+            return Ok(files.clone());
+        }
+        let asset = self.asset(index);
+        let DesktopFiles { files, left_out } = asset.desktop_files()?;
+        for misfit in &left_out {
+            self.log(&asset.left_out_error(misfit));
+        }
+        Ok(self.desktop_files.lock().entry(index).or_insert(files.into()).clone())
+    }
+
+    /// An asset that cannot be read is listed all the same, so that copying its folder fails.
+    fn listed_files(&self, index: u32) -> Arc<[DesktopFile]> {
+        let likely = || self.asset(index).file_kind().into_iter().map(|kind| kind.likely_file()).collect();
+        self.try_desktop_files(index).unwrap_or_else(|_| likely())
+    }
+
+    /// Whether `child` is or holds a file. This stops at the first that it finds.
+    fn has_desktop_file(&self, child: Child) -> bool {
+        let paths = self.paths();
+        paths.views(child).intersects(ViewSet::only(ViewId::FILES))
+            && match child {
+                Child::File(index) => !self.listed_files(index).is_empty(),
+                Child::Folder(folder) => {
+                    paths.children(folder).iter().any(|&child| self.has_desktop_file(child))
+                }
+            }
+    }
+
+    /// Like [`Self::list`].
+    pub(super) fn list_desktop_files(
+        &self,
+        folder: FolderId,
+        start: usize,
+        mut visit: impl FnMut(usize, NamedNode<'_>) -> ControlFlow<()>,
+    ) {
+        let paths = self.paths();
+        let children = paths.children(folder).iter().enumerate().skip(start / POSITIONS_PER_CHILD);
+        let _ =
+            children.filter(|&(_, &child)| self.has_desktop_file(child)).try_for_each(|(number, &child)| {
+                let mut visit_if_due = |within_child: usize, node: NamedNode<'_>| {
+                    let position = number * POSITIONS_PER_CHILD + within_child;
+                    if position < start { ControlFlow::Continue(()) } else { visit(position, node) }
+                };
+                match child {
+                    Child::Folder(id) => visit_if_due(
+                        0,
+                        NamedNode::without_suffix(TreeNode::Folder(FILES, id), paths.name(child)),
+                    ),
+                    Child::File(index) => {
+                        self.listed_files(index).iter().enumerate().try_for_each(|(n, file)| {
+                            let (name, suffix) =
+                                self.asset(index).desktop_file_name(self.options.grouping, file);
+                            visit_if_due(
+                                n,
+                                NamedNode {
+                                    node: TreeNode::DesktopFile(index, n as u8),
+                                    name,
+                                    suffix: &suffix,
+                                },
+                            )
+                        })
+                    }
+                }
+            });
+    }
+
+    pub(super) fn lookup_desktop_file(&self, folder: FolderId, name: &str) -> Option<TreeNode> {
+        let (grouping, paths) = (self.options.grouping, self.paths());
+        if let Some(child @ Child::Folder(id)) = self.assets.lookup(grouping, folder, name) {
+            return self.has_desktop_file(child).then_some(TreeNode::Folder(FILES, id));
+        }
+        // The name is `stem.extension` or `stem.section.extension`, and a stem may hold dots itself.
+        let type_name = paths.path(Child::File(first_file(paths.children(folder))?)).type_folder?;
+        name.rmatch_indices('.').take(2).find_map(|(dot, _)| {
+            let (stem, wanted_suffix) = name.split_at(dot);
+            let Child::File(index) = self.assets.lookup(grouping, folder, &format!("{stem}.{type_name}"))?
+            else {
+                return None;
+            };
+            let has_suffix = |file: &DesktopFile| {
+                self.asset(index).desktop_file_name(grouping, file).1.eq_ignore_ascii_case(wanted_suffix)
+            };
+            Some(TreeNode::DesktopFile(index, self.listed_files(index).iter().position(has_suffix)? as u8))
+        })
+    }
+
+    fn desktop_file(&self, index: u32, number: u8) -> Result<DesktopFile, NoSize> {
+        let files = self.try_desktop_files(index).map_err(|error| self.fail_to_measure(&error))?;
+        files.get(usize::from(number)).cloned().ok_or(NoSize::Unreadable)
+    }
+
+    pub(super) fn desktop_file_size(&self, index: u32, number: u8) -> Result<u64, NoSize> {
+        match self.desktop_file(index, number)?.texture {
+            Some(texture) => Ok(texture.stored_png_size()),
+            None => self.size_in_view(self.asset(index), ViewId::DATA),
+        }
+    }
+
+    pub(super) fn read_desktop_file(
+        &self,
+        index: u32,
+        number: u8,
+        offset: u64,
+        len: u64,
+    ) -> Result<FilePart<'_>, Unreadable> {
+        let Some(texture) = self.desktop_file(index, number).or(Err(Unreadable))?.texture else {
+            return self.read(TreeNode::File(ViewId::DATA, index), offset, len);
+        };
+        let key = CacheKey(ViewId::FILES.name(), u64::from(index) << u8::BITS | u64::from(number));
+        let make = || Ok(CachedFile::new(self.asset(index).png(&texture, PngCompression::Stored)?, None));
+        let file = self
+            .assets
+            .cache()
+            .get_or_make(key, Purpose::Reading, make)
+            .map_err(|error| self.fail(&error))?;
+        // The size was worked out without the `png` crate, and the kernel would cut or pad the file to it.
+        assert_eq!(file.size(), texture.stored_png_size(), "a PNG has another size than was promised");
+        Ok(self.assets.serve(key, file, offset, len))
+    }
+}
+
+fn first_file(children: &[Child]) -> Option<u32> {
+    match children.first()? {
+        Child::File(index) => Some(*index),
+        Child::Folder(_) => None,
+    }
+}
