@@ -11,6 +11,7 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
+import game_folder
 from harness import (
     Baseline,
     Case,
@@ -29,7 +30,7 @@ from harness import (
 
 PROJECT = Path(__file__).resolve().parent.parent
 SHARED = Path(os.environ.get("ASSETFS_SHARED", PROJECT.parent / "shared"))
-GROUPS = ("extract", "mount", "start", "cores", "scale", "pack", "refpack", "unity")
+GROUPS = ("extract", "mount", "start", "cores", "scale", "game", "pack", "refpack", "unity")
 ONE_CORE = ("taskset", "-c", str(min(os.sched_getaffinity(0))))
 TWO_CORES = ("taskset", "-c", ",".join(map(str, sorted(os.sched_getaffinity(0))[:2])))
 MIB = 1 << 20
@@ -192,6 +193,22 @@ class Bench:
             yield Timed(f"`{name}`, ten times the entries", partial(trial, large), usual, at_most=12)
         each = partial(self.memory_for_each_entry, large)
         yield Memory("memory of the mount for each entry", each, "bytes", under=400)
+
+    def game(self) -> Cases:
+        folder = self.scratch / "Data"
+        if not folder.exists():
+            game_folder.make(self.package, folder)
+        alone = partial(self.mount_time, self.mounting(self.package))
+        baseline = Baseline("its assets alone", alone, as_case="`mount`, the assets alone")
+        for flags in ((), ("--locale", "en-us")):
+            ours = partial(self.mount_time, (*self.mounting(folder), *flags))
+            yield Timed(f"`{' '.join(('mount', *flags))}` of a whole game", ours, baseline, at_most=10)
+        each = partial(self.whole_memory_for_each_entry, folder)
+        yield Memory("all memory of that mount, for each entry", each, "bytes", under=400)
+
+    def whole_memory_for_each_entry(self, source: Path) -> float:
+        memory, entries = self.memory_at_rest(source)
+        return memory / entries
 
     def build(self) -> str:
         """Return the build of the game that the package is of, by a type whose layout differs."""

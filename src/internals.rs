@@ -4,15 +4,16 @@
 use std::sync::Arc;
 
 pub use crate::base::text::decode_file;
-pub use crate::dbpf::{names, refpack};
+pub use crate::dbpf::{Body, names, refpack, write as write_package};
+pub use crate::decode::TypeTable;
 pub use crate::parser::{decode, walk_fields};
 pub use crate::render::Rendering;
-pub use crate::schema::{Catalog, StructId, Ty};
+pub use crate::render::read::{Syntax, SyntaxFile};
+pub use crate::schema::{Catalog, LazyCatalog, StructId, Ty};
 pub use crate::tree::{NodeKind, ReportFile, Tree, TreeNode, TreeOptions};
 
 use crate::assets::{Assets, Options};
 use crate::error::Error;
-use crate::schema::LazyCatalog;
 use crate::value::{Document, Misfit};
 
 /// Like [`Options::open_bytes`], with a catalog that is loaded already. Loading one takes far longer than a

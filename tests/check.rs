@@ -26,7 +26,7 @@ fn check(bytes: Vec<u8>, options: &str) -> Run {
 
 #[test]
 fn one_wrong_row_is_one_finding_that_names_its_struct() {
-    let ability = r#"{ offset = 0x018, name = "ability", type = "key" },"#;
+    let ability = r#"{ offset = 0x018, name = "ability", type = "key", script_group = "Abilities" },"#;
     let props = r#"{ offset = 0x028, name = "abilityProps", type = "cAssetPropertyList" },"#;
     let (rows, exchanged) = (format!("{ability}\n  {props}"), format!("{props}\n  {ability}"));
     for (name, edits, remedy) in [

@@ -153,6 +153,32 @@ fn a_missing_asset_has_the_type_that_its_field_implies() {
     users("Gone.Noun").exits(2).says("no asset is named");
 }
 
+#[test]
+fn scripts_and_models_are_listed_and_linked_once_their_package_is_a_source() {
+    let scratch = Scratch::new();
+    scratch.run("demo --save-game Data").ok();
+    let refs = |arguments: &str| scratch.run(&format!("refs {arguments} --locale en-us")).ok();
+    let external = "QueenBrood.Phase\tgambit[0].ability\tHatchBrood\texternal\n";
+    assert!(refs("Data/AssetData_Binary.package QueenBrood.Phase").starts_with(external));
+    assert_eq!(refs("Data/AssetData_Binary.package HatchBrood.lua --reverse"), external);
+    assert_eq!(
+        refs("Data HatchBrood.lua --reverse"),
+        "QueenBrood.Phase\tgambit[0].ability\tAbilities/HatchBrood.lua\n"
+    );
+    assert!(refs("Data Warden.Noun").contains("\tmodelKey\tcreatures!warden.bmdl\texternal\n"));
+
+    let model = Entry::with_ids(0x7204_7DE2, hash("creatures"), hash("warden").into(), "model");
+    scratch.write("Data/Models.package", package(&[model]));
+    let rows = scratch.run("refs Data --json --locale en-us").json();
+    let row = |name: &str| rows.as_array().unwrap().iter().find(|row| row["name"] == name).unwrap().clone();
+    let target = "creatures/Warden.0x72047DE2";
+    let found = serde_json::json!({
+        "asset": "Warden.Noun", "field": "modelKey", "name": "creatures!warden.bmdl", "target": target, "status": "found"
+    });
+    assert_eq!(row("creatures!warden.bmdl"), found);
+    assert_eq!([&row("Bite")["status"], &row("FenLantern.Noun")["status"]], ["external", "missing"]);
+}
+
 mod needs_shared {
     use super::*;
 
@@ -182,7 +208,9 @@ mod needs_shared {
         }
 
         let ours = Scratch::new().run(&format!("refs {}", stand_in.package.display())).ok();
-        let ours: BTreeSet<_> = ours.lines().map(String::from).collect();
+        let (external, ours): (Vec<_>, Vec<_>) = ours.lines().partition(|row| row.ends_with("\texternal"));
+        assert!(external.iter().any(|row| row.contains("\tmodelKey\t")));
+        let ours: BTreeSet<_> = ours.into_iter().map(String::from).collect();
         assert!(ours.len() > 1000);
         assert_eq!(ours.symmetric_difference(&oracle.found).take(10).collect::<Vec<_>>(), [""; 0]);
     }

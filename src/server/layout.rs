@@ -44,6 +44,9 @@ pub(super) struct AssetRule {
     /// The assets that the server opens by name. Without these, it lists all of the type.
     pub names: Option<Vec<WantedName>>,
     pub references: Option<ReferenceRule>,
+    /// Whether it is no finding if the sources lack anything of this rule.
+    #[serde(default)]
+    pub optional: bool,
 }
 
 #[derive(Deserialize)]

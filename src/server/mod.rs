@@ -111,7 +111,7 @@ struct Planner<'a> {
     folder: ServerFolder,
     /// The positions of the files that have each path, by that path in lower case.
     spellings: HashMap<String, Vec<usize>>,
-    /// The findings so far, because two rules may lack the same asset.
+    /// What has been reported so far, because two rules may lack the same asset.
     reported: HashSet<String>,
     /// The paths of the files that are named by an id.
     unnamed: Vec<String>,
@@ -127,7 +127,7 @@ impl<'a> Planner<'a> {
             self.add_listed_folder(rule.path.get_ref());
             let all = selection.choose(self.assets.iter());
             if all.is_empty() {
-                self.lack(format_args!("an asset of the type {}", rule.type_name));
+                self.lack(format!("an asset of the type {}", rule.type_name), rule.optional);
             }
             for asset in all {
                 let (name, _) = self.assets.paths(Grouping::Flat).stem_and_extension(asset.index() as u32);
@@ -148,12 +148,7 @@ impl<'a> Planner<'a> {
                         &[(NAME, name), (STAGE, stage.as_deref().unwrap_or_default())],
                     );
                 }
-                None if *optional => {
-                    let warning =
-                        format!("{} can do without {whole_name}, which the sources lack", self.server);
-                    self.folder.warnings.push(warning);
-                }
-                None => self.lack(whole_name),
+                None => self.lack(whole_name, rule.optional || *optional),
             }
         }
         Ok(())
@@ -180,11 +175,17 @@ impl<'a> Planner<'a> {
         if let Some(references) = &rule.references
             && asset.has_references()
         {
-            self.add_references(references, asset, values);
+            self.add_references(references, rule.optional, asset, values);
         }
     }
 
-    fn add_references(&mut self, rule: &ReferenceRule, holder: Asset<'a>, values: &[(&str, &str)]) {
+    fn add_references(
+        &mut self,
+        rule: &ReferenceRule,
+        are_optional: bool,
+        holder: Asset<'a>,
+        values: &[(&str, &str)],
+    ) {
         let mut references = Vec::new();
         let outcome = holder.scan_references(|field, target| {
             references.push(Reference::new(self.assets, field, target));
@@ -206,7 +207,7 @@ impl<'a> Planner<'a> {
                         fill(rule.path.get_ref(), &[values, &[(REFERENCE, reference.name())]].concat());
                     self.add_view(path, target, rule.view.0);
                 }
-                None => self.lack(format_args!("{} for {}", reference.name(), holder.short_path())),
+                None => self.lack(format!("{} for {}", reference.name(), holder.short_path()), are_optional),
             }
         }
     }
@@ -234,8 +235,15 @@ impl<'a> Planner<'a> {
         }
     }
 
-    fn lack(&mut self, what: impl Display) {
-        self.problem(format_args!("needs {what}, and the sources lack it"));
+    fn lack(&mut self, what: String, is_optional: bool) {
+        if !is_optional {
+            self.problem(format_args!("needs {what}, and the sources lack it"));
+        } else if !self.reported.contains(&what) {
+            self.folder
+                .warnings
+                .push(format!("{} can do without {what}, which the sources lack", self.server));
+        }
+        self.reported.insert(what);
     }
 
     fn problem(&mut self, predicate: impl Display) {

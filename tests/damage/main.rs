@@ -5,6 +5,8 @@
 
 #[path = "../support/dbpf.rs"]
 mod dbpf;
+#[path = "../support/spore.rs"]
+mod spore;
 #[cfg(feature = "unity")]
 #[path = "../support/unity.rs"]
 mod unity;

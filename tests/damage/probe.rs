@@ -5,9 +5,10 @@ use std::ops::ControlFlow;
 use std::sync::{Arc, LazyLock};
 
 use assetfs::internals::{
-    self, Catalog, NodeKind, Rendering, ReportFile, StructId, Tree, TreeNode, TreeOptions,
+    self, Body, Catalog, LazyCatalog, NodeKind, Rendering, ReportFile, StructId, Syntax, SyntaxFile, Tree,
+    TreeNode, TreeOptions, TypeTable,
 };
-use assetfs::{Error, Options};
+use assetfs::{Error, Key, Options};
 
 use super::well_formed;
 
@@ -18,6 +19,9 @@ pub static CATALOG: LazyLock<Arc<Catalog>> = LazyLock::new(|| Catalog::load(None
 /// Every layout of every format.
 pub static ROOTS: LazyLock<Vec<StructId>> =
     LazyLock::new(|| CATALOG.formats().iter().flat_map(|format| format.layouts.clone()).collect());
+
+/// The types that are read by code, and not by the catalog: `prop`, `locale`, `raster` and `rw4`.
+pub const ENTRY_TYPES: [u32; 4] = [0x00B1_B104, 0x02FA_C0B6, 0x2F4E_681C, 0x2F4E_681B];
 
 /// Opens a package or bundle and reads its whole tree. Returns the refusal, or the rows of `errors.tsv`.
 pub fn source(bytes: &[u8]) -> Result<String, Error> {
@@ -62,6 +66,8 @@ fn file(tree: &Tree, node: TreeNode, name: &str) {
             _ => {}
         },
         TreeNode::Report(ReportFile::Status) => check(Rendering::Json, &bytes),
+        TreeNode::DesktopFile(..) => {}
+        TreeNode::Table(_) => well_formed::csv(&bytes).unwrap(),
         _ => well_formed::tsv(&bytes).unwrap(),
     }
 }
@@ -85,4 +91,30 @@ pub fn asset(root: StructId, bytes: &[u8], renderings: &[Rendering]) -> bool {
         assert!(misfit.is_none() || marked(), "{rendering:?} hides {misfit:?}");
     }
     misfit.is_none()
+}
+
+/// Reads an entry of one of [`ENTRY_TYPES`] through the whole tree. Returns whether that met no error.
+///
+/// If it has a decoder, `explain` must cover every byte, and its renderings must pack to the same bytes.
+pub fn entry(type_id: u32, bytes: &[u8]) -> bool {
+    let types = TypeTable::new(LazyCatalog::Loaded(CATALOG.clone()));
+    if let Some(decoder) = types.known_decoder(type_id) {
+        let document = decoder.decode(bytes.into());
+        let covered = decoder.spans(&document).into_iter().flat_map(|span| span.range);
+        assert!(covered.eq(0..bytes.len()), "the spans do not cover each byte once");
+        if internals::misfit(&document).is_none() {
+            decoder.hidden_bytes(&document);
+            decoder.remarks(&document);
+            for (rendering, syntax) in [(Rendering::Json, Syntax::Json), (Rendering::Xml, Syntax::Xml)] {
+                let mut text = Vec::new();
+                rendering.render(&document, &mut text).unwrap();
+                let file = SyntaxFile::parse(syntax, &text).unwrap();
+                let encoded = decoder.encoder().unwrap().encode(&file, Some(&document)).unwrap();
+                assert!(encoded.data == bytes, "{syntax:?} packs to other bytes");
+            }
+        }
+    }
+    let (key, mut package) = (Key { type_id, group: 0, instance: 1 }, Vec::new());
+    internals::write_package(&mut package, &[Body::new(key, bytes.into())]).unwrap();
+    source(&package).unwrap().is_empty()
 }

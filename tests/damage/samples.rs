@@ -2,22 +2,48 @@
 
 use crate::dbpf::{self, Entry, Form, patch, phase};
 use crate::probe::{self, CATALOG, ROOTS};
+use crate::spore::{self, Texture};
 use assetfs::internals::Rendering;
 use assetfs::internals::{StructId, Ty};
 
 pub struct Sample {
     pub name: String,
     pub bytes: Vec<u8>,
-    /// Set for an asset.
-    pub root: Option<StructId>,
+    pub kind: SampleKind,
+}
+
+#[derive(Clone, Copy)]
+pub enum SampleKind {
+    Archive,
+    /// An asset with this layout.
+    Asset(StructId),
+    /// An entry of this type, which the catalog does not describe.
+    Entry(u32),
 }
 
 impl Sample {
     /// Reads `bytes` in the sample's stead, and returns whether that met no error.
     pub fn read(&self, bytes: &[u8], renderings: &[Rendering]) -> bool {
-        match self.root {
-            Some(root) => probe::asset(root, bytes, renderings),
-            None => probe::source(bytes).is_ok_and(|errors| errors.is_empty()),
+        match self.kind {
+            SampleKind::Archive => probe::source(bytes).is_ok_and(|errors| errors.is_empty()),
+            SampleKind::Asset(root) => probe::asset(root, bytes, renderings),
+            SampleKind::Entry(type_id) => probe::entry(type_id, bytes),
+        }
+    }
+
+    /// Whether its first `len` bytes are sound by themselves.
+    pub fn may_end_at(&self, len: usize) -> bool {
+        match self.kind {
+            SampleKind::Archive => false,
+            SampleKind::Asset(root) => {
+                len == 0 || CATALOG[root].min_size.is_some_and(|min_size| len >= min_size)
+            }
+            // A string table is text, and can end anywhere but between the `0` and the `x` of an id. The sample
+            // has one line that starts like an id, and is a text.
+            SampleKind::Entry(spore::LOCALE) => {
+                !self.bytes[..len].ends_with(b"\n0") || self.bytes[..len].ends_with(b"\n\n0")
+            }
+            SampleKind::Entry(_) => len == 0,
         }
     }
 }
@@ -40,13 +66,32 @@ pub fn packages() -> Vec<Sample> {
         Entry::name_list("C\r\nalias~\t0x1\r\n"),
     ]);
     let all = Form::all().into_iter().map(of_form).chain([("everything".into(), everything)]);
-    all.map(|(name, bytes)| Sample { name, bytes, root: None }).collect()
+    all.map(|(name, bytes)| Sample { name, bytes, kind: SampleKind::Archive }).collect()
 }
 
 #[cfg(feature = "unity")]
 pub fn bundles() -> Vec<Sample> {
     let samples = crate::unity::samples();
-    samples.into_iter().map(|(name, bytes)| Sample { name, bytes, root: None }).collect()
+    samples.into_iter().map(|(name, bytes)| Sample { name, bytes, kind: SampleKind::Archive }).collect()
+}
+
+/// An entry of each type that is read by code, with all that it can hold.
+pub fn entries() -> Vec<Sample> {
+    let texture = |format, size| Texture { format, width: 3, height: 2, level: (0..size).collect() };
+    let textures = [texture(spore::DXT1, 8), texture(spore::DXT3, 16), texture(spore::A8R8G8B8, 24)];
+    let table = "\u{FEFF}# note\r\n0x1 one # é\r\nno id\n0X0000000Aface\n0x1\n\n0x3 swallowed\n0x5\n\0rest";
+    let samples = [
+        ("prop", spore::PROP, spore::list_of_every_type()),
+        ("locale", spore::LOCALE, table.into()),
+        ("raster", spore::RASTER, texture(spore::DXT5, 16).raster()),
+        ("rw4", spore::RW4, spore::rw4(&textures)),
+    ];
+    let sample = |(name, type_id, bytes): (&str, _, _)| Sample {
+        name: name.into(),
+        bytes,
+        kind: SampleKind::Entry(type_id),
+    };
+    samples.map(sample).into()
 }
 
 /// An asset of every layout, with every pointer in use.
@@ -54,7 +99,7 @@ pub fn assets() -> Vec<Sample> {
     let sample = |&root: &StructId| {
         let mut bytes = vec![0; CATALOG[root].size];
         fill(&mut bytes, &Ty::Struct(root), 0);
-        Sample { name: CATALOG[root].name.clone(), bytes, root: Some(root) }
+        Sample { name: CATALOG[root].name.clone(), bytes, kind: SampleKind::Asset(root) }
     };
     ROOTS.iter().map(sample).collect()
 }

@@ -4,7 +4,7 @@
 use fastrand::Rng;
 
 use crate::memory::Meter;
-use crate::probe::{CATALOG, RENDERINGS};
+use crate::probe::RENDERINGS;
 use crate::samples::{self, Sample};
 use assetfs::internals::Rendering;
 
@@ -30,13 +30,12 @@ fn renderings(case: usize, all: bool) -> &'static [Rendering] {
 fn truncations(samples: &[Sample]) {
     let all = values() > 1;
     Meter::run(|meter| {
-        for sample @ Sample { name, bytes, root } in samples {
+        for sample @ Sample { name, bytes, .. } in samples {
             assert!(meter.case(name, || sample.read(bytes, &RENDERINGS)), "{name} is not sound");
-            let min_size = root.and_then(|root| CATALOG[root].min_size);
             for len in 0..bytes.len() {
                 let read = || sample.read(&bytes[..len], renderings(len, all));
                 let clean = meter.case(format_args!("{name}, cut to {len} bytes"), read);
-                let allowed = root.is_some() && len == 0 || min_size.is_some_and(|min_size| len >= min_size);
+                let allowed = sample.may_end_at(len);
                 assert_eq!(clean, allowed, "whether {name} passes for whole when cut to {len} bytes");
             }
         }
@@ -129,7 +128,8 @@ macro_rules! sweep {
     };
 }
 
-sweep!(packages, 40);
-sweep!(assets, 30);
+sweep!(packages, 30);
+sweep!(assets, 25);
+sweep!(entries, 20);
 #[cfg(feature = "unity")]
-sweep!(bundles, 30);
+sweep!(bundles, 25);

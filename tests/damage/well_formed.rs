@@ -91,3 +91,17 @@ fn broken_files_are_noticed() {
     }
     assert!(tsv(b"a\tb\nc\n").is_err());
 }
+
+/// Every row has as many cells as the header, and none can drive a terminal or start a formula.
+pub fn csv(bytes: &[u8]) -> Result<(), String> {
+    let mut reader = csv::ReaderBuilder::new().has_headers(false).from_reader(bytes);
+    for row in reader.records() {
+        for cell in &row.map_err(|error| error.to_string())? {
+            let has_control = cell.contains(|c: char| c.is_control() && !"\t\r\n".contains(c));
+            if has_control || cell.starts_with(['=', '+', '-', '@']) && cell.parse::<f64>().is_err() {
+                return Err(format!("the cell {cell:?}"));
+            }
+        }
+    }
+    Ok(())
+}

@@ -4,6 +4,8 @@
 
 #[path = "../support/dbpf.rs"]
 mod dbpf;
+#[path = "../support/spore.rs"]
+mod spore;
 #[cfg(feature = "unity")]
 #[path = "../support/unity.rs"]
 mod unity;
@@ -35,6 +37,10 @@ fn main() -> io::Result<()> {
     for (layout, sample) in (0..).zip(samples::assets()) {
         write("asset", &sample.name, &[&[layout], &sample.bytes[..]].concat())?;
         write("refpack", &sample.name, &Entry::with_ids(0, 0, 0, sample.bytes).refpack().stored)?;
+    }
+    // The target `entry` takes its first byte for the position of the type.
+    for (position, sample) in (0..).zip(samples::entries()) {
+        write("entry", &sample.name, &[&[position], &sample.bytes[..]].concat())?;
     }
     write("names", "forms", b"# a\r\nb // c\r\nd\t0x1F\ne\t#1f\nf\t31\ng\t11b\nh\t$b\ni~ 0x0\n\xe9\0")?;
     write("names", "utf-16", b"\xff\xfea\0\t\x001\0\n\0")

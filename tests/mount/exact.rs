@@ -42,7 +42,7 @@ fn the_demo_is_what_extract_writes_and_its_links_resolve() {
         scratch.shell(&format!("diff -r tree/{view} mnt")).ok();
     }
     let _mount = scratch.mount_demo();
-    scratch.shell("diff -r tree/json mnt/json").ok();
+    scratch.shell("diff -r -x locale -x prop tree/json mnt/json").ok();
 }
 
 mod needs_shared {

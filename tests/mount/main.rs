@@ -11,6 +11,7 @@ mod links;
 mod readers;
 mod servers;
 mod tools;
+mod whole_game;
 
 use support::mount::Mount;
 use support::{PROGRAM, Scratch};

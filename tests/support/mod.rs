@@ -5,6 +5,7 @@ pub mod dbpf;
 pub mod gambits;
 #[cfg(feature = "fuse")]
 pub mod mount;
+pub mod spore;
 pub mod unity;
 
 use std::collections::BTreeMap;
@@ -37,6 +38,17 @@ pub fn project(path: &str) -> PathBuf {
 
 pub fn sha256(bytes: &[u8]) -> String {
     Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// The width and the height of a PNG, and its pixels in RGBA8.
+#[track_caller]
+pub fn pixels(png: &[u8]) -> ([u32; 2], Vec<u8>) {
+    let mut reader = png::Decoder::new(std::io::Cursor::new(png)).read_info().unwrap();
+    let mut pixels = vec![0; reader.output_buffer_size().unwrap()];
+    let frame = reader.next_frame(&mut pixels).unwrap();
+    reader.finish().unwrap();
+    assert_eq!((frame.color_type, frame.bit_depth), (png::ColorType::Rgba, png::BitDepth::Eight));
+    ([frame.width, frame.height], pixels)
 }
 
 /// The bytes of every file under `dir`, by relative path.
