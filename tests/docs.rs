@@ -67,6 +67,14 @@ fn the_example_of_a_catalog_file_loads() {
 }
 
 #[test]
+fn the_example_of_a_servers_layout_lays_out_the_demo() {
+    let page = fs::read_to_string(project("docs/servers.md")).unwrap();
+    let scratch = Scratch::with_demo();
+    scratch.write("mine.toml", page.split("```toml\n").nth(1).unwrap().split("```").next().unwrap());
+    scratch.run("extract demo.package --for mine.toml -o out").exits(0).says("Wrote 10 files");
+}
+
+#[test]
 fn every_link_leads_to_a_file() {
     let pages = fs::read_dir(project("docs")).unwrap().map(|entry| entry.unwrap().path());
     for page in
