@@ -16,6 +16,16 @@ fn rows(csv: &[u8]) -> Vec<Row> {
     csv::Reader::from_reader(csv).deserialize().map(Result::unwrap).collect()
 }
 
+/// The text that a cell stands for.
+fn unguarded(cell: &str) -> String {
+    let without_guard = |part: &str| {
+        let start = part.len() - part.trim_start_matches([' ', '"']).len();
+        format!("{}{}", &part[..start], part[start..].strip_prefix('\'').unwrap_or(&part[start..]))
+    };
+    let escaped = Vec::from_iter(cell.split(';').map(without_guard)).join(";");
+    serde_json::from_str(&format!("\"{}\"", escaped.replace('"', "\\\""))).unwrap()
+}
+
 /// The cells that a table must have for `value`. A list of two to four numbers is taken for a vector if
 /// `row` has a column for its first part.
 fn add_cells(cells: &mut Row, row: &Row, path: &str, value: &Value) {
@@ -55,11 +65,7 @@ fn assert_tables_equal_json(tree: &Path) {
         for (column, cell) in row {
             let wanted = expected.get(column).map_or("", String::as_str);
             let is_same_number = cell.parse::<f32>().is_ok_and(|number| wanted.parse() == Ok(number));
-            let is_guarded = cell.contains('\'') || cell.contains("\\u00");
-            assert!(
-                cell == wanted || is_same_number || is_guarded,
-                "{path}: {column}: {cell} is not {wanted}"
-            );
+            assert!(unguarded(cell) == wanted || is_same_number, "{path}: {column}: {cell} is not {wanted}");
         }
     }
 }
@@ -96,11 +102,11 @@ fn text_stays_text_and_a_key_without_a_string_gets_columns() {
     let table = scratch.read("out/tables/Condition.csv");
     let lines: Vec<_> = table.lines().collect();
     assert!(
-        lines[0].starts_with("\u{FEFF}asset,condition.instance,condition.type,condition.group,condition,"),
+        lines[0].starts_with("\u{FEFF}asset,condition,condition.instance,condition.type,condition.group,"),
         "{table}"
     );
-    assert!(lines[1].starts_with("'=cmd.Condition,,,,\"'=1+1,\"\"x\"\"\","), "{table}");
-    assert!(lines[2].starts_with("ids.Condition,0x000000ab,0x00000000,0x00000000,,"), "{table}");
+    assert!(lines[1].starts_with("'=cmd.Condition,\"'=1+1,\"\"x\"\"\",,,,"), "{table}");
+    assert!(lines[2].starts_with("ids.Condition,,0x000000ab,0x00000000,0x00000000,"), "{table}");
 }
 
 fn with_bad_rows() -> Scratch {

@@ -97,7 +97,7 @@ pub fn csv(bytes: &[u8]) -> Result<(), String> {
     let mut reader = csv::ReaderBuilder::new().has_headers(false).from_reader(bytes);
     for row in reader.records() {
         for cell in &row.map_err(|error| error.to_string())? {
-            let has_control = cell.contains(|c: char| c.is_control() && !"\t\r\n".contains(c));
+            let has_control = cell.contains(char::is_control);
             if has_control || cell.starts_with(['=', '+', '-', '@']) && cell.parse::<f64>().is_err() {
                 return Err(format!("the cell {cell:?}"));
             }

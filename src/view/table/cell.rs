@@ -7,31 +7,29 @@ const FORMULA_SIGNS: [char; 4] = ['=', '+', '-', '@'];
 
 const GUARD: char = '\'';
 
-/// LibreOffice splits at all of these, and Excel at the one of the user's country. That is why the quoting is
-/// not left to a CSV library, which knows only one separator.
-const OTHER_SEPARATORS: [char; 4] = [';', '\t', '\r', '\n'];
+/// LibreOffice splits at this as well as at the comma, and Excel does so in many countries. That is why the
+/// quoting is not left to a CSV library, which knows only one separator.
+const OTHER_SEPARATOR: char = ';';
 
+/// Backslashes and control characters have JSON's escapes, because LibreOffice drops a tab and changes a CR.
 pub fn push_text(out: &mut String, text: &str) {
-    let needs_quotes = text.contains([',', '"']) || text.contains(OTHER_SEPARATORS);
+    let needs_quotes = text.contains([',', '"', OTHER_SEPARATOR]);
     if needs_quotes {
         out.push('"');
     }
-    // A program that splits at another separator does not see the quotes either, so a cell may start behind it.
     let mut may_start_cell = true;
-    for (offset, c) in text.char_indices() {
-        let is_leading_blank = offset == 0 && matches!(c, '\t' | '\r');
-        if may_start_cell && (FORMULA_SIGNS.contains(&c) || c == GUARD || is_leading_blank) {
+    for c in text.chars() {
+        if may_start_cell && (FORMULA_SIGNS.contains(&c) || c == GUARD) {
             out.push(GUARD);
         }
-        let looks_like_escape = text[offset..].starts_with("\\u00");
-        if c == '"' {
-            out.push_str("\"\"");
-        } else if (c.is_control() && !OTHER_SEPARATORS.contains(&c)) || looks_like_escape {
-            let _ = write!(out, "\\u{:04x}", u32::from(c));
-        } else {
-            out.push(c);
+        match c {
+            '"' => out.push_str("\"\""),
+            '\\' | '\t' | '\r' | '\n' => out.extend(c.escape_default()),
+            _ if c.is_control() => _ = write!(out, "\\u{:04x}", u32::from(c)),
+            _ => out.push(c),
         }
-        may_start_cell = OTHER_SEPARATORS.contains(&c) || (may_start_cell && matches!(c, ' ' | '"'));
+        // A program that splits only at the other separator does not see our quotes, so a cell may start there.
+        may_start_cell = c == OTHER_SEPARATOR || (may_start_cell && matches!(c, ' ' | '"'));
     }
     if needs_quotes {
         out.push('"');
@@ -49,13 +47,11 @@ mod tests {
             ("=1+1", "'=1+1"),
             ("  @x", "  '@x"),
             ("'quoted'", "''quoted'"),
-            ("a,b", "\"a,b\""),
-            ("a;=1", "\"a;'=1\""),
-            ("a\n-1", "\"a\n'-1\""),
-            ("\t+1", "\"'\t'+1\""),
-            ("say \"hi\"", "\"say \"\"hi\"\"\""),
-            ("\x1b[0m", "\\u001b[0m"),
-            ("dir\\u001b\\x", "dir\\u005cu001b\\x"),
+            ("a,b", r#""a,b""#),
+            ("a;=1", r#""a;'=1""#),
+            (r#"say "hi""#, r#""say ""hi""""#),
+            ("\t+1\r\n-1", r"\t+1\r\n-1"),
+            ("\x1b[0m\\x", r"\u001b[0m\\x"),
         ] {
             let mut out = String::new();
             push_text(&mut out, text);

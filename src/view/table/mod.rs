@@ -69,7 +69,12 @@ impl Row {
             columns::push_step(path, field.name());
             match field.value() {
                 Value::List | Value::Null => {}
-                Value::Struct => self.add_fields(columns, path, field),
+                Value::Struct => {
+                    // The hashes of a key go behind the column of its string.
+                    self.next_column =
+                        columns.position(path).map_or(self.next_column, |position| position + 1);
+                    self.add_fields(columns, path, field);
+                }
                 Value::Vector(parts) => {
                     for (&part, axis) in parts.iter().zip(Vector::AXES) {
                         let cell = render::float_text(part);
