@@ -24,6 +24,14 @@ fn hash_prints_the_ids_of_each_part_and_of_the_whole_name() {
 }
 
 #[test]
+fn hash_takes_a_name_as_the_other_commands_print_it() {
+    let ids = |name: &str| Scratch::new().run(&format!("hash {name}")).ok().replacen(name, "", 1);
+    assert_eq!(ids("Noun/0x00000000/a.Noun"), ids("a.Noun"));
+    assert_eq!(ids("_generated/a.Noun"), ids("a.Noun"));
+    assert!(ids("Abilities/a.lua").contains("\t0x3681D755\t0x7153BBB1\t"));
+}
+
+#[test]
 fn ls_finds_an_asset_by_any_of_those_ids_however_it_is_written() {
     let scratch = Scratch::new();
     scratch.write("game.package", named(&[("caves!a.Phase", phase("Zap")), ("b.Phase", phase("Zap"))]));
@@ -32,8 +40,9 @@ fn ls_finds_an_asset_by_any_of_those_ids_however_it_is_written() {
     assert_eq!(ls(format!("0x{:08X}", hash("a"))), a);
     assert_eq!(ls(format!("{:x}", hash("caves!a.Phase"))), a);
     assert_eq!(ls(hash("b.Phase").to_string()), b);
+    assert!(ls(hash("catalog_131").cast_signed().to_string()).contains("catalog_131"));
     assert_eq!(ls(format!("{:x}", hash("Phase.bin"))), [b, a].concat());
     assert_eq!(ls(format!("0 --match b.* --id {:x}", hash("a"))), b);
-    scratch.run("ls game.package --id 0xBAD").exits(0).says("no chosen asset has the id 0x00000BAD");
+    scratch.run("ls game.package --id 0xBAD").exits(0).says("no chosen asset has the id 0xBAD");
     scratch.run("ls game.package --id Zap").exits(2).says("write an id in hex");
 }

@@ -160,7 +160,7 @@ fn scripts_and_models_are_listed_and_linked_once_their_package_is_a_source() {
     let refs = |arguments: &str| scratch.run(&format!("refs {arguments} --locale en-us")).ok();
     let external = "QueenBrood.Phase\tgambit[0].ability\tHatchBrood\texternal\n";
     assert!(refs("Data/AssetData_Binary.package QueenBrood.Phase").starts_with(external));
-    assert_eq!(refs("Data/AssetData_Binary.package HatchBrood.lua --reverse"), external);
+    assert_eq!(refs("Data/AssetData_Binary.package HatchBrood --reverse"), external);
     assert_eq!(
         refs("Data HatchBrood.lua --reverse"),
         "QueenBrood.Phase\tgambit[0].ability\tAbilities/HatchBrood.lua\n"

@@ -3,7 +3,7 @@
 
 mod support;
 
-use support::dbpf::{Entry, hash, package};
+use support::dbpf::{Entry, hash, package, phase};
 use support::{Scratch, files};
 
 /// The demo's level, as a server opens it.
@@ -49,7 +49,10 @@ fn mod_with_markersets(scratch: &Scratch, names: &[&str]) {
 #[test]
 fn a_layout_of_ones_own_gives_exactly_its_files() {
     let scratch = with_game();
-    scratch.run("extract Data --for fen.toml -o out").exits(0).says("fen can do without Later.Level");
+    scratch
+        .run("extract Data --for fen.toml -o out")
+        .exits(0)
+        .says("the sources lack Later.Level, but fen can do without");
     let expected = [
         "1-1/GLASSFEN.level.xml",
         "1-1/Glassfen_design.Markerset.xml",
@@ -76,7 +79,7 @@ fn a_marker_set_is_written_as_its_level_spells_it_and_never_outside() {
         &[&lair.to_lowercase(), &format!("sub/{lair}"), &format!("../../{lair}"), "Gone.Markerset", lair],
     );
     let run = scratch.run("extract Data mod.package --for fen.toml -o deep/out").exits(1);
-    run.says("fen needs Gone.Markerset for Glassfen.Level, and the sources lack it")
+    run.says("the sources lack Gone.Markerset, which Glassfen.Level names, and fen needs it")
         .says("which is no safe path");
     let mut found = paths(&scratch, "deep");
     found.retain(|path| path.contains("_lair"));
@@ -94,7 +97,8 @@ fn a_marker_set_is_written_as_its_level_spells_it_and_never_outside() {
 fn what_a_server_needs_and_the_sources_lack_is_a_finding() {
     let scratch = with_game();
     let run = scratch.run("extract Data/UI.package --for darkspore_server -o out").exits(1);
-    let run = run.says("needs an asset of the type Noun").says("darkspore_server needs zelems_1.Level");
+    let run =
+        run.says("lack an asset of the type Noun").says("lack zelems_1.Level, and darkspore_server needs it");
     run.says("the sources have no scripts of lua or Abilities");
     assert!(scratch.path("out/animation").is_dir() && scratch.path("out/lua/ability").is_dir());
 }
@@ -102,10 +106,6 @@ fn what_a_server_needs_and_the_sources_lack_is_a_finding() {
 #[test]
 fn recap_server_keeps_its_own_scripts_and_skips_its_installer() {
     let scratch = with_game();
-    scratch.write(
-        "Data/Scripts.package",
-        package(&[Entry::with_ids(hash("lua"), hash("lua"), hash("global").into(), "theirs")]),
-    );
     scratch.write("out/lua/global.lua", "ours");
     scratch
         .run("extract Data --for recap_server -o out --force")
@@ -126,13 +126,13 @@ fn bytecode_goes_through_the_decompiler_under_the_names_that_can_be_found() {
     // The layout, an asset and another script each know one of these names.
     let chunks = [
         chunk("global", "1"),
-        chunk("Lunge", "Abilities!base_attack.lua"),
-        chunk("base_attack", "fail"),
+        chunk("Lunge", "BASE-ATTACK Abilities!base-attack.lua"),
+        chunk("base-attack", "fail"),
         chunk("secret", "2"),
     ];
     scratch.write("Data/ServerData.package", package(&chunks));
     let run = scratch.run("extract Data --for fen.toml -o out --locale en-us").exits(0);
-    run.says("the bytecode of 4 scripts of Abilities is left out").says("--decompiler PROGRAM");
+    run.says("the bytecode of 4 scripts of Abilities is left out").says("a --decompiler");
     assert!(paths(&scratch, "out/abilities").is_empty());
 
     let program = "#!/bin/sh\nif grep -q fail \"$1\"; then echo half; echo 'bad opcode' >&2; exit 3; fi\ntail -c +7 \"$1\" | tr -d '\\0'\n";
@@ -140,12 +140,12 @@ fn bytecode_goes_through_the_decompiler_under_the_names_that_can_be_found() {
     scratch.shell("chmod +x un*").ok();
     let run = scratch.run("extract Data --for fen.toml -o out --decompiler ./un$(luac)").exits(1);
     let run = run.says(
-        "the decompiler failed (exit status: 3), so out/abilities/base_attack.lua is not written: bad opcode",
+        "the decompiler failed (exit status: 3), so out/abilities/base-attack.lua is not written: bad opcode",
     );
     let secret = format!("0x{:08X}.lua", hash("secret"));
     run.says(&format!("1 file is named by an id, such as abilities/{secret}"));
     assert_eq!(paths(&scratch, "out/abilities"), [&secret, "Lunge.lua", "global.lua"]);
-    assert_eq!(scratch.read("out/abilities/Lunge.lua"), "Abilities!base_attack.lua");
+    assert_eq!(scratch.read("out/abilities/Lunge.lua"), "BASE-ATTACK Abilities!base-attack.lua");
 
     scratch
         .run("extract Data --for fen.toml -o other --decompiler true")
@@ -155,7 +155,30 @@ fn bytecode_goes_through_the_decompiler_under_the_names_that_can_be_found() {
         .run("extract Data --for fen.toml -o other --decompiler ./none")
         .exits(2)
         .says("cannot run the decompiler ./none");
+    for (program, message) in [("cat", "the decompiler printed no text"), ("un$(luac)", "write ./un$(luac)")]
+    {
+        let run = scratch
+            .run(&format!("extract Data --for fen.toml -o other --decompiler {program}"))
+            .says(message);
+        assert_ne!(run.code, 0);
+    }
     assert!(paths(&scratch, "other/abilities").is_empty());
+}
+
+#[test]
+fn a_later_source_gets_the_name_and_what_the_server_would_misread_is_reported() {
+    let scratch = with_game();
+    let swarm = Entry::new("Swarm.Phase", phase("Modded")).in_group(7);
+    let junk = Entry::with_ids(hash("lua"), hash("Abilities"), 1, [0; 9]);
+    scratch.write("mod.package", package(&[swarm, junk]));
+    scratch.write("out/phases/Old.json", "");
+    scratch.write("out/phases/notes.txt", "");
+    let run = scratch.run("extract Data mod.package --for fen.toml -o out").exits(1);
+    let run =
+        run.says("fen will not find 1 asset whose name another has too").says("which is phases/Swarm@2.json");
+    let run = run.says("will also load 1 file that these sources lack, such as out/phases/Old.json");
+    run.says("0x00000001.lua: it is neither Lua's source nor its bytecode");
+    assert!(scratch.read("out/phases/Swarm.json").contains("Modded"));
 }
 
 #[test]
@@ -164,12 +187,14 @@ fn a_mistake_in_a_layout_names_its_line() {
     for (old, new, message) in [
         ("phases/{name}", "../{name}", "fen.toml:7: a path must lead down"),
         ("phases/{name}", "/tmp/{name}", "fen.toml:7: a path must lead down"),
+        ("phases/{name}", "{stage}/{name}", "fen.toml:7: the path has {stage}, so its rule needs `names`"),
+        ("as = \"json\"", "as = \"tables\"", "fen.toml:6: `as` must be one of json, xml, text, data, raw"),
         (
             "phases/{name}",
-            "{stage}/{name}",
+            "{nam}",
             "fen.toml:7: the path has an unknown placeholder; here it may have {name}",
         ),
-        ("as = \"json\"", "as = \"tables\"", "fen.toml:6: `as` must be one of json, xml, text, data, raw"),
+        ("phases/{name}", "phase", "fen.toml:7: the path needs {name}"),
         ("group =", "grup =", "fen.toml:16: unknown field `grup`"),
         ("version = 1", "version = 2\nnew = 1", "fen.toml:1: this assetfs reads layouts of version 1, not 2"),
         ("\"Phase\"", "\"Phaze\"", "the layout of fen: there is no type Phaze; did you mean Phase?"),
@@ -178,8 +203,11 @@ fn a_mistake_in_a_layout_names_its_line() {
         scratch.run("extract Data --for fen.toml -o out").exits(2).says(message);
     }
     assert!(!scratch.path("out").exists());
-    scratch.write("fen.toml", LAYOUT.replace("phases/{name}", "phase"));
-    scratch.run("extract Data --for fen.toml -o out").exits(1).says("would have two files at phase.json");
+    scratch.write("fen.toml", format!("{LAYOUT}[[texts]]\npath = 'Phases'\ntext = ''"));
+    scratch
+        .run("extract Data --for fen.toml -o out")
+        .exits(1)
+        .says("as Phases, where another file is in the way");
     scratch
         .run("extract Data --for recap -o out")
         .exits(2)
@@ -200,7 +228,7 @@ fn the_mount_has_the_files_of_extract_and_names_what_is_lacking() {
         scratch.run(&format!("extract Data --for {server} -o {server}")).exits(1);
         let mount = scratch.mount(&format!("Data -o for={server}"));
         scratch.shell(&format!("diff -r {server} mnt")).ok();
-        assert!(mount.said.contains("needs zelems_1.Level"), "{}", mount.said);
+        assert!(mount.said.contains("lack zelems_1.Level"), "{}", mount.said);
         assert_eq!(mount.errors().len(), 24);
         assert!(mount.read("NOUN/warden.noun.xml").contains("<noun>"));
         assert_eq!(scratch.shell("find mnt -printf '%i\n' | sort | uniq -d").ok(), "");

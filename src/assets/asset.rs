@@ -123,6 +123,11 @@ impl<'a> Asset<'a> {
         AssetName::parse(self.name()).stem
     }
 
+    /// Like [`Self::stem`], but without the number that the tree has given to a copy.
+    pub(crate) fn unnumbered_stem(self) -> &'a str {
+        self.assets.paths.unnumbered_stem(self.index)
+    }
+
     /// The name of its group's folder, or nothing if it lies in none.
     pub(crate) fn group_name(self) -> &'a str {
         self.tree_path().group.unwrap_or_default()

@@ -5,7 +5,7 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use super::{Asset, Assets, Child, PathTable};
 use crate::base::text;
 use crate::error::{Error, ErrorKind};
-use crate::name::{AssetName, Key, whole_name_id};
+use crate::name::{Key, whole_name_id};
 
 #[derive(Default)]
 pub struct Selection {
@@ -78,14 +78,13 @@ impl Asset<'_> {
     /// Whether `id` is a part of its key, or the hash of its whole name, by which the servers know it.
     fn has_id(self, id: u64) -> bool {
         let Key { type_id, group, instance } = self.key();
-        let AssetName { stem, extension } = AssetName::parse(self.name());
-        let is_hash_of = |stem| id == u64::from(whole_name_id(&AssetName { stem, extension }.to_string()));
+        let whole_name = || format!("{}.{}", self.unnumbered_stem(), self.type_name());
         [instance, type_id.into(), group.into()].contains(&id)
-            || self.has_name() && (is_hash_of(stem) || is_hash_of(stem.without_copy()))
+            || self.has_name() && id == u64::from(whole_name_id(&whole_name()))
     }
 
     /// Whether `name` is that of its type's folder, or stands for its type id.
-    pub(super) fn is_of_type(self, name: &str) -> bool {
+    pub(crate) fn is_of_type(self, name: &str) -> bool {
         self.type_name().eq_ignore_ascii_case(name)
             || self.assets.types.possible_ids(name).all().contains(&self.key().type_id)
     }

@@ -29,7 +29,7 @@ pub struct Extract {
     /// The form to write them in (repeatable)
     #[arg(long = "as", value_name = "V", default_value = "json", value_parser = args::view_parser())]
     views: Vec<ViewId>,
-    /// Leave out the group level and spell types in lower case, as the community's servers expect
+    /// Leave out the group level and spell types in lower case; for a server, see --for
     #[arg(long)]
     flat: bool,
     #[arg(long = "for", value_name = "SERVER", help = args::server_help("directly in DIR"))]
@@ -73,8 +73,8 @@ impl Extract {
                 path.display()
             )
         });
-        let outcome =
-            Outcome::of_errors(assets.flaws().iter().chain(&report.errors)).max(Outcome::of_errors(refused));
+        let outcome = Outcome::of_errors(assets.flaws().iter().chain(&report.errors).chain(&report.lacking))
+            .max(Outcome::of_errors(refused));
         let (files, size) = (count(report.files_written, "file", "files"), ByteSize(report.bytes_written));
         let (time, rest) = (started.elapsed().as_secs_f32(), other_counts(&report, &without_view));
         output::note(format_args!(
@@ -117,7 +117,13 @@ impl Extract {
         let bar = output::progress(folder.files.len());
         let report = extraction.run(|| bar.inc(1))?;
         bar.finish_and_clear();
-        Ok(report)
+        if let foreign @ [first, ..] = &extraction.foreign_files()[..] {
+            let (files, first) = (count(foreign.len(), "file", "files"), first.display());
+            output::warning(format_args!(
+                "the server will also load {files} that these sources lack, such as {first}"
+            ));
+        }
+        Ok(ExtractReport { lacking: folder.findings, ..report })
     }
 
     /// An output inside a source's folder is itself a source the next time. Its old files must not stand in
@@ -154,6 +160,7 @@ fn other_counts(report: &ExtractReport, without_view: &[Asset<'_>]) -> String {
         (report.kept.len(), "kept although different"),
         (without_view.len() + report.without_desktop_file, &left_out),
         (report.errors.len(), "with errors"),
+        (report.lacking.len(), "lacking"),
     ];
     counts.iter().filter(|(n, _)| *n > 0).map(|(n, what)| format!("; {n} {what}")).collect()
 }

@@ -9,6 +9,7 @@ use super::args::ReadFlags;
 use super::output::{self, Outcome};
 use crate::name::{AssetName, hash, whole_name_id};
 use crate::tree::tsv::Tsv;
+use crate::view::{Grouping, TreePath};
 
 const AFTER_HELP: &str = "\
 Each line gives, between tabs: the name, its instance id, its type id, its group id, and the hash of the whole \
@@ -22,7 +23,11 @@ Example:
 #[derive(Args)]
 #[command(after_help = AFTER_HELP)]
 pub struct Hash {
-    #[arg(required = true, value_name = "NAME", help = "[group!]Name[.Type], in any letter case")]
+    #[arg(
+        required = true,
+        value_name = "NAME",
+        help = "[group!]Name[.Type] or group/Name.Type, in any letter case"
+    )]
     names: Vec<String>,
     /// Take ids that are no hashes from a reg_file.txt, a reg_type.txt, or their folder (repeatable)
     #[arg(long, value_name = "PATH")]
@@ -41,11 +46,16 @@ impl Hash {
 
         let mut tsv = Tsv::without_header();
         for name in &self.names {
-            let AssetName { stem, extension } = AssetName::parse(name.as_str());
+            let parsed @ AssetName { stem, extension } = AssetName::parse(name.as_str());
             let type_id = if extension.is_empty() { 0 } else { no_assets.types().id_of_name(extension) };
-            let key = listed_ids.key(type_id, None, stem);
+            // The game ignores a folder before the name of one of its own assets, as in `_generated/x.Noun`.
+            let is_group =
+                |folder: &&str| hash::is_hex_id(folder) || no_assets.catalog().format(type_id).is_none();
+            let group = TreePath::parse(name, Grouping::Grouped).group.filter(is_group);
+            let (key, whole_name) = (listed_ids.key(type_id, group, stem), parsed.to_string());
             tsv.text(name);
-            for id in [key.instance, key.type_id.into(), key.group.into(), whole_name_id(name).into()] {
+            for id in [key.instance, key.type_id.into(), key.group.into(), whole_name_id(&whole_name).into()]
+            {
                 tsv.text(&hash::spell_id(id));
             }
             tsv.end_row();

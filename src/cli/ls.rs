@@ -20,41 +20,43 @@ pub struct Ls {
     #[arg(long, conflicts_with = "long")]
     json: bool,
     /// Only assets with this instance, type or group id, or this hash of their whole name (repeatable)
-    #[arg(long = "id", value_name = "HEX", value_parser = WrittenId::parse, help_heading = "Choosing assets")]
+    #[arg(long = "id", value_name = "HEX", value_parser = WrittenId::parse, allow_negative_numbers = true, help_heading = "Choosing assets")]
     ids: Vec<WrittenId>,
     #[command(flatten)]
     selection_args: SelectionArgs,
 }
 
-/// An id as a user has copied it. Digits alone may be decimal too, because logs have both.
+/// An id as a user has copied it from a log.
 #[derive(Clone)]
 struct WrittenId {
-    as_hex: u64,
-    as_decimal: Option<u32>,
+    text: String,
+    /// The ids that it may stand for. Digits alone may be decimal too, and a log may show an id as signed.
+    readings: Vec<u64>,
 }
 
 impl WrittenId {
     fn parse(text: &str) -> Result<Self, &'static str> {
         let as_hex = hash::hex_id(text.as_bytes()).or_else(|| hash::hex_id(format!("0x{text}").as_bytes()));
-        let as_hex =
-            as_hex.ok_or("write an id in hex, such as 0x7035C5C7; `assetfs hash` gives those of a name")?;
-        Ok(Self { as_hex, as_decimal: text.parse().ok() })
-    }
-
-    fn readings(&self) -> impl Iterator<Item = u64> {
-        [self.as_hex].into_iter().chain(self.as_decimal.map(u64::from))
+        let numbers = as_hex.map(u64::cast_signed).into_iter().chain(text.parse().ok());
+        let unsigned = |number: i64| i32::try_from(number).map_or(number, |id| id.cast_unsigned().into());
+        let readings =
+            Vec::from_iter(numbers.flat_map(|number| [number, unsigned(number)]).map(i64::cast_unsigned));
+        if readings.is_empty() {
+            return Err("write an id in hex, such as 0x7035C5C7; `assetfs hash` gives those of a name");
+        }
+        Ok(Self { text: text.into(), readings })
     }
 }
 
 impl Ls {
     pub fn run(self) -> anyhow::Result<Outcome> {
         let (assets, selection) = self.selection_args.open()?;
-        let selection = selection.with_ids(self.ids.iter().flat_map(WrittenId::readings).collect());
+        let selection = selection.with_ids(self.ids.iter().flat_map(|id| id.readings.clone()).collect());
         let outcome = Outcome::of_errors(assets.flaws());
         let mut chosen: Vec<_> =
             selection.choose(assets.iter()).into_iter().map(|asset| (asset.path(), asset)).collect();
         if chosen.is_empty() && !self.ids.is_empty() {
-            let ids = Vec::from_iter(self.ids.iter().map(|id| hash::spell_id(id.as_hex))).join(" or ");
+            let ids = Vec::from_iter(self.ids.iter().map(|id| id.text.as_str())).join(" or ");
             output::warning(format_args!("no chosen asset has the id {ids}"));
         }
         chosen.sort_by_cached_key(|(path, _)| path.to_ascii_lowercase());

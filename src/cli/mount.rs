@@ -62,7 +62,7 @@ pub struct MountFlags {
     /// Mount this view alone, at the root
     #[arg(long, value_name = "V", value_parser = args::view_parser())]
     view: Option<ViewId>,
-    /// Leave out the group level and spell types in lower case, as the community's servers expect
+    /// Leave out the group level and spell types in lower case; for a server, see --for
     #[arg(long)]
     flat: bool,
     #[arg(long = "for", value_name = "SERVER", help = args::server_help("at the root"))]

@@ -141,10 +141,12 @@ pub fn used_by_missing<'a>(assets: &'a Assets, name: &str, recursive: bool) -> R
     report
 }
 
-/// Whether a reference to `written` may mean the asset `name`. If neither the reference nor its field gives a
-/// type, it may mean any.
+/// Whether a reference to `written` may mean the asset `name`. Where either gives no type, it may
+/// mean any.
 fn may_mean(written: AssetName<'_>, name: AssetName<'_>) -> bool {
-    let has_its_type = written.extension.is_empty() || written.extension.eq_ignore_ascii_case(name.extension);
+    let has_its_type = written.extension.is_empty()
+        || name.extension.is_empty()
+        || written.extension.eq_ignore_ascii_case(name.extension);
     has_its_type && written.stem.instance() == name.stem.instance()
 }
 

@@ -59,6 +59,14 @@ impl Build {
         }
     }
 
+    /// As the game's `version_bin.txt` has it.
+    pub(crate) fn version(self) -> &'static str {
+        match self {
+            Self::V103 => "5.3.0.103",
+            Self::V127 => "5.3.0.127",
+        }
+    }
+
     pub(crate) fn number(self) -> u32 {
         match self {
             Self::V103 => 103,

@@ -7,6 +7,7 @@ use std::path::Path;
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::template::{self, NAME, REFERENCE, STAGE};
 use crate::base::text;
 use crate::error::{Error, ErrorKind};
 use crate::schema::{BUILT_IN, SERVER_FOLDER};
@@ -50,7 +51,7 @@ pub(super) struct AssetRule {
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "a table such as { name = \"zelems_1\" }")]
 pub(super) struct WantedName {
     pub name: String,
     pub stage: Option<String>,
@@ -159,47 +160,31 @@ impl ServerLayout {
         }
         let layout: Self = toml::from_str(text)
             .map_err(|error| mistake(error.span().map_or(0, |span| span.start), error.message()))?;
-        for (template, placeholders) in layout.templates() {
-            if let Some(why) = why_invalid(template.get_ref(), &placeholders) {
-                return Err(mistake(template.span().start, &why));
-            }
+        if let Some((template, why)) = layout.first_invalid_path() {
+            return Err(mistake(template.span().start, &why));
         }
-        if layout.templates().is_empty() {
+        if layout.assets.is_empty() && layout.scripts.is_empty() && layout.texts.is_empty() {
             return Err(mistake(0, "the layout has no [[assets]], [[scripts]] or [[texts]]"));
         }
         Ok(layout)
     }
 
-    /// Each path, and the placeholders that it may have.
-    fn templates(&self) -> Vec<(&Spanned<String>, Vec<&'static str>)> {
-        let mut templates = Vec::new();
+    fn first_invalid_path(&self) -> Option<(&Spanned<String>, String)> {
+        // Each path, the placeholders that it may have, and the one that tells its files apart.
+        let mut paths = Vec::new();
         for rule in &self.assets {
             let has_stages =
                 rule.names.as_ref().is_some_and(|names| names.iter().all(|name| name.stage.is_some()));
             let own = if has_stages { vec![NAME, STAGE] } else { vec![NAME] };
             if let Some(references) = &rule.references {
-                templates.push((&references.path, [&own[..], &[REFERENCE]].concat()));
+                paths.push((&references.path, [&own[..], &[REFERENCE]].concat(), Some(REFERENCE)));
             }
-            templates.push((&rule.path, own));
+            paths.push((&rule.path, own, rule.names.is_none().then_some(NAME)));
         }
-        templates.extend(self.scripts.iter().map(|rule| (&rule.path, vec![NAME])));
-        templates.extend(self.texts.iter().map(|rule| (&rule.path, Vec::new())));
-        templates
+        paths.extend(self.scripts.iter().map(|rule| (&rule.path, vec![NAME], Some(NAME))));
+        paths.extend(self.texts.iter().map(|rule| (&rule.path, Vec::new(), None)));
+        paths.into_iter().find_map(|(path, allowed, required)| {
+            Some((path, template::why_invalid(path.get_ref(), &allowed, required)?))
+        })
     }
-}
-
-pub(super) const NAME: &str = "{name}";
-pub(super) const STAGE: &str = "{stage}";
-pub(super) const REFERENCE: &str = "{reference}";
-
-fn why_invalid(template: &str, placeholders: &[&str]) -> Option<String> {
-    let filled =
-        placeholders.iter().fold(template.to_owned(), |path, placeholder| path.replace(placeholder, "x"));
-    if filled.contains(['{', '}']) {
-        let allowed = if placeholders.is_empty() { "none".into() } else { placeholders.join(", ") };
-        return Some(format!("the path has an unknown placeholder; here it may have {allowed}"));
-    }
-    let why =
-        "a path must lead down from the server's folder, with / between its parts and no dot at their start";
-    (!super::is_safe_path(&filled)).then(|| why.into())
 }

@@ -3,12 +3,14 @@
 
 use foldhash::HashMap;
 
-use super::layout::{NAME, ScriptRule};
-use super::{Bytecode, Planner, ServerContent, fill};
+use super::layout::ScriptRule;
+use super::planner::Planner;
+use super::template::{NAME, fill, fixed_folder};
+use super::{Bytecode, ServerContent};
 use crate::assets::{Asset, Assets, Reference};
 use crate::base::text;
 use crate::decode::{FileKind, LUA_BYTECODE};
-use crate::error::Error;
+use crate::error::{Error, ErrorKind};
 use crate::name::{AssetName, group_id, hash};
 use crate::view::ViewId;
 
@@ -16,7 +18,7 @@ impl Planner<'_> {
     pub(super) fn add_scripts(&mut self, rules: &[ScriptRule], bytecode: Bytecode) {
         let (mut wanted, mut left_out, mut absent) = (Vec::new(), Vec::new(), Vec::new());
         for rule in rules {
-            self.add_listed_folder(rule.path.get_ref());
+            self.folder.folders.extend(fixed_folder(rule.path.get_ref()).map(String::from));
             let is_in_group = |script: &Asset<'_>| script.key().group == group_id(&*rule.group);
             let scripts = Vec::from_iter(all_scripts(self.assets).filter(is_in_group));
             if scripts.is_empty() {
@@ -27,7 +29,7 @@ impl Planner<'_> {
                 match content_of(script) {
                     Ok(ServerContent::Bytecode(_)) if bytecode == Bytecode::LeftOut => count_left_out += 1,
                     Ok(content) => wanted.push((rule, script, content)),
-                    Err(error) => self.report(error),
+                    Err(error) => self.folder.findings.push(error),
                 }
             }
             if count_left_out > 0 {
@@ -54,22 +56,30 @@ impl Planner<'_> {
     }
 
     fn warn_of_scripts(&mut self, left_out: &[String], absent_groups: &[&str]) {
-        let mut causes = Vec::new();
-        if !left_out.is_empty() {
-            causes.push(format!("the bytecode of {} is left out", left_out.join(" and ")));
-        }
-        if !absent_groups.is_empty() {
-            causes.push(format!("the sources have no scripts of {}", absent_groups.join(" or ")));
-        }
-        if !causes.is_empty() {
-            self.folder.warnings.push(format!(
-                "{} runs Lua's source, but {}; to get the scripts, give `extract` the game's whole Data folder \
-                 and --decompiler PROGRAM, such as a script that runs unluac",
-                self.server,
-                causes.join(", and ")
-            ));
-        }
+        let server = self.server;
+        let decompile = "give `extract` a --decompiler, such as a script that runs unluac";
+        let (left_out, absent) = (left_out.join(" and "), absent_groups.join(" or "));
+        let warning = match (left_out.is_empty(), absent.is_empty()) {
+            (true, true) => return,
+            (false, true) => {
+                format!("{server} runs Lua's source, so the bytecode of {left_out} is left out; {decompile}")
+            }
+            (false, false) => format!(
+                "{server} runs Lua's source, so the bytecode of {left_out} is left out, and the sources have no \
+                 scripts of {absent}; {decompile}"
+            ),
+            (true, false) => format!(
+                "the sources have no scripts of {absent} for {server}; add the game's ServerData.package, and \
+                 {decompile}"
+            ),
+        };
+        self.folder.warnings.push(warning);
     }
+}
+
+/// Whether `bytes` can be the source of a script. Every kind of Lua's bytecode starts with ESC.
+pub fn may_be_lua_source(bytes: &[u8]) -> bool {
+    !bytes.starts_with(b"\x1B") && !bytes.contains(&0)
 }
 
 fn all_scripts(assets: &Assets) -> impl Iterator<Item = Asset<'_>> {
@@ -78,8 +88,15 @@ fn all_scripts(assets: &Assets) -> impl Iterator<Item = Asset<'_>> {
 
 fn content_of(script: Asset<'_>) -> Result<ServerContent, Error> {
     let is_bytecode = script.desktop_files()?.files.iter().any(|file| file.extension == LUA_BYTECODE);
-    let index = script.index() as u32;
-    Ok(if is_bytecode { ServerContent::Bytecode(index) } else { ServerContent::Asset(ViewId::DATA, index) })
+    if is_bytecode {
+        return Ok(ServerContent::Bytecode(script.index() as u32));
+    }
+    if !may_be_lua_source(&script.data()?) {
+        let error =
+            Error::new(ErrorKind::Damaged, "it is neither Lua's source nor its bytecode, so it is left out");
+        return Err(error.in_file(script.file()).in_entry(script.path()));
+    }
+    Ok(ServerContent::Asset(ViewId::DATA, script.index() as u32))
 }
 
 /// Names that hash to the instances of `unnamed`. The layout has a few, assets name their abilities, and the
@@ -100,12 +117,15 @@ fn find_names<'a>(
         }
     };
     rules.iter().flat_map(|rule| &rule.names).for_each(|name| offer(name.as_bytes()));
-    // `require` goes by letter case, so the spelling in a script goes before that in an asset. An entry that
-    // cannot be read only gives no names here.
-    for data in all_scripts(assets).filter_map(|script| script.data().ok()) {
-        let words = data.split(|byte| !byte.is_ascii_alphanumeric() && *byte != b'_');
-        words.filter(|word| !word.is_empty()).for_each(&mut offer);
-    }
+    // `require` goes by letter case, so the name of a file in a script goes before any other word there, and
+    // that before the spelling in an asset. An entry that cannot be read only gives no names here.
+    let scripts = Vec::from_iter(all_scripts(assets).filter_map(|script| script.data().ok()));
+    let is_in_word = |byte: &u8| byte.is_ascii_alphanumeric() || *byte == b'_';
+    let file_names =
+        scripts.iter().flat_map(|data| data.split(|byte| !is_in_word(byte) && !b"-.".contains(byte)));
+    file_names.filter_map(|name| name.strip_suffix(b".lua")).for_each(&mut offer);
+    let words = scripts.iter().flat_map(|data| data.split(|byte| !is_in_word(byte)));
+    words.filter(|word| !word.is_empty()).for_each(&mut offer);
     for asset in assets.iter().filter(|asset| asset.format().is_some()) {
         let _ = asset.scan_references(|field, target| {
             if target.is_some_and(|target| target.file_kind() == Some(FileKind::Lua)) {

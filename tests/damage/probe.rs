@@ -20,9 +20,6 @@ pub static CATALOG: LazyLock<Arc<Catalog>> = LazyLock::new(|| Catalog::load(None
 pub static ROOTS: LazyLock<Vec<StructId>> =
     LazyLock::new(|| CATALOG.formats().iter().flat_map(|format| format.layouts.clone()).collect());
 
-/// The types that are read by code, and not by the catalog: `prop`, `locale`, `raster` and `rw4`.
-pub const ENTRY_TYPES: [u32; 4] = [0x00B1_B104, 0x02FA_C0B6, 0x2F4E_681C, 0x2F4E_681B];
-
 /// Opens a package or bundle and reads its whole tree. Returns the refusal, or the rows of `errors.tsv`.
 pub fn source(bytes: &[u8]) -> Result<String, Error> {
     source_with(CATALOG.clone(), bytes)
@@ -93,7 +90,7 @@ pub fn asset(root: StructId, bytes: &[u8], renderings: &[Rendering]) -> bool {
     misfit.is_none()
 }
 
-/// Reads an entry of one of [`ENTRY_TYPES`] through the whole tree. Returns whether that met no error.
+/// Reads an entry of a type that is read by code, through the whole tree. Returns whether that met no error.
 ///
 /// If it has a decoder, `explain` must cover every byte, and its renderings must pack to the same bytes.
 pub fn entry(type_id: u32, bytes: &[u8]) -> bool {

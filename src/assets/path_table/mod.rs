@@ -84,6 +84,10 @@ impl PathTable {
         (&file.name[..file.name.len() - usize::from(file.extension_len)], file.extension())
     }
 
+    pub fn unnumbered_stem(&self, index: u32) -> &str {
+        self.files[index as usize].stem()
+    }
+
     /// The root is its own parent.
     pub fn parent(&self, child: Child) -> FolderId {
         self.parent_and_name(child).0

@@ -16,6 +16,8 @@ pub struct ExtractReport {
     pub servers_own: usize,
     /// How many assets turned out to hold no file for the view `files`.
     pub without_desktop_file: usize,
+    /// What a server's folder lacks.
+    pub lacking: Vec<Error>,
     /// The files that were there already with other bytes, and were left as they are.
     pub kept: Vec<PathBuf>,
     /// The files that were replaced by one with another owner or mode, because the old ones could not be set.
@@ -29,8 +31,8 @@ pub struct ExtractReport {
 pub enum ExtractError {
     #[error("cannot write {}", path.display())]
     Write { path: PathBuf, source: io::Error },
-    #[error("cannot run the decompiler {}", program.display())]
-    Decompiler { program: PathBuf, source: io::Error },
+    #[error("cannot run the decompiler {}: {cause}; {hint}", program.display())]
+    Decompiler { program: PathBuf, cause: io::Error, hint: String },
     // The library's message includes those of its causes, so this variant has no source.
     #[error("{0}")]
     SourceChanged(Error),

@@ -1,10 +1,13 @@
 //! Writes the folder that a game server reads, on all cores.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::fs;
+use std::path::{Path, PathBuf};
 
+use foldhash::HashSet;
 use rayon::prelude::*;
 
+use super::decompiler::DecompileError;
 use super::file::{self, Content, OutputFile};
 use super::{Decompiler, ExtractError, ExtractReport, IfDifferent};
 use crate::assets::Assets;
@@ -20,15 +23,34 @@ pub struct ServerExtraction<'a> {
 }
 
 impl ServerExtraction<'_> {
-    /// Calls `on_progress` after each file. What the folder lacks is among the errors of the report.
+    /// Calls `on_progress` after each file.
     pub fn run(&self, on_progress: impl Fn() + Sync) -> Result<ExtractReport, ExtractError> {
         self.make_folders()?;
         let newest_date = self.assets.newest_date();
-        let files = self.folder.files.par_iter().inspect(|_| on_progress());
-        let reports = files.map_init(Vec::new, |buffer, file| self.extract_file(file, newest_date, buffer));
-        let mut reports: Vec<_> = reports.collect::<Result<_, _>>()?;
-        reports.push(ExtractReport { errors: self.folder.findings.clone(), ..ExtractReport::default() });
+        // The scripts go first, so that a decompiler which cannot be run ends the command at once.
+        let (scripts, others): (Vec<_>, Vec<_>) =
+            self.folder.files.iter().partition(|file| matches!(file.content, ServerContent::Bytecode(_)));
+        let mut reports = Vec::new();
+        for files in [scripts, others] {
+            let files = files.into_par_iter().inspect(|_| on_progress());
+            let outcomes =
+                files.map_init(Vec::new, |buffer, file| self.extract_file(file, newest_date, buffer));
+            reports.extend(outcomes.collect::<Result<Vec<_>, _>>()?);
+        }
         Ok(ExtractReport::total(reports))
+    }
+
+    /// The files in the output that the server will load as assets, although these sources do not have them.
+    pub fn foreign_files(&self) -> Vec<PathBuf> {
+        let ours: HashSet<_> = self.folder.files.iter().map(|file| self.output.join(&file.path)).collect();
+        let extensions: HashSet<_> = ours.iter().map(|path| (path.parent(), path.extension())).collect();
+        let folders =
+            self.folder.loaded_whole.iter().filter_map(|folder| fs::read_dir(self.output.join(folder)).ok());
+        let mut foreign = Vec::from_iter(folders.flatten().flatten().map(|entry| entry.path()));
+        foreign
+            .retain(|path| extensions.contains(&(path.parent(), path.extension())) && !ours.contains(path));
+        foreign.sort();
+        foreign
     }
 
     fn make_folders(&self) -> Result<(), ExtractError> {
@@ -71,9 +93,10 @@ impl ServerExtraction<'_> {
                 let script = self.assets.at(index as usize);
                 let decompiler =
                     self.decompiler.expect("a folder has bytecode only if there is a decompiler");
-                match decompiler.source_of(script, &path)? {
+                match decompiler.source_of(script, &path) {
                     Ok(source) => put(script.modified(), &mut |sink| sink(&source))?,
-                    Err(error) => Some(error),
+                    Err(DecompileError::File(error)) => report.add(path, Err(error))?,
+                    Err(DecompileError::Program(error)) => return Err(error),
                 }
             }
         };

@@ -1,0 +1,2 @@
+-- A server runs this script first.
+DefaultCooldown = 1
