@@ -96,6 +96,8 @@ fn extract_names_each_file_by_its_content_and_reports_what_it_leaves_out() {
     assert!(!scratch.path("out/files/rw4/0x00000008").exists());
     let shades = PATHS[5..].iter().map(|path| pixels(&found[*path]).1[0]);
     assert_eq!(Vec::from_iter(shades), [1, 5, 3, 4, 2]);
+    let printed = scratch.run("cat game.package files/rw4/0x7/many.5.png").exits(0).bytes;
+    assert_eq!(printed, found["rw4/0x00000007/many.5.png"]);
     assert!(found["raster/0x00000007/icon.png"].len() < 10_000);
 
     assert!(scratch.run("check game.package").ok().contains("warning: struct raster: 1 asset is doubtful"));

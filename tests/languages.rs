@@ -143,10 +143,46 @@ fn languages_that_hide_each_other_get_one_warning() {
 }
 
 #[test]
+fn the_language_is_chosen_however_its_folders_are_named() {
+    let scratch = with_game();
+    for command in ["cd Data/Locale; assetfs extract .", "assetfs extract Data/Locale/*/Text.package"] {
+        let script =
+            format!("out=$PWD/out; {command} --locale de-de -o $out --force; cat $out/json/locale/*/*");
+        assert!(scratch.shell(&script).ok().contains("Moorflitzer"), "{command}");
+    }
+    scratch.run("ls Data/Locale/de-de --locale en-us").exits(2).says("no language en-us; they have de-de");
+}
+
+#[test]
+fn a_table_outside_the_games_group_hides_none_and_is_packed_with_a_warning() {
+    let scratch = with_game();
+    scratch.write("edits/AssetStrings.locale", "0xE1CEB595 Impostor");
+    scratch.run("pack edits -o Data/zz.package").exits(0).says("put it in locale/0x02FABF01/");
+    let queen = scratch.run("cat Data MireQueen.NonPlayerClass --locale en-us").json();
+    assert_eq!(queen["name"]["localized"], "Vessa, Queen of the Mire");
+}
+
+#[test]
+fn what_version_0_1_0_wrote_and_matched_keeps_working() {
+    let scratch = with_table("0x1 one");
+    for glob in ["*.0x02FAC0B6", "0x02FAC0B6/*/*"] {
+        assert_eq!(
+            scratch.run(&format!("ls base.package --match {glob}")).ok(),
+            "locale/0x02FABF01/0x7035C5C7.locale\n"
+        );
+    }
+    // That version packed a file `mine.locale` under the hash of its extension.
+    let mine = Entry::with_ids(hash("locale"), 0, hash("mine").into(), "0x1 one");
+    scratch.write("old.package", package(&[mine, Entry::name_table(&["mine.locale"])]));
+    assert!(scratch.run("ls old.package").ok().contains("locale/0x00000000/mine.locale\n"));
+}
+
+#[test]
 fn a_damaged_table_harms_no_asset() {
     let scratch = with_game();
     scratch.write("Data/Locale/de-de/Text.package", package(&[table("junk").marked(99)]));
-    let queen = scratch.run("cat Data MireQueen.NonPlayerClass --locale de-de").exits(0).json();
+    let run = scratch.run("cat Data MireQueen.NonPlayerClass --locale de-de").exits(0);
+    let queen = run.says("Text.package: texts of the string table 0x7035C5C7 are missing: ").json();
     assert_eq!(queen["name"], json!({ "text": "The Mire Queen", "id": "AssetStrings!0xE1CEB595" }));
     scratch.run("check Data --locale de-de").exits(1);
 }
@@ -169,6 +205,13 @@ fn a_spore_mod_holds_a_package_for_each_language() {
     assert!(text.ends_with("0x00000001[0].localized = \"Bonjour\"\n"), "{text}");
     assert_eq!(scratch.run("ls mod.package").ok().lines().count(), 4);
     scratch.run("ls mod.package --locale it-it").exits(1).says("mod.package/it-it.package: ");
+    scratch.run("ls mod.package --locale de-de").exits(2).says("they have en-us, fr-fr, it-it");
+
+    scratch.run("extract mod.package --locale fr-fr -o out").ok();
+    let pack = || scratch.run("pack out --base mod.package -o new.package --force");
+    pack().exits(0).says("0 edited, 0 new, 2 as in the base");
+    scratch.shell("sed -i s/Bonjour/Salut/ out/json/locale/*/*").ok();
+    pack().exits(1).says("the base has this table in the package of a language, such as en-us");
 }
 
 #[cfg(feature = "fuse")]

@@ -125,6 +125,26 @@ fn a_new_property_takes_its_place_by_its_id_and_an_element_keeps_its_bytes() {
 }
 
 #[test]
+fn sorting_the_members_of_a_file_changes_no_list() {
+    let repeated = Vec::from_iter((0..12).map(|n| float(5, n as f32)));
+    for properties in [&repeated[..], &[float(5, 1.0), float(2, 2.0), float(5, 3.0), float(9, 4.0)]] {
+        let scratch = with_list(&list(properties));
+        let sorted = scratch.shell("assetfs cat base.package | jq -S").ok();
+        pack(&scratch, "json", &sorted).exits(0).says("1 as in the base");
+        pack(&scratch, "xml", &rendering(&scratch, "xml")).exits(0).says("1 as in the base");
+    }
+}
+
+#[test]
+fn the_text_file_of_settings_in_a_save_folder_is_no_list() {
+    let scratch = Scratch::new();
+    scratch.write("save/Preferences.prop", "OptionVersion 1\n");
+    scratch.write("save/real.prop", list(&[float(1, 1.5)]));
+    assert_eq!(scratch.run("ls save").ok(), "prop/0x00000000/real.prop\n");
+    scratch.run("pack save -o out.package").exits(0).says("Preferences.prop: skipped");
+}
+
+#[test]
 fn a_mistake_names_its_line_and_field() {
     let scratch = with_list(&list(&[float(0x10, 1.5)]));
     let long_text = format!(

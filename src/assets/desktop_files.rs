@@ -1,15 +1,60 @@
 //! The files that an asset has in the view `files`: which they are, what they are called, and their pixels.
 
-use super::{Asset, Child};
+use super::{Asset, Assets, Child, FolderId};
 use crate::base::input::clamp;
 use crate::decode::{DesktopFile, DesktopFiles, FileKind, HEAD_SIZE, PngCompression, PngError, Texture};
 use crate::error::{Error, ErrorKind};
 use crate::name::{AssetName, Stem};
 use crate::source::Compression;
 use crate::value::Misfit;
-use crate::view::Grouping;
+use crate::view::{Grouping, TreePath, ViewId};
+
+impl Assets {
+    /// The assets of `folder` that may have a file called `name`, each with what follows its stem in that name.
+    pub(crate) fn desktop_file_owners<'n>(
+        &self,
+        grouping: Grouping,
+        folder: FolderId,
+        name: &'n str,
+    ) -> Vec<(Asset<'_>, &'n str)> {
+        let path = self.paths(grouping).path(Child::Folder(folder));
+        // A folder without one above it is a type's.
+        let type_name = path.type_folder.unwrap_or(path.name);
+        let mut owners = Vec::new();
+        // The name is `stem.extension` or `stem.section.extension`, and a stem may hold dots itself.
+        for (dot, _) in name.rmatch_indices('.').take(2) {
+            let (stem, suffix) = name.split_at(dot);
+            let found = self.lookup(grouping, folder, &format!("{stem}.{type_name}"));
+            owners.extend(found.and_then(|child| self.asset_of(child)).map(|asset| (asset, suffix)));
+        }
+        owners
+    }
+
+    /// The file at a `path` such as `files/rw4/group/Name.2.png`, and its asset.
+    pub(crate) fn find_desktop_file(&self, path: &str) -> Option<(Asset<'_>, DesktopFile)> {
+        [Grouping::Grouped, Grouping::Flat].into_iter().find_map(|grouping| {
+            let path =
+                Some(TreePath::parse(path, grouping)).filter(|path| path.view == Some(ViewId::FILES))?;
+            let owners = self.desktop_file_owners(grouping, self.lookup_folder(path)?, path.name);
+            owners.into_iter().find_map(|(asset, suffix)| {
+                let mut files = asset.desktop_files().ok()?.files;
+                Some((asset, files.swap_remove(asset.position_of_desktop_file(grouping, &files, suffix)?)))
+            })
+        })
+    }
+}
 
 impl<'a> Asset<'a> {
+    /// Which of its `files` has `suffix` behind the stem of its name, in any letter case.
+    pub(crate) fn position_of_desktop_file(
+        self,
+        grouping: Grouping,
+        files: &[DesktopFile],
+        suffix: &str,
+    ) -> Option<usize> {
+        files.iter().position(|file| self.desktop_file_name(grouping, file).1.eq_ignore_ascii_case(suffix))
+    }
+
     pub(crate) fn file_kind(self) -> Option<FileKind> {
         self.assets.types.file_kind(self.address().key()?.type_id)
     }
@@ -41,7 +86,9 @@ impl<'a> Asset<'a> {
         let description = match files.len() {
             1 => return Ok(files.remove(0)),
             0 => "it holds no file that a desktop program opens; --as data gives its bytes".into(),
-            count => format!("it holds {count} textures; `extract --as files` writes them all"),
+            count => format!(
+                "it holds {count} textures; give the path of one in files/, or use `extract --as files`"
+            ),
         };
         Err(self.with_place(Error::new(ErrorKind::NoFormat, description)))
     }

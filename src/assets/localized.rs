@@ -1,59 +1,77 @@
 //! Looks up the localized strings of an asset in the string tables of the user's language.
 
-use std::sync::OnceLock;
-
 use foldhash::HashMap;
 
-use super::{Asset, Assets};
-use crate::decode::{LocalizedString, string_table};
-use crate::error::{Error, ErrorKind};
-use crate::name::LOCALE_TYPE_ID;
-use crate::source::{EntryLocation, SourceEntry};
+use super::Asset;
+use crate::base::limits;
+use crate::decode::LocalizedString;
+use crate::decode::string_table::{self, Texts};
+use crate::error::Error;
+use crate::name::{LOCALE_GROUP, LOCALE_TYPE_ID, hash};
+use crate::source::{Entry, Source, SourceEntry};
 use crate::value::Document;
 
-pub struct StringTables {
-    /// By their instance, which is how a localized string names its table.
-    by_instance: HashMap<u64, StringTable>,
-    pub warning: Option<String>,
-}
+/// At most this many tables get warnings of their own. `check` reports them all.
+const MAX_WARNINGS: usize = 5;
 
-struct StringTable {
-    location: EntryLocation,
-    /// They are read on first need and then kept, because all texts of a language take about a megabyte.
-    texts: OnceLock<HashMap<u32, Box<str>>>,
+/// All texts of a language. They take about a megabyte, so they are read at the start and kept.
+pub struct StringTables {
+    /// By the instance of their table, which is how a localized string names it.
+    by_table: HashMap<u64, Texts>,
+    pub warnings: Vec<String>,
 }
 
 impl StringTables {
-    /// Of the tables that have one instance in several groups, the last of `entries` counts.
-    pub fn new(language: &str, entries: &[SourceEntry]) -> Self {
-        let mut by_instance = HashMap::default();
+    /// A table that cannot be read whole gives a warning, and so harms no asset that uses it.
+    pub fn read(language: &str, sources: &[Source], entries: &[SourceEntry]) -> Self {
+        let mut tables = Vec::new();
         for SourceEntry { entry, .. } in entries {
-            if let Some(key) = entry.address.key().filter(|key| key.type_id == LOCALE_TYPE_ID) {
-                by_instance
-                    .insert(key.instance, StringTable { location: entry.location, texts: OnceLock::new() });
-            }
+            tables.extend(
+                entry.address.key().filter(|key| key.type_id == LOCALE_TYPE_ID).map(|key| (key, entry)),
+            );
         }
-        let warning = by_instance.is_empty().then(|| {
-            format!(
+        // The game looks in one group, so a table in another counts only if that group lacks it.
+        tables.sort_by_key(|(key, _)| key.group != LOCALE_GROUP);
+
+        let (mut by_table, mut warnings, mut room) = (HashMap::default(), Vec::new(), limits::LANGUAGE_SIZE);
+        for (key, entry) in tables {
+            let source = &sources[entry.location.source as usize];
+            by_table.entry(key.instance).or_insert_with(|| {
+                let (texts, why_not_whole) = read_table(source, entry, &mut room);
+                let (file, table) =
+                    (source.file_of(entry.location.slot as usize).display(), hash::spell_id(key.instance));
+                warnings.extend(
+                    why_not_whole
+                        .map(|why| format!("{file}: texts of the string table {table} are missing: {why}")),
+                );
+                texts
+            });
+        }
+        warnings.truncate(MAX_WARNINGS);
+        if by_table.is_empty() {
+            warnings.push(format!(
                 "--locale {language} finds no string table; give the game's whole Data folder as a source"
-            )
-        });
-        Self { by_instance, warning }
+            ));
+        }
+        Self { by_table, warnings }
     }
 }
 
-impl Assets {
-    fn texts_of<'a>(&self, table: &'a StringTable) -> Result<&'a HashMap<u32, Box<str>>, Error> {
-        if let Some(texts) = table.texts.get() {
-            return Ok(texts);
+/// The texts that can be read, and why there are no more. The table's size is taken from `room`.
+fn read_table(source: &Source, entry: &Entry, room: &mut u64) -> (Texts, Option<String>) {
+    let Some(room_left) = room.checked_sub(entry.size) else {
+        return (
+            Texts::default(),
+            Some(format!("the tables pass the limit of {} bytes", limits::LANGUAGE_SIZE)),
+        );
+    };
+    *room = room_left;
+    match source.container.data(entry.location.slot as usize) {
+        Ok(data) => {
+            let (texts, misfit) = string_table::texts(&data);
+            (texts, misfit.map(|misfit| format!("offset {:#x}: {}", misfit.offset, misfit.problem)))
         }
-        let data = match self.data_at(table.location).map_err(Error::from_read_error) {
-            Ok(data) => data,
-            // A damaged table is reported where it is read itself, and must not harm the assets that use it.
-            Err(error) if error.kind() == ErrorKind::Damaged => Vec::new(),
-            Err(error) => return Err(error.in_file(&self.source_of(table.location).path)),
-        };
-        Ok(table.texts.get_or_init(|| string_table::texts(&data)))
+        Err(error) => (Texts::default(), Some(error.to_string())),
     }
 }
 
@@ -62,14 +80,10 @@ impl Asset<'_> {
     pub(super) fn decode_for_rendering(self) -> Result<Document, Error> {
         let document = self.decode()?;
         let Some(tables) = &self.assets.string_tables else { return Ok(document) };
-        let mut found = Vec::new();
-        for LocalizedString { struct_index, table, id } in self.decoder()?.localized_strings(&document) {
-            if let Some(table) = tables.by_instance.get(&table.into())
-                && let Some(text) = self.assets.texts_of(table)?.get(&id)
-            {
-                found.push((struct_index, text.clone()));
-            }
-        }
+        let with_text = |LocalizedString { struct_index, table, id }| {
+            Some((struct_index, tables.by_table.get(&table.into())?.get(&id)?.clone()))
+        };
+        let found = self.decoder()?.localized_strings(&document).into_iter().filter_map(with_text).collect();
         Ok(document.with_localized(found))
     }
 }

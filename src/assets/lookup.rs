@@ -21,13 +21,17 @@ impl Assets {
 
     /// The asset at `path`, which must give every folder. It is a flat path if it gives no group.
     pub(crate) fn lookup_path(&self, path: TreePath<'_>) -> Option<Asset<'_>> {
-        let grouping = if path.group.is_some() { Grouping::Grouped } else { Grouping::Flat };
+        self.asset_of(self.lookup(path.grouping(), self.lookup_folder(path)?, path.name)?)
+    }
+
+    /// The folder that the last part of such a path lies in.
+    pub(super) fn lookup_folder(&self, path: TreePath<'_>) -> Option<FolderId> {
         let mut folder = PathTable::ROOT;
         for name in [path.type_folder, path.group].into_iter().flatten() {
-            let Child::Folder(subfolder) = self.lookup(grouping, folder, name)? else { return None };
+            let Child::Folder(subfolder) = self.lookup(path.grouping(), folder, name)? else { return None };
             folder = subfolder;
         }
-        self.asset_of(self.lookup(grouping, folder, path.name)?)
+        Some(folder)
     }
 
     pub(super) fn asset_of(&self, child: Child) -> Option<Asset<'_>> {

@@ -160,7 +160,7 @@ impl Assets {
             .iter()
             .chain(&self.user_lists.warnings)
             .chain(&self.embedded_list_warnings)
-            .chain(self.string_tables.iter().flat_map(|tables| &tables.warning))
+            .chain(self.string_tables.iter().flat_map(|tables| &tables.warnings))
     }
 
     /// Fails if a read has found that a file of the sources has changed. A command asks this before it gives

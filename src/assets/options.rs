@@ -174,7 +174,8 @@ impl Options {
             naming::apply_listed_ids(&user_lists, &embedded, &mut entries);
             let overrides = stack::keep_visible(&mut entries, &embedded);
             // The string tables of a hidden base count too, as its names do.
-            let string_tables = self.language.as_ref().map(|language| StringTables::new(language, &entries));
+            let string_tables =
+                self.language.as_ref().map(|language| StringTables::read(language, &sources, &entries));
             if self.hidden_base.is_some() {
                 entries
                     .retain(|source_entry| sources[source_entry.entry.location.source as usize].argument > 0);

@@ -5,7 +5,8 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use super::{Asset, Assets, Child, PathTable};
 use crate::base::text;
 use crate::error::{Error, ErrorKind};
-use crate::name::{Key, whole_name_id};
+use crate::name::{Key, LOCALE_TYPE_ID, hash, whole_name_id};
+use crate::view::TreePath;
 
 #[derive(Default)]
 pub struct Selection {
@@ -59,7 +60,19 @@ impl Selection {
             && (self.ids.is_empty() || self.ids.iter().any(|&id| asset.has_id(id)))
             && (self.globs.is_empty()
                 || self.globs.is_match(asset.name())
-                || self.globs.is_match(asset.path()))
+                || self.globs.is_match(asset.path())
+                || self.matches_spelling_with_id(asset))
+    }
+
+    /// Version 0.1.0 showed the type of string tables as its id, and users have globs for that.
+    fn matches_spelling_with_id(&self, asset: Asset<'_>) -> bool {
+        if asset.key().type_id != LOCALE_TYPE_ID {
+            return false;
+        }
+        let id = hash::spell_id(LOCALE_TYPE_ID);
+        let name = format!("{}.{id}", asset.stem().0);
+        let path = TreePath { type_folder: Some(&id), name: &name, ..asset.tree_path() }.to_string();
+        self.globs.is_match(&name) || self.globs.is_match(path)
     }
 
     /// The chosen ones among `candidates`, in their order.

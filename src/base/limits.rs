@@ -19,6 +19,9 @@ pub const DEPTH: usize = 64;
 /// Properties in one property list, and strings in one string table.
 pub const MEMBERS: usize = 65_000;
 
+/// Bytes of all string tables of one language, which `--locale` keeps in memory.
+pub const LANGUAGE_SIZE: u64 = 64 << 20;
+
 /// Pixels along one side of a texture. It is the most that Direct3D 11 allows.
 pub const TEXTURE_SIDE: u32 = 16_384;
 

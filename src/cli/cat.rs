@@ -22,7 +22,11 @@ impl Cat {
     pub fn run(self) -> anyhow::Result<Outcome> {
         let assets = self.asset_args.open()?;
         let flaws = Outcome::of_errors(assets.flaws());
-        let (asset, view_of_suffix) = self.asset_args.asset_and_view(&assets)?;
+        let desktop_file = self.asset_args.asset.as_ref().and_then(|path| assets.find_desktop_file(path));
+        let (asset, view_of_suffix) = match desktop_file {
+            Some((asset, _)) => (asset, Some(ViewId::FILES)),
+            None => self.asset_args.asset_and_view(&assets)?,
+        };
         let view = self.view.or(view_of_suffix).unwrap_or(ViewId::JSON);
         asset.require_view(view)?;
         // Bytes are streamed, so a closed pipe may end the reading early. A rendering is complete before it
@@ -30,10 +34,14 @@ impl Cat {
         let print = if view.holds_bytes() { output::print_part } else { output::print_bytes };
         let mut buffer = Vec::new();
         let mut reader = asset.reader(&mut buffer);
-        let copied = reader.copy_to(view, |bytes| {
+        let sink = |bytes: &[u8]| {
             assets.ensure_unchanged()?;
             print(bytes)
-        });
+        };
+        let copied = match desktop_file {
+            Some((_, file)) if view == ViewId::FILES => reader.copy_desktop_file(&file, sink),
+            _ => reader.copy_to(view, sink),
+        };
         assets.ensure_unchanged()?;
         let errors = match output::ignore_closed_pipe(copied) {
             Ok(()) => reader.shortfall(),

@@ -11,6 +11,8 @@ pub static KNOWN_TYPES: &[KnownType] = &[
     KnownType::with_id("png", 0x2F7D_0004).opened_as(Signed("png")),
     KnownType::with_id(PROP, PROP_TYPE_ID).decoded_by(property_list::decoder),
     KnownType::with_id(LOCALE, LOCALE_TYPE_ID).decoded_by(string_table::decoder).opened_as(Plain("txt")),
+    // Version 0.1.0 took this for the id of string tables, and the packages that it packed keep their paths.
+    KnownType::hashed(LOCALE),
     KnownType::with_id("rw4", 0x2F4E_681B).opened_as(Rw4),
     KnownType::with_id("raster", 0x2F4E_681C).opened_as(Raster),
     KnownType::hashed("bin"),
@@ -89,8 +91,12 @@ impl KnownType {
     }
 
     pub fn by_extension(extension: &str) -> Option<&'static Self> {
+        Self::all_with_extension(extension).next()
+    }
+
+    pub fn all_with_extension(extension: &str) -> impl Iterator<Item = &'static Self> {
         KNOWN_TYPES
             .iter()
-            .find(|known| known.extension.is_some_and(|own| own.eq_ignore_ascii_case(extension)))
+            .filter(move |known| known.extension.is_some_and(|own| own.eq_ignore_ascii_case(extension)))
     }
 }

@@ -123,12 +123,12 @@ impl TypeTable {
     /// The ids of the entries that a row `Name.{extension}` of a name table gives its name to. There is
     /// at least one, and the likeliest comes first.
     pub fn ids_of_table_row(&self, extension: &str) -> Vec<u32> {
-        let PossibleIds { preferred, by_darkspore, by_spore } = self.possible_ids(extension);
+        let PossibleIds { preferred, by_darkspore, .. } = self.possible_ids(extension);
         let mut ids = vec![preferred, by_darkspore];
         // A name table is Darkspore's, so Spore's rule counts only for the types that are known to follow it.
-        if KnownType::by_extension(extension).is_some() && by_spore != preferred {
-            ids.push(by_spore);
-        }
+        ids.extend(
+            KnownType::all_with_extension(extension).map(|known| known.id).filter(|&id| id != preferred),
+        );
         ids.dedup();
         ids
     }

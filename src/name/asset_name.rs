@@ -19,9 +19,10 @@ pub const BIN: &str = "bin";
 pub const PROP: &str = "prop";
 pub const PROP_TYPE_ID: u32 = 0x00B1_B104;
 
-/// The type of string tables, and its id. See "String tables" in `docs/spore-formats.md`.
+/// The type of string tables, its id, and the group that the game has them in. See "String tables" in `docs/spore-formats.md`.
 pub const LOCALE: &str = "locale";
 pub const LOCALE_TYPE_ID: u32 = 0x02FA_C0B6;
+pub const LOCALE_GROUP: u32 = 0x02FA_BF01;
 
 /// The type of the packages that a Spore mod holds, one for each language.
 pub const LANGUAGE_PACKAGE_TYPE_ID: u32 = 0x06EF_C6AA;

@@ -6,7 +6,7 @@ mod entry_id;
 pub mod hash;
 
 pub use asset_name::{
-    AssetName, BIN, LANGUAGE_PACKAGE_TYPE_ID, LOCALE, LOCALE_TYPE_ID, LUA, PROP, PROP_TYPE_ID, Stem,
-    extension_of_hashed_name, group_id, hashed_type_id, whole_name_id,
+    AssetName, BIN, LANGUAGE_PACKAGE_TYPE_ID, LOCALE, LOCALE_GROUP, LOCALE_TYPE_ID, LUA, PROP, PROP_TYPE_ID,
+    Stem, extension_of_hashed_name, group_id, hashed_type_id, whole_name_id,
 };
 pub use entry_id::{Address, EntryId, Key};

@@ -8,7 +8,7 @@ use foldhash::HashSet;
 use super::diff::{self, Change};
 use crate::assets::{Asset, Assets, Override, Version};
 use crate::name::hash;
-use crate::source::language_of_file;
+use crate::source::language_of;
 
 /// The search ends after this many warnings, so that a large collection of mods neither floods the terminal
 /// nor holds up the command.
@@ -77,11 +77,12 @@ pub fn warnings(assets: &Assets, is_wanted: impl Fn(Asset<'_>) -> bool) -> Vec<S
 /// The warning to give if the versions of an entry are the languages of one game folder.
 fn of_languages(overriding: &Override<'_>) -> Option<String> {
     let winner = overriding.winner;
-    let shown = language_of_file(winner.file())?;
+    let shown = language_of(winner.file())?;
     let of_same_folder = overriding.overridden.iter().filter(|other| other.argument() == winner.argument());
-    let mut hidden = Vec::from_iter(of_same_folder.filter_map(|other| language_of_file(other.file())));
+    let mut hidden = Vec::from_iter(of_same_folder.filter_map(|other| language_of(other.file())));
     hidden.retain(|&language| language != shown);
     hidden.dedup();
+    // The message is in English, so that is the language that its reader most likely wants.
     let example = hidden.iter().find(|&&language| language == "en-us").or(hidden.first())?;
     Some(format!(
         "the languages have the same entries, so {shown} hides {}; choose one, as in --locale {example}",
@@ -91,7 +92,7 @@ fn of_languages(overriding: &Override<'_>) -> Option<String> {
 
 /// Of the languages under a mod, only the last one is the game's version, and the others are no earlier mods.
 fn without_hidden_languages<'a>(versions: &[Version<'a>]) -> Vec<Version<'a>> {
-    let language = |version: &Version<'a>| Some((version.argument(), language_of_file(version.file())?));
+    let language = |version: &Version<'a>| Some((version.argument(), language_of(version.file())?));
     let last = versions.iter().rev().find_map(language);
     let is_hidden = |version: &Version<'a>| {
         language(version).zip(last).is_some_and(|(own, last)| own.0 == last.0 && own.1 != last.1)

@@ -76,7 +76,9 @@ impl<'a> Discovery<'a> {
     pub fn add_path(&mut self, path: &Path) -> Result<(), Error> {
         self.file_names = UniqueNames::default();
         let metadata = fs::metadata(path).map_err(|error| Error::io(error, path))?;
-        if metadata.is_dir() {
+        if self.language.meet_and_reject(path) {
+            tracing::debug!("{}: skipped, because it is of another language", path.display());
+        } else if metadata.is_dir() {
             self.add_folder(path)?;
         } else {
             self.add_named_file(path, &metadata)?;
@@ -95,7 +97,7 @@ impl<'a> Discovery<'a> {
     /// Adds archives that are in memory, each behind its path in a game folder.
     pub fn add_folder_in_memory(&mut self, archives: Vec<(String, Vec<u8>)>) -> Result<(), Error> {
         for (path, bytes) in archives {
-            if !Path::new(&path).ancestors().any(|folder| self.language.leaves_out(folder)) {
+            if !self.language.meet_and_reject(Path::new(&path)) {
                 self.add_bytes(&path, bytes)?;
             }
         }
@@ -103,7 +105,7 @@ impl<'a> Discovery<'a> {
     }
 
     pub fn finish(self) -> Result<Discovered, Error> {
-        self.language.require_found()?;
+        self.language.require_met()?;
         Ok(self.discovered)
     }
 
@@ -150,16 +152,19 @@ impl<'a> Discovery<'a> {
         let (earlier_sources, earlier_flaws) = (self.discovered.sources.len(), self.discovered.flaws.len());
         let real = fs::canonicalize(folder).map_err(|error| Error::io(error, folder))?;
         let language = self.language.clone();
-        let is_left_out = |inner: &Path| language.leaves_out(inner) || is_mount_of_files_in(inner, &real);
+        let is_left_out =
+            |inner: &Path| language.meet_and_reject(inner) || is_mount_of_files_in(inner, &real);
         let files = || walk::files_outside(folder, is_left_out);
         let root =
             SourceRoot::new(folder, real.clone(), files().flatten(), self.types, || self.earlier_keys());
         for file in files() {
             let outcome = match file {
-                Ok(path) => match self.name_by_path(&root.path_of(&path)) {
-                    Some(name) => self.add_loose_in_folder(&path, name),
-                    None => self.add_if_archive(folder, &path),
-                },
+                Ok(path) => {
+                    match self.name_by_path(&root.path_of(&path)).filter(|name| !name.is_text_prop(&path)) {
+                        Some(name) => self.add_loose_in_folder(&path, name),
+                        None => self.add_if_archive(folder, &path),
+                    }
+                }
                 Err(error) if self.is_harmless(&error.path, &root.path_of(&error.path)) => Ok(()),
                 Err(error) => Err(Error::io(error.cause, &error.path)),
             };
@@ -283,7 +288,7 @@ impl<'a> Discovery<'a> {
     ) -> Result<(), Error> {
         self.add_archive_alone(kind, path, input, modified)?;
         let source = self.discovered.sources.last().expect("the archive was just added");
-        let Some((inner_path, bytes)) = self.language.inner_package(source) else { return Ok(()) };
+        let Some((inner_path, bytes)) = self.language.meet_inner_packages(source) else { return Ok(()) };
         let added = bytes.and_then(|bytes| {
             self.add_archive_alone(&package::KIND, &inner_path, Box::new(Memory(bytes)), modified)
         });

@@ -5,10 +5,10 @@
 
 use std::path::Path;
 
-use super::archive::is_archive_extension;
+use super::archive::{FileHead, is_archive_extension};
 use crate::base::text;
 use crate::dbpf::names;
-use crate::name::{AssetName, Key, Stem, hash};
+use crate::name::{AssetName, Key, PROP, Stem, hash};
 use crate::render::read::Syntax;
 use crate::view::{Grouping, TreePath, ViewId};
 
@@ -154,6 +154,15 @@ impl LooseName {
 
     pub fn asset_name(&self) -> AssetName<'_> {
         AssetName { stem: self.stem(), extension: &self.extension }
+    }
+
+    /// Whether the file at `path` is named like a property list, but is text, as Spore's `Preferences.prop` is. A
+    /// list starts with a zero, because its count is big-endian.
+    pub fn is_text_prop(&self, path: &Path) -> bool {
+        let starts_as_text = |head: FileHead| head.bytes.first().is_some_and(|&first| first != 0);
+        let is_lone_prop =
+            self.extension.eq_ignore_ascii_case(PROP) && !self.is_extracted && !self.may_be_compressed;
+        is_lone_prop && FileHead::read(path).is_ok_and(starts_as_text)
     }
 
     /// Whether this is `sporemaster/names`, or a copy of it.

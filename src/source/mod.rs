@@ -24,7 +24,7 @@ pub use container::{Compression, Container, Source};
 pub use discover::{Discovered, Discovery};
 pub use entry::{Entry, EntryLocation, SourceEntry, SourceName};
 pub use extraction::{EarlierEntries, SourceRoot};
-pub use language::language_of_file;
+pub use language::{language_of, language_packages, language_with_hash};
 pub use loose_name::{LooseName, LoosePath};
 
 /// Every kind of file that holds many entries. The first row that recognises a file opens it.

@@ -61,54 +61,47 @@ impl Tree {
         start: usize,
         mut visit: impl FnMut(usize, NamedNode<'_>) -> ControlFlow<()>,
     ) {
-        let paths = self.paths();
-        let children = paths.children(folder).iter().enumerate().skip(start / POSITIONS_PER_CHILD);
-        let _ =
-            children.filter(|&(_, &child)| self.has_desktop_file(child)).try_for_each(|(number, &child)| {
-                let mut visit_if_due = |within_child: usize, node: NamedNode<'_>| {
-                    let position = number * POSITIONS_PER_CHILD + within_child;
-                    if position < start { ControlFlow::Continue(()) } else { visit(position, node) }
-                };
-                match child {
-                    Child::Folder(id) => visit_if_due(
-                        0,
-                        NamedNode::without_suffix(TreeNode::Folder(FILES, id), paths.name(child)),
-                    ),
-                    Child::File(index) => {
-                        self.listed_files(index).iter().enumerate().try_for_each(|(n, file)| {
-                            let (name, suffix) =
-                                self.asset(index).desktop_file_name(self.options.grouping, file);
-                            visit_if_due(
-                                n,
-                                NamedNode {
-                                    node: TreeNode::DesktopFile(index, n as u8),
-                                    name,
-                                    suffix: &suffix,
-                                },
-                            )
-                        })
-                    }
+        for (number, &child) in
+            self.paths().children(folder).iter().enumerate().skip(start / POSITIONS_PER_CHILD)
+        {
+            for (position, (node, name, suffix)) in
+                (number * POSITIONS_PER_CHILD..).zip(self.desktop_nodes(child))
+            {
+                if position >= start && visit(position, NamedNode { node, name, suffix: &suffix }).is_break()
+                {
+                    return;
                 }
-            });
+            }
+        }
+    }
+
+    /// Each node that stands for `child` in this view, with the two parts of its name.
+    fn desktop_nodes(&self, child: Child) -> Vec<(TreeNode, &str, String)> {
+        let mut nodes = Vec::new();
+        match child {
+            _ if !self.has_desktop_file(child) => {}
+            Child::Folder(id) => {
+                nodes.push((TreeNode::Folder(FILES, id), self.paths().name(child), String::new()))
+            }
+            Child::File(index) => {
+                for (number, file) in self.listed_files(index).iter().enumerate() {
+                    let (stem, suffix) = self.asset(index).desktop_file_name(self.options.grouping, file);
+                    nodes.push((TreeNode::DesktopFile(index, number as u8), stem, suffix));
+                }
+            }
+        }
+        nodes
     }
 
     pub(super) fn lookup_desktop_file(&self, folder: FolderId, name: &str) -> Option<TreeNode> {
-        let (grouping, paths) = (self.options.grouping, self.paths());
+        let grouping = self.options.grouping;
         if let Some(child @ Child::Folder(id)) = self.assets.lookup(grouping, folder, name) {
             return self.has_desktop_file(child).then_some(TreeNode::Folder(FILES, id));
         }
-        // The name is `stem.extension` or `stem.section.extension`, and a stem may hold dots itself.
-        let type_name = paths.path(Child::File(first_file(paths.children(folder))?)).type_folder?;
-        name.rmatch_indices('.').take(2).find_map(|(dot, _)| {
-            let (stem, wanted_suffix) = name.split_at(dot);
-            let Child::File(index) = self.assets.lookup(grouping, folder, &format!("{stem}.{type_name}"))?
-            else {
-                return None;
-            };
-            let has_suffix = |file: &DesktopFile| {
-                self.asset(index).desktop_file_name(grouping, file).1.eq_ignore_ascii_case(wanted_suffix)
-            };
-            Some(TreeNode::DesktopFile(index, self.listed_files(index).iter().position(has_suffix)? as u8))
+        self.assets.desktop_file_owners(grouping, folder, name).into_iter().find_map(|(asset, suffix)| {
+            let index = asset.index() as u32;
+            let number = asset.position_of_desktop_file(grouping, &self.listed_files(index), suffix)?;
+            Some(TreeNode::DesktopFile(index, number as u8))
         })
     }
 
@@ -144,12 +137,5 @@ impl Tree {
         // The size was worked out without the `png` crate, and the kernel would cut or pad the file to it.
         assert_eq!(file.size(), texture.stored_png_size(), "a PNG has another size than was promised");
         Ok(self.assets.serve(key, file, offset, len))
-    }
-}
-
-fn first_file(children: &[Child]) -> Option<u32> {
-    match children.first()? {
-        Child::File(index) => Some(*index),
-        Child::Folder(_) => None,
     }
 }

@@ -154,7 +154,11 @@ impl Index<LabelId> for Labels {
 
     #[inline]
     fn index(&self, id: LabelId) -> &Label {
-        self.0.get(usize::from(id.0)).unwrap_or_else(|| &LOCALIZED)
+        match self.0.get(usize::from(id.0)) {
+            Some(label) => label,
+            None if id == LabelId::LOCALIZED => &LOCALIZED,
+            None => panic!("a cell has the label of another document"),
+        }
     }
 }
 

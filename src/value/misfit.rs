@@ -25,7 +25,7 @@ pub enum Problem {
     OutOfMemory(OutOfMemory),
     #[error("the count is negative")]
     NegativeCount,
-    #[error("the type {0:#04x} is unknown, so the length of the value is too")]
+    #[error("the type {0:#04x} is unknown, so its length is unknown too")]
     UnknownType(u16),
     #[error("the items are said to have {found} bytes, but those of this type have {expected}")]
     ItemSize { found: usize, expected: usize },

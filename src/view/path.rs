@@ -43,6 +43,11 @@ impl<'a> TreePath<'a> {
         Self { view, type_folder, group, name, suffix: "" }
     }
 
+    /// The tree that a path with all its folders is in.
+    pub fn grouping(&self) -> Grouping {
+        if self.group.is_some() { Grouping::Grouped } else { Grouping::Flat }
+    }
+
     /// Whether the type folder is the one for files named `Name.{extension}`.
     pub fn is_in_folder_of(&self, extension: &str) -> bool {
         self.type_folder.is_some_and(|folder| folder.eq_ignore_ascii_case(extension))

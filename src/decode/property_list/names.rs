@@ -1,5 +1,7 @@
 //! The names of properties. Most ids are no hashes, so only a user's `reg_property.txt` knows them.
 
+use std::collections::BTreeSet;
+
 use foldhash::HashMap;
 
 use crate::base::limits;
@@ -10,7 +12,7 @@ use crate::name::hash;
 pub struct PropertyNames {
     by_id: HashMap<u32, String>,
     /// The ids that have had each name, by the name in lower case.
-    by_name: HashMap<String, Vec<u32>>,
+    by_name: HashMap<String, BTreeSet<u32>>,
 }
 
 impl PropertyNames {
@@ -19,10 +21,7 @@ impl PropertyNames {
         names::read(list, |id, name| {
             if can_be_shown(name) {
                 self.by_id.insert(id, name.into());
-                let ids = self.by_name.entry(name.to_ascii_lowercase()).or_default();
-                if !ids.contains(&id) {
-                    ids.push(id);
-                }
+                self.by_name.entry(name.to_ascii_lowercase()).or_default().insert(id);
             }
         });
     }
@@ -30,14 +29,14 @@ impl PropertyNames {
     /// The name of `id`, unless it has none of its own.
     pub fn name_of(&self, id: u32) -> Option<&str> {
         let name = self.by_id.get(&id)?;
-        let is_shared = self.ids_of(name).iter().any(|other| *other != id && self.is_named(*other, name));
+        let is_shared = self.ids_of(name).any(|other| other != id && self.is_named(other, name));
         (!is_shared).then_some(name)
     }
 
     /// The ids that `name` may stand for. If some still have that name, those that a later line has renamed
     /// are not among them.
     pub fn candidates(&self, name: &str) -> Vec<u32> {
-        let mut ids = self.ids_of(name).to_vec();
+        let mut ids = Vec::from_iter(self.ids_of(name));
         if ids.iter().any(|&id| self.is_named(id, name)) {
             ids.retain(|&id| self.is_named(id, name));
         }
@@ -48,8 +47,8 @@ impl PropertyNames {
         self.by_id.values()
     }
 
-    fn ids_of(&self, name: &str) -> &[u32] {
-        self.by_name.get(&name.to_ascii_lowercase()).map_or(&[], Vec::as_slice)
+    fn ids_of(&self, name: &str) -> impl Iterator<Item = u32> {
+        self.by_name.get(&name.to_ascii_lowercase()).into_iter().flatten().copied()
     }
 
     fn is_named(&self, id: u32, name: &str) -> bool {

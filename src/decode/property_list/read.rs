@@ -17,6 +17,9 @@ use crate::value::{Document, Kind, Label};
 /// What SporeModder-FX writes as the size of an item in an array of strings. No reader uses it.
 const STRING_ITEM_SIZE: usize = 16;
 
+/// Only this many of a file's first mistakes suggest a name.
+const MAX_HINTS: usize = 5;
+
 /// The members of a property in JSON.
 const MEMBERS: [&str; 3] = ["id", "type", "value"];
 
@@ -34,6 +37,14 @@ struct Written<'a> {
     is_array: bool,
 }
 
+struct Property {
+    id: u32,
+    /// The `n` of its name `name@n`, or else 1.
+    copy: u32,
+    /// All that follows its id.
+    bytes: Vec<u8>,
+}
+
 pub fn list(
     file: &SyntaxFile<'_>,
     names: &PropertyNames,
@@ -43,18 +54,17 @@ pub fn list(
     let mut data = Vec::new();
     if let Some(root) = reader.root(PROP) {
         let base_ids = Vec::from_iter(base.into_iter().flat_map(stored::properties).map(|stored| stored.id));
-        let mut properties = properties(&mut reader, root, names, &base_ids);
-        // The ids ascend in every list that the game has written, so a new property takes its place by its id.
-        if base.is_some() && base_ids.is_sorted() {
-            properties.sort_by_key(|&(id, _)| id);
-        } else if base.is_none() && !properties.is_sorted_by_key(|&(id, _)| id) {
+        let mut properties = properties(&mut reader, root, names);
+        if base.is_some() {
+            sort_as_in_base(&mut properties, &base_ids);
+        } else if !properties.is_sorted_by_key(|property| property.id) {
             reader.warning(
                 root,
                 "the ids do not ascend, as they do in all lists of the game; the order is kept",
             );
         }
         data.extend((properties.len() as u32).to_be_bytes());
-        for (id, bytes) in properties {
+        for Property { id, bytes, .. } in properties {
             data.extend(id.to_be_bytes());
             data.extend(bytes);
         }
@@ -63,13 +73,24 @@ pub fn list(
     Ok(Encoded { data, warnings })
 }
 
-/// The id of each property, and the bytes that follow it.
-fn properties<'a>(
-    reader: &mut Reader<'a>,
-    root: Item<'a>,
-    names: &PropertyNames,
-    base_ids: &[u32],
-) -> Vec<(u32, Vec<u8>)> {
+/// Tools sort the members of JSON, so the order of a file says nothing against that of its base.
+fn sort_as_in_base(properties: &mut [Property], base_ids: &[u32]) {
+    properties.sort_by_key(|property| property.copy);
+    // The ids ascend in every list that the game has written, so a new property takes its place by its id.
+    if base_ids.is_sorted() {
+        return properties.sort_by_key(|property| property.id);
+    }
+    let mut positions: HashMap<u32, Vec<usize>> = HashMap::default();
+    for (position, &id) in base_ids.iter().enumerate() {
+        positions.entry(id).or_default().push(position);
+    }
+    properties.sort_by_key(|property| {
+        let in_base = positions.get(&property.id).and_then(|of_id| of_id.get(property.copy as usize - 1));
+        in_base.copied().unwrap_or(base_ids.len())
+    });
+}
+
+fn properties<'a>(reader: &mut Reader<'a>, root: Item<'a>, names: &PropertyNames) -> Vec<Property> {
     let mut properties = Vec::new();
     if !root.is_container(SyntaxKind::Object) {
         reader.mismatch(root, "the properties of a list");
@@ -79,11 +100,7 @@ fn properties<'a>(
         reader.stop(root, format_args!("there are more properties than the limit of {}", limits::MEMBERS));
         return properties;
     }
-    // An id may occur as often as it does in the base, and else once.
-    let mut unused_in_base: HashMap<u32, usize> = HashMap::default();
-    base_ids.iter().for_each(|&id| *unused_in_base.entry(id).or_default() += 1);
-    let mut first_names: HashMap<u32, &str> = HashMap::default();
-
+    let mut names_so_far: HashMap<(u32, u32), &str> = HashMap::default();
     for member in root.children().filter(|member| member.name() != "$schema") {
         reader.in_field(member.name(), |reader| {
             let Some(written) = written(reader, member) else { return };
@@ -92,21 +109,27 @@ fn properties<'a>(
             let bytes = mem::take(&mut reader.output);
             let Some(id) = id else { return };
 
-            let unused = unused_in_base.entry(id).or_default();
-            let is_repeat_of_base = *unused > 0;
-            *unused = unused.saturating_sub(1);
-            let is_named_as_repeat = Stem(member.name()).split_copy().is_some();
-            if let Some(first) = first_names.insert(id, member.name())
-                && !is_repeat_of_base
-                && !is_named_as_repeat
-            {
+            let copy = copy_number(member.name(), reader.syntax, names_so_far.contains_key(&(id, 1)));
+            if let Some(first) = names_so_far.insert((id, copy), member.name()) {
                 let id = hash::spell_id(id);
                 reader.mistake(member, format_args!("{} has the id {id} too; keep one of them", clip(first)));
             }
-            properties.push((id, bytes));
+            properties.push(Property { id, copy, bytes });
         });
     }
     properties
+}
+
+/// The `n` of `name@n`, which a repeated id is called, or else 1.
+fn copy_number(name: &str, syntax: Syntax, is_repeat: bool) -> u32 {
+    let number = match syntax {
+        Syntax::Json => Stem(name).split_copy().map(|(_, number)| number),
+        // A tag has `_` for the `@`, but a real name may end like that too.
+        Syntax::Xml => {
+            name.rsplit_once('_').filter(|_| is_repeat).and_then(|(_, number)| number.parse().ok())
+        }
+    };
+    number.unwrap_or(1).max(1)
 }
 
 fn written<'a>(reader: &mut Reader<'a>, member: Item<'a>) -> Option<Written<'a>> {
@@ -169,8 +192,10 @@ fn id_of(
     match candidates[..] {
         [only] => return Some(only),
         [] => {
-            let hint = text::did_you_mean(&clip(name), names.all());
-            let cure = "give its id, or a reg_property.txt with --registry";
+            // A hint means comparing the name with thousands, so a file full of unknown ones gets few.
+            let is_hint_due = reader.mistake_count() < MAX_HINTS;
+            let hint = if is_hint_due { text::did_you_mean(&clip(name), names.all()) } else { String::new() };
+            let cure = "give its id, or a reg_property.txt that has it with --registry";
             reader.mistake(member, format_args!("no name list has this property; {cure}{hint}"));
         }
         _ => {

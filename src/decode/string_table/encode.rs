@@ -1,9 +1,9 @@
 //! Makes a string table of its JSON or XML. Over a base, it changes only the lines that were edited.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
 use super::tokens::{self, NO_ID, Token};
-use super::{STRING_TAG, texts, with_winners};
+use super::{STRING_TAG, Texts, texts, with_winners};
 use crate::base::{limits, text};
 use crate::decode::Encoded;
 use crate::name::{LOCALE, hash};
@@ -25,11 +25,11 @@ pub fn table(file: &SyntaxFile<'_>, base: Option<&[u8]>) -> Result<Encoded, Vec<
     if root.is_none() {
         return Ok(Encoded { data: Vec::new(), warnings });
     }
-    let wanted: HashMap<u32, Box<str>> = strings.iter().cloned().collect();
+    let wanted: Texts = strings.iter().cloned().collect();
     let base = base.unwrap_or_default();
     let mut data = edit(base, &strings, &wanted);
     // An edit can change how the game reads a later line, as when that takes its id from the line before.
-    if texts(&data) != wanted {
+    if texts(&data).0 != wanted {
         data = edit(&[], &strings, &wanted);
         let message =
             "the table is written anew, without its comments, because its lines depend on each other";
@@ -49,7 +49,7 @@ fn read_strings<'a>(reader: &mut Reader<'a>, root: Item<'a>, base: &[u8]) {
     // A text without an id can come to have this one, but no line can spell it.
     let base_has_no_id = tokens::split(base).strings.iter().any(|token| token.id == NO_ID);
     let mut seen = HashSet::default();
-    for member in root.children() {
+    for member in root.children().filter(|member| member.name() != "$schema") {
         let name = member.attribute("id").map_or(member.name(), Item::text);
         reader.in_field(name, |reader| {
             let Some(id) = id_of(reader, member) else { return };
@@ -102,7 +102,7 @@ fn why_unwritable(text: &str) -> Option<&'static str> {
 }
 
 /// `base` with the `wanted` texts. Those that it lacks go at its end, in the order of `strings`.
-fn edit(base: &[u8], strings: &Strings, wanted: &HashMap<u32, Box<str>>) -> Vec<u8> {
+fn edit(base: &[u8], strings: &Strings, wanted: &Texts) -> Vec<u8> {
     let tokens = tokens::split(base);
     let line_end: &[u8] = if memchr::memmem::find(base, b"\r\n").is_some() { b"\r\n" } else { b"\n" };
     let (mut data, mut copied) = (Vec::with_capacity(base.len()), 0);

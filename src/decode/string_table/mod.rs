@@ -7,13 +7,13 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use self::tokens::Token;
+use self::tokens::{Token, Tokens};
 use super::span::{ReadOrder, SpanList};
 use super::{Decoder, Encoded, Encoder, HiddenBytes, Remark, Span, TypeTable};
 use crate::base::text;
 use crate::name::{LOCALE, hash};
 use crate::render::read::{Diagnostic, SyntaxFile};
-use crate::value::{Builder, Document, Heading, Kind, Label, Labels};
+use crate::value::{Builder, Document, Heading, Kind, Label, Labels, Misfit};
 
 /// XML's tag for a string. Its id is an attribute, because a tag cannot start with a digit.
 const STRING_TAG: &str = "string";
@@ -22,10 +22,13 @@ pub fn decoder(_: &TypeTable) -> Box<dyn Decoder> {
     Box::new(StringTableDecoder)
 }
 
-/// The text of each id in a table, as far as the game reads it.
-pub fn texts(data: &[u8]) -> HashMap<u32, Box<str>> {
-    let strings = tokens::split(data).strings.into_iter();
-    strings.map(|token| (token.id, text::decode(&data[token.text]).into())).collect()
+/// The text of each id.
+pub type Texts = HashMap<u32, Box<str>>;
+
+/// The texts of a table as far as the game reads it, and why it stops early if it does.
+pub fn texts(data: &[u8]) -> (Texts, Option<Box<Misfit>>) {
+    let Tokens { strings, misfit, .. } = tokens::split(data);
+    (strings.into_iter().map(|token| (token.id, text::decode(&data[token.text]).into())).collect(), misfit)
 }
 
 /// For each of `strings`, whether it counts. Of several with one id, the last does.

@@ -13,7 +13,7 @@ use crate::error::Error;
 use crate::name::{AssetName, Key, Stem, hash};
 use crate::render::read::{Syntax, SyntaxFile};
 use crate::schema::LazyCatalog;
-use crate::source::language_of_file;
+use crate::source::language_of;
 
 pub const FOLDER: &str = "demo/game/";
 
@@ -34,7 +34,7 @@ pub fn files() -> Vec<(String, Vec<u8>)> {
 pub fn open(options: &Options, has_language: bool) -> Result<Assets, Error> {
     let mut packages = packages();
     if !has_language {
-        packages.retain(|(path, _)| language_of_file(path.as_ref()).is_none_or(|own| own == FIRST_LANGUAGE));
+        packages.retain(|(path, _)| language_of(path.as_ref()).is_none_or(|own| own == FIRST_LANGUAGE));
     }
     for (path, _) in &mut packages {
         path.insert_str(0, "built-in demo/");

@@ -260,7 +260,7 @@ impl<'a> Assigner<'a> {
             if file.syntax.is_some() {
                 return Assignment::Mistake(self.base.types().no_format_message(&name.extension));
             }
-            if !is_in_type_folder && !self.is_meant_as_entry(name) {
+            if !is_in_type_folder && !self.is_meant_as_entry(name, &file.path) {
                 return Assignment::NoAsset;
             }
         }
@@ -275,8 +275,8 @@ impl<'a> Assigner<'a> {
 
     /// Whether a new file whose type has no format is an entry all the same, and not something like
     /// `notes.txt`.
-    fn is_meant_as_entry(&self, name: &LooseName) -> bool {
-        let is_game_file = self.base.types().is_game_file(name.asset_name());
+    fn is_meant_as_entry(&self, name: &LooseName, path: &Path) -> bool {
+        let is_game_file = self.base.types().is_game_file(name.asset_name()) && !name.is_text_prop(path);
         name.is_extracted || name.group.is_some() || is_game_file || hash::is_hex_id(&name.extension)
     }
 

@@ -158,10 +158,12 @@ impl<'a> Compiler<'a> {
         let decoder = self.base.assets.types().known_decoder(file.key.type_id);
         let encoder = decoder.as_deref().and_then(Decoder::encoder);
         let encoder = encoder.expect("`assign` refuses a rendering that has neither a layout nor an encoder");
-        let old = file.replaces.and_then(|asset| old_document(asset, &file.path, notes));
+        let mut about_base = Notes::default();
+        let old = file.replaces.and_then(|asset| old_document(asset, &file.path, &mut about_base));
         let as_note = |diagnostic| Note::from_diagnostic(&file.path, diagnostic);
         match SyntaxFile::parse(syntax, text).and_then(|parsed| encoder.encode(&parsed, old.as_ref())) {
             Ok(Encoded { data, warnings }) => {
+                notes.append(about_base);
                 notes.warnings.extend(warnings.into_iter().map(as_note));
                 if old.is_some_and(|old| old.data() == data) {
                     Compiled::Unchanged
@@ -171,6 +173,12 @@ impl<'a> Compiler<'a> {
             }
             Err(mistakes) => {
                 notes.mistakes.extend(mistakes.into_iter().map(as_note));
+                if file.replaces.is_some() && old.is_none() {
+                    notes.warn(
+                        &file.path,
+                        "its entry in the base cannot be read whole; to keep that, delete this file",
+                    );
+                }
                 Compiled::Failed
             }
         }

@@ -9,6 +9,7 @@ mod assemble;
 mod assign;
 mod compile;
 mod files;
+mod languages;
 mod name_list;
 mod name_table;
 mod names;
@@ -25,6 +26,7 @@ pub use notes::{Note, Notes};
 pub use output::Output;
 
 use self::compile::{Compiled, Compiler};
+use self::languages::InnerTables;
 use crate::assets::{Asset, Assets, Options};
 use crate::dbpf::{Body, Package};
 use crate::error::{Error, ErrorKind};
@@ -147,13 +149,19 @@ pub fn pack<'a>(
     let compiler = Compiler::new(base, &files);
     let compiled: Vec<_> =
         files.par_iter().map(|file| compiler.compile(file)).inspect(|_| on_progress(files.len())).collect();
-    let mut changes = Vec::new();
-    for (file, (compiled, notes_on_file)) in files.iter().zip(compiled) {
+    let inner_tables = InnerTables::read(base, &files);
+    let (mut changes, mut own_files, file_count) = (Vec::new(), Vec::new(), files.len());
+    for (file, (compiled, notes_on_file)) in files.into_iter().zip(compiled) {
         notes.append(notes_on_file);
         if let Compiled::Changed(data) = compiled {
+            if inner_tables.claim(&file, &data, &mut notes) {
+                continue;
+            }
             changes.push(ChangedEntry { key: file.key, replaces: file.replaces, data });
         }
+        own_files.push(file);
     }
+    let files = own_files;
     base.assets.ensure_unchanged()?;
     if !notes.mistakes.is_empty() {
         return Ok(Packed { notes, ..Packed::default() });
@@ -169,7 +177,7 @@ pub fn pack<'a>(
     names::restore(base, &files, &mut changes, &mut notes)?;
     // The files are counted before the new names join the changes.
     let edited = changes.iter().filter(|change| change.replaces.is_some()).count();
-    let (added, unchanged) = (changes.len() - edited, files.len() - changes.len());
+    let (added, unchanged) = (changes.len() - edited, file_count - changes.len());
     let is_zero_filled = !base.is_given() && files.iter().any(|file| file.syntax.is_some());
 
     names::add(base, &files, &mut changes, &mut notes)?;

@@ -71,6 +71,10 @@ impl<'a, O> FileReader<'a, O> {
         (!self.is_null(root, "empty")).then_some(root)
     }
 
+    pub fn mistake_count(&self) -> usize {
+        self.mistakes.len()
+    }
+
     /// The output and the warnings, or else the mistakes by line.
     pub fn finish(mut self) -> Result<(O, Vec<Diagnostic>), Vec<Diagnostic>> {
         if self.mistakes.is_empty() {
