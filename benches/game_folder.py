@@ -17,9 +17,9 @@ ENTRIES = 100_000
 LANGUAGES = ("de-de", "en-us", "fr-fr", "pl-pl", "ru-ru")
 TABLES, STRINGS_IN_EACH = 100, 101
 LEVELS = 61
-OTHER_PACKAGES = """Arenas_RDX9 Arenas_Textures Audio AudioProps BMDL_environments CompiledMaterials Config_Pack
-    Config_Ship Creatures Editors Effects FlashUI Images_32bit Movies Other Pollination PreBaked RenderingConfig
-    RenderingConfig_Lights RenderingConfig_Lua UI Web"""
+OTHER_PACKAGES = """Arenas_RDX9 Arenas_Textures Audio AudioProps BMDL_environments CompiledMaterials
+    Config_Pack Config_Ship Creatures Editors Effects FlashUI Images_32bit Movies Other Pollination PreBaked
+    RenderingConfig RenderingConfig_Lights RenderingConfig_Lua UI Web"""
 
 # The ids of the types, as docs/spore-formats.md lists them.
 PROP, LOCALE, LOCALE_GROUP, RASTER, PNG = 0x00B1B104, 0x02FAC0B6, 0x02FABF01, 0x2F4E681C, 0x2F7D0004
@@ -46,7 +46,9 @@ def write_package(path: Path, entries: list[Entry]) -> None:
         offset, size = HEADER_SIZE + len(bodies), len(data)
         index += struct.pack("<7I2H", type_id, group, 0, instance, offset, size | 1 << 31, size, 0, 1)
         bodies += data
-    header = struct.pack("<4sI28xI4xI12xII28x", b"DBPF", 3, len(entries), len(index), 3, HEADER_SIZE + len(bodies))
+    header = struct.pack(
+        "<4sI28xI4xI12xII28x", b"DBPF", 3, len(entries), len(index), 3, HEADER_SIZE + len(bodies)
+    )
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(header + bodies + index)
 
@@ -60,7 +62,12 @@ def client_entries(package: str) -> Iterator[Entry]:
     raster = struct.pack("<6I", 1, 4, 4, 1, 8, 21) + struct.pack("<I", 64) + bytes(64)
     number = 0
     while True:
-        kinds = ((PROP, property_list(number)), (RASTER, raster), (PNG, b"\x89PNG"), (name_hash("bmdl"), b"model"))
+        kinds = (
+            (PROP, property_list(number)),
+            (RASTER, raster),
+            (PNG, b"\x89PNG"),
+            (name_hash("bmdl"), b"model"),
+        )
         type_id, data = kinds[number % len(kinds)]
         yield type_id, name_hash(f"{package}{number // len(kinds) % 20}"), number, data
         number += 1
@@ -93,7 +100,9 @@ def make(asset_package: Path, folder: Path) -> None:
     for language in LANGUAGES:
         packages[f"Locale/{language}/Text"] = string_tables(language)
         for name in ("Audio", "Movies"):
-            packages[f"Locale/{language}/{name}"] = [(SOUND, name_hash(name), n, language.encode()) for n in range(50)]
+            packages[f"Locale/{language}/{name}"] = [
+                (SOUND, name_hash(name), n, language.encode()) for n in range(50)
+            ]
     with asset_package.open("rb") as file:
         (assets,) = struct.unpack_from("<I", file.read(HEADER_SIZE), COUNT_OFFSET)
     left = ENTRIES - assets - sum(map(len, packages.values()))

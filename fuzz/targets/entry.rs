@@ -1,5 +1,5 @@
-//! A property list, a string table or a texture, through the whole tree and back through its encoder. The first
-//! byte picks the type.
+//! A property list, a string table or a texture, through the whole tree and back through its encoder. The
+//! first byte picks the type.
 #![no_main]
 
 use assetfs_fuzz::probe;

@@ -10,7 +10,8 @@ use crate::value::Misfit;
 use crate::view::{Grouping, TreePath, ViewId};
 
 impl Assets {
-    /// The assets of `folder` that may have a file called `name`, each with what follows its stem in that name.
+    /// The assets of `folder` that may have a file called `name`, each with what follows its stem in that
+    /// name.
     pub(crate) fn desktop_file_owners<'n>(
         &self,
         grouping: Grouping,

@@ -152,8 +152,8 @@ impl Assets {
         ids
     }
 
-    /// What the user should know about the catalog files that they gave, about name lists and about their language. Unlike a
-    /// flaw, none of it means that a source is damaged.
+    /// What the user should know about the catalog files that they gave, about name lists and about their
+    /// language. Unlike a flaw, none of it means that a source is damaged.
     pub(crate) fn warnings(&self) -> impl Iterator<Item = &String> {
         self.catalog()
             .encoding_warnings
@@ -172,7 +172,8 @@ impl Assets {
         }
     }
 
-    /// The date of the newest entry, in Unix seconds. A file that is made of many entries, or of none, has it.
+    /// The date of the newest entry, in Unix seconds. A file that is made of many entries, or of none, has
+    /// it.
     pub(crate) fn newest_date(&self) -> i64 {
         self.iter().map(Asset::modified).max().unwrap_or(0)
     }

@@ -12,9 +12,9 @@ use crate::tree::tsv::Tsv;
 use crate::view::{Grouping, TreePath};
 
 const AFTER_HELP: &str = "\
-Each line gives, between tabs: the name, its instance id, its type id, its group id, and the hash of the whole \
-name, which is what the servers log. The id of a part that the name lacks is 0. `assetfs ls --id` goes the other \
-way.
+Each line gives, between tabs: the name, its instance id, its type id, its group id, and the hash of the \
+whole name, which is what the servers log. The id of a part that the name lacks is 0. `assetfs ls --id` goes \
+the other way.
 
 Example:
   assetfs hash ZelemBoss.Noun 'Abilities!Fireball.lua'";

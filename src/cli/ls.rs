@@ -20,7 +20,8 @@ pub struct Ls {
     #[arg(long, conflicts_with = "long")]
     json: bool,
     /// Only assets with this instance, type or group id, or this hash of their whole name (repeatable)
-    #[arg(long = "id", value_name = "HEX", value_parser = WrittenId::parse, allow_negative_numbers = true, help_heading = "Choosing assets")]
+    #[arg(long = "id", value_name = "HEX", value_parser = WrittenId::parse)]
+    #[arg(allow_negative_numbers = true, help_heading = "Choosing assets")]
     ids: Vec<WrittenId>,
     #[command(flatten)]
     selection_args: SelectionArgs,

@@ -20,7 +20,8 @@ use crate::ops::temp_file;
     after_help = "Example:\n  assetfs pack edits -o mod.package --base AssetData_Binary.package --only-changed"
 )]
 #[command(mut_arg("build", |build| build.help("Write the layouts of this game build, and read the base with them")))]
-// The flag is taken, so that a script can give one set of flags to all commands, but a package has no language.
+// The flag is taken, so that a script can give one set of flags to all commands, but a package has no
+// language.
 #[command(mut_arg("locale", |locale| locale.hide(true)))]
 pub struct Pack {
     /// A folder of Name.Type.json, Name.Type.xml or Name.Type files, or one that extract wrote

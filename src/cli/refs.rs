@@ -15,9 +15,9 @@ use crate::ops::refs::{self, HeldReference, RefsReport};
 use crate::view::ViewId;
 
 const AFTER_HELP: &str = "\
-Each line gives, between tabs: the asset that refers, its field, and the asset that it refers to. A reference \
-that leads nowhere is shown as it is written, and has a fourth column: `missing`, or `external` if it names \
-something that belongs in another package, such as a model or a script. With no ASSET, all assets of \
+Each line gives, between tabs: the asset that refers, its field, and the asset that it refers to. A \
+reference that leads nowhere is shown as it is written, and has a fourth column: `missing`, or `external` if \
+it names something that belongs in another package, such as a model or a script. With no ASSET, all assets of \
 SOURCE are taken, or all of one --type.
 
 Example:

@@ -95,8 +95,8 @@ pub struct HiddenBytes<'a> {
     run_ends: Vec<u32>,
     /// The bytes at the end of the entry that belong to no value.
     pub tail: Range<usize>,
-    /// Whether two entries can differ in a way that counts although their values, runs and tails are equal, as
-    /// in the order of their members.
+    /// Whether two entries can differ in a way that counts although their values, runs and tails are equal,
+    /// as in the order of their members.
     pub are_incomplete: bool,
 }
 

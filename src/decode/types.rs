@@ -148,8 +148,8 @@ impl TypeTable {
         self.listed_names[&id].eq_ignore_ascii_case(extension).then_some(id)
     }
 
-    /// The name of the type `id` in the catalog. Such a name goes before any other, so that the paths of those
-    /// assets do not depend on the user's lists.
+    /// The name of the type `id` in the catalog. Such a name goes before any other, so that the paths of
+    /// those assets do not depend on the user's lists.
     pub fn format_name(&self, id: u32) -> Option<&str> {
         Some(&self.catalog().format(id)?.name)
     }

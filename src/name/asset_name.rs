@@ -19,7 +19,8 @@ pub const BIN: &str = "bin";
 pub const PROP: &str = "prop";
 pub const PROP_TYPE_ID: u32 = 0x00B1_B104;
 
-/// The type of string tables, its id, and the group that the game has them in. See "String tables" in `docs/spore-formats.md`.
+/// The type of string tables, its id, and the group that the game has them in. See "String tables" in
+/// `docs/spore-formats.md`.
 pub const LOCALE: &str = "locale";
 pub const LOCALE_TYPE_ID: u32 = 0x02FA_C0B6;
 pub const LOCALE_GROUP: u32 = 0x02FA_BF01;
@@ -49,8 +50,8 @@ pub fn group_id<T: NameText + ?Sized>(name: &T) -> u32 {
     hash::id(&name.encoded_bytes())
 }
 
-/// The hash of `[prefix!]Name.Type` as a whole. No package stores it, but the community's servers know an asset
-/// by it.
+/// The hash of `[prefix!]Name.Type` as a whole. No package stores it, but the community's servers know an
+/// asset by it.
 pub fn whole_name_id(name: &str) -> u32 {
     hash::name(&name.encoded_bytes())
 }

@@ -1,7 +1,7 @@
 //! Lays out the folder that a game server reads, for `mount` and `extract`. `docs/servers.md` describes it.
 //!
-//! [`layout`] reads which files a server opens. [`assets`] finds the asset for each, and [`scripts`] does that
-//! for the scripts, which a package has no names for. The [`planner`] collects what both find.
+//! [`layout`] reads which files a server opens. [`assets`] finds the asset for each, and [`scripts`] does
+//! that for the scripts, which a package has no names for. The [`planner`] collects what both find.
 
 mod assets;
 mod layout;

@@ -97,8 +97,8 @@ impl<'a> Planner<'a> {
         if let Some(example) = self.unnamed.first() {
             let files = text::count(self.unnamed.len(), "file is", "files are");
             folder.warnings.push(format!(
-                "{files} named by an id, such as {example}, but {server} goes by the names; give a list of them \
-                 with --registry"
+                "{files} named by an id, such as {example}, but {server} goes by the names; give a list of \
+                 them with --registry"
             ));
         }
         self.folder

@@ -1,5 +1,5 @@
-//! Lays out a server's scripts. A server runs Lua's source and knows a script by the name of its file, whereas
-//! the game has bytecode under the hash of that name.
+//! Lays out a server's scripts. A server runs Lua's source and knows a script by the name of its file,
+//! whereas the game has bytecode under the hash of that name.
 
 use foldhash::HashMap;
 
@@ -65,12 +65,12 @@ impl Planner<'_> {
                 format!("{server} runs Lua's source, so the bytecode of {left_out} is left out; {decompile}")
             }
             (false, false) => format!(
-                "{server} runs Lua's source, so the bytecode of {left_out} is left out, and the sources have no \
-                 scripts of {absent}; {decompile}"
+                "{server} runs Lua's source, so the bytecode of {left_out} is left out, and the sources \
+                 have no scripts of {absent}; {decompile}"
             ),
             (true, false) => format!(
-                "the sources have no scripts of {absent} for {server}; add the game's ServerData.package, and \
-                 {decompile}"
+                "the sources have no scripts of {absent} for {server}; add the game's ServerData.package, \
+                 and {decompile}"
             ),
         };
         self.folder.warnings.push(warning);

@@ -62,8 +62,8 @@ impl<'a> LanguageChoice<'a> {
         Self { wanted, met: Rc::default() }
     }
 
-    /// Records the language of the folder that `path` is or lies in, and returns whether that is not the wanted
-    /// one.
+    /// Records the language of the folder that `path` is or lies in, and returns whether that is not the
+    /// wanted one.
     pub fn meet_and_reject(&self, path: &Path) -> bool {
         let Some((wanted, language)) = self.wanted.zip(language_of(path)) else { return false };
         self.met.borrow_mut().insert(hash_of(language));

@@ -156,8 +156,8 @@ impl LooseName {
         AssetName { stem: self.stem(), extension: &self.extension }
     }
 
-    /// Whether the file at `path` is named like a property list, but is text, as Spore's `Preferences.prop` is. A
-    /// list starts with a zero, because its count is big-endian.
+    /// Whether the file at `path` is named like a property list, but is text, as Spore's `Preferences.prop`
+    /// is. A list starts with a zero, because its count is big-endian.
     pub fn is_text_prop(&self, path: &Path) -> bool {
         let starts_as_text = |head: FileHead| head.bytes.first().is_some_and(|&first| first != 0);
         let is_lone_prop =

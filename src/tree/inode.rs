@@ -9,8 +9,8 @@
 //! | 32 | index | which asset, folder, edge or page |
 //! | 8 | block | which set of seven views the tag speaks of, or which of an asset's desktop files it is |
 //!
-//! The block is 0 for the first seven views and for an asset's first file. With an index below 2^27, their numbers then fit in the 32
-//! bits that old programs have for an inode.
+//! The block is 0 for the first seven views and for an asset's first file. With an index below 2^27, their
+//! numbers then fit in the 32 bits that old programs have for an inode.
 
 use super::{ReportFile, Section, Tree, TreeNode};
 use crate::assets::{Direction, FolderId};

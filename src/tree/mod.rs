@@ -2,8 +2,8 @@
 //!
 //! [`node`] lists what a tree can hold, and [`inode`] gives each of those a number. [`paths`] says what lies
 //! where, [`content`] what each file holds, [`links`] which symlinks `refs/` has, and [`reports`] what
-//! the files of `.assetfs/` hold. [`desktop_files`], [`tables`] and [`server`] are the parts of the tree that do
-//! not have one file for each asset.
+//! the files of `.assetfs/` hold. [`desktop_files`], [`tables`] and [`server`] are the parts of the tree that
+//! do not have one file for each asset.
 
 mod content;
 mod desktop_files;

@@ -23,7 +23,8 @@ impl Document {
 
         self.cells.reserve_exact(cells.len() + structs.len());
         for (index, &(mut cell)) in cells.iter().enumerate() {
-            // A list or struct counts the cells below it. It gains one for each of the structs that it is or holds.
+            // A list or struct counts the cells below it. It gains one for each of the structs that it is or
+            // holds.
             if cell.kind.has_children() {
                 cell.len += (structs_before(last_below(index) + 1) - structs_before(index)) as u32;
             }

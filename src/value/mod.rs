@@ -2,8 +2,8 @@
 //!
 //! A [`Document`] owns an entry's bytes and one flat vector of twelve-byte cells, in depth-first order.
 //! A cell holds no value: it says where in the bytes its value lies and how to read it. So building a tree
-//! allocates nothing for a node, and every value knows its offset. A string is copied only if the bytes do not
-//! hold it as UTF-8 or Windows-1252.
+//! allocates nothing for a node, and every value knows its offset. A string is copied only if the bytes do
+//! not hold it as UTF-8 or Windows-1252.
 
 pub mod align;
 mod builder;
@@ -92,7 +92,8 @@ const _: () = assert!(size_of::<Cell>() == 12);
 pub struct Document {
     data: Vec<u8>,
     cells: Vec<Cell>,
-    /// Each string of the form [`Form::CopiedText`], after the position of its cell, in the order of the cells.
+    /// Each string of the form [`Form::CopiedText`], after the position of its cell, in the order of the
+    /// cells.
     copied_texts: Vec<(usize, Box<str>)>,
     labels: Arc<Labels>,
     misfit: Option<Box<Misfit>>,

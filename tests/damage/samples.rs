@@ -38,8 +38,8 @@ impl Sample {
             SampleKind::Asset(root) => {
                 len == 0 || CATALOG[root].min_size.is_some_and(|min_size| len >= min_size)
             }
-            // A string table is text, and can end anywhere but between the `0` and the `x` of an id. The sample
-            // has one line that starts like an id, and is a text.
+            // A string table is text, and can end anywhere but between the `0` and the `x` of an id. The
+            // sample has one line that starts like an id, and is a text.
             SampleKind::Entry(spore::LOCALE) => {
                 !self.bytes[..len].ends_with(b"\n0") || self.bytes[..len].ends_with(b"\n\n0")
             }

@@ -62,8 +62,8 @@ fn with_length(length: usize, bytes: &[u8]) -> Vec<u8> {
     [&(length as u32).to_be_bytes(), bytes].concat()
 }
 
-/// A list with every type, in which every value that can hides something: junk in its padding, the payload of a
-/// NaN, a bool of 2, half a surrogate pair, or text behind a NUL. The id of each property is its position.
+/// A list with every type, in which every value that can hides something: junk in its padding, the payload of
+/// a NaN, a bool of 2, half a surrogate pair, or text behind a NUL. The id of each property is its position.
 pub fn list_of_every_type() -> Vec<u8> {
     let odd_nan = f32::from_bits(0x7FA0_0001);
     let padded = |numbers: &[f32]| [floats(numbers), vec![0xAB; 16 - 4 * numbers.len()]].concat();

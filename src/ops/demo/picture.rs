@@ -1,6 +1,7 @@
 //! Makes a raster of a picture that is drawn with letters.
 //!
-//! The text has a line such as `g 3FA34D` for the colour of each letter, then an empty line, and then the rows.
+//! The text has a line such as `g 3FA34D` for the colour of each letter, then an empty line, and then the
+//! rows.
 
 use foldhash::HashMap;
 

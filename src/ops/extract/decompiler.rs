@@ -35,7 +35,8 @@ impl<E: Into<FileError>> From<E> for DecompileError {
 impl Decompiler<'_> {
     /// What the program prints for `script`, whose source will be written to `target`.
     pub(super) fn source_of(self, script: Asset<'_>, target: &Path) -> Result<Vec<u8>, DecompileError> {
-        // The name of this file is our own, and its path is absolute, so the program cannot take it for a flag.
+        // The name of this file is our own, and its path is absolute, so the program cannot take it for a
+        // flag.
         let absolute = path::absolute(target)?;
         let chunk = TempFile::new(&absolute, None)?;
         chunk.as_file().write_all(&script.data()?)?;

@@ -54,7 +54,8 @@ impl AssetFile<'_> {
     }
 }
 
-/// Those of `files` that are assets. No two of them become the same entry, and each rendering has a layout or an encoder.
+/// Those of `files` that are assets. No two of them become the same entry, and each rendering has a layout or
+/// an encoder.
 pub fn assign<'a>(
     base: &'a Assets,
     files: Vec<InputFile>,

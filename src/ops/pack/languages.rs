@@ -22,8 +22,8 @@ struct InnerTable {
 }
 
 impl InnerTables {
-    /// Reads the base's inner packages only if one of `files` is a new table. What cannot be read is passed over,
-    /// because `extract` has not written it either.
+    /// Reads the base's inner packages only if one of `files` is a new table. What cannot be read is passed
+    /// over, because `extract` has not written it either.
     pub fn read(base: &BasePackage, files: &[AssetFile<'_>]) -> Self {
         let mut tables = Self::default();
         let Some(outer) = base.package().filter(|_| files.iter().any(is_new_table)) else { return tables };
@@ -44,8 +44,9 @@ impl InnerTables {
         tables
     }
 
-    /// Whether `file`, which gives `data`, is a table of an inner package, and so must not be added to the base.
-    /// It is a mistake if it was edited. Any other new table gets a warning if it is in the wrong group.
+    /// Whether `file`, which gives `data`, is a table of an inner package, and so must not be added to the
+    /// base. It is a mistake if it was edited. Any other new table gets a warning if it is in the wrong
+    /// group.
     pub fn claim(&self, file: &AssetFile<'_>, data: &[u8], notes: &mut Notes) -> bool {
         if !is_new_table(file) {
             return false;
@@ -68,7 +69,8 @@ impl InnerTables {
                 "the base has this table in the package of a language, such as {}, which would hide this one",
                 language_with_hash(first.language)
             );
-            let cure = "copy that package out of data/0x06EFC6AA, pack the table over it, and then pack that package";
+            let cure = "copy that package out of data/0x06EFC6AA, pack the table over it, and then pack that \
+                        package";
             notes.mistake(&file.path, format_args!("{problem}; {cure}"));
         }
         true

@@ -44,8 +44,8 @@ impl SyntaxFile<'_> {
 }
 
 impl<'a, O> FileReader<'a, O> {
-    /// The root, which XML must call `tag`. It is `None` if the file renders an entry of zero bytes, and after
-    /// a mistake.
+    /// The root, which XML must call `tag`. It is `None` if the file renders an entry of zero bytes, and
+    /// after a mistake.
     pub fn root(&mut self, tag: &str) -> Option<Item<'a>> {
         let (root, is_xml) = (self.file.tree.root(), self.syntax == Syntax::Xml);
         let is_misfit = |member: &Item<'_>| {

@@ -28,7 +28,8 @@ pub fn push_text(out: &mut String, text: &str) {
             _ if c.is_control() => _ = write!(out, "\\u{:04x}", u32::from(c)),
             _ => out.push(c),
         }
-        // A program that splits only at the other separator does not see our quotes, so a cell may start there.
+        // A program that splits only at the other separator does not see our quotes, so a cell may start
+        // there.
         may_start_cell = c == OTHER_SEPARATOR || (may_start_cell && matches!(c, ' ' | '"'));
     }
     if needs_quotes {

@@ -1,5 +1,5 @@
-//! The columns that a format has. They come from the catalog and not from the assets, so that a query works on
-//! every package.
+//! The columns that a format has. They come from the catalog and not from the assets, so that a query works
+//! on every package.
 
 use foldhash::HashMap;
 
@@ -14,7 +14,8 @@ pub struct Columns {
 }
 
 impl Columns {
-    /// The columns of all `layouts`. If `is_localized`, each localized string has one for the user's language.
+    /// The columns of all `layouts`. If `is_localized`, each localized string has one for the user's
+    /// language.
     pub fn new(
         catalog: &Catalog,
         layouts: impl IntoIterator<Item = StructId>,

@@ -28,8 +28,8 @@ const ROW_END: &str = "\r\n";
 enum Column {
     /// By its position in the [`Columns`].
     Usual(usize),
-    /// One that the formats do not foresee, such as a hash of a key without a string. It goes before the usual
-    /// column at the position `before`.
+    /// One that the formats do not foresee, such as a hash of a key without a string. It goes before the
+    /// usual column at the position `before`.
     Extra { path: Box<str>, before: usize },
 }
 
