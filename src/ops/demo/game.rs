@@ -1,7 +1,7 @@
 //! The demo as a game's `Data` folder.
 //!
 //! Each file `demo/game/PACKAGE/group/Name.Type` becomes an entry of `PACKAGE.package`. A property list is
-//! given as `Name.prop.json`, and a [picture](super::picture) as `Name.raster.txt`.
+//! given as `Name.prop.json`, and a [picture] as `Name.raster.txt`.
 
 use std::collections::BTreeMap;
 
