@@ -150,16 +150,16 @@ impl<'a> Compiler<'a> {
         text: &[u8],
         notes: &mut Notes,
     ) -> Compiled {
+        let mut about_base = Notes::default();
+        let old = file.replaces.and_then(|asset| old_document(asset, &file.path, &mut about_base));
         // Any bytes may be packed under such a type, so an untouched extraction must pack although it has an
         // entry that does not fit.
-        if file.replaces.is_some_and(|old| is_untouched_misfit(old, syntax, text)) {
+        if old.is_none() && file.replaces.is_some_and(|asset| is_untouched_misfit(asset, syntax, text)) {
             return Compiled::Unchanged;
         }
         let decoder = self.base.assets.types().known_decoder(file.key.type_id);
         let encoder = decoder.as_deref().and_then(Decoder::encoder);
         let encoder = encoder.expect("`assign` refuses a rendering that has neither a layout nor an encoder");
-        let mut about_base = Notes::default();
-        let old = file.replaces.and_then(|asset| old_document(asset, &file.path, &mut about_base));
         let as_note = |diagnostic| Note::from_diagnostic(&file.path, diagnostic);
         match SyntaxFile::parse(syntax, text).and_then(|parsed| encoder.encode(&parsed, old.as_ref())) {
             Ok(Encoded { data, warnings }) => {
