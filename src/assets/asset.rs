@@ -243,7 +243,7 @@ impl<'a> Asset<'a> {
     }
 
     /// Adds its file and its path to `error`.
-    pub(super) fn with_place(self, error: Error) -> Error {
+    pub(crate) fn with_place(self, error: Error) -> Error {
         error.in_file(self.file()).in_entry(self.path())
     }
 

@@ -25,7 +25,7 @@ pub fn warn_of_stacking(assets: &Assets, is_wanted: impl Fn(Asset<'_>) -> bool) 
 
 /// The help of `--for`, which puts the files at this `place`.
 pub fn server_help(place: &str) -> String {
-    let servers = Vec::from_iter(ServerLayout::built_in().map(|(name, _)| name)).join(", ");
+    let servers = ServerLayout::built_in_names();
     format!("Lay out what this server opens, {place}: {servers}, or a TOML file of your own")
 }
 

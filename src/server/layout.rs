@@ -118,9 +118,14 @@ impl TryFrom<String> for RuleView {
 
 impl ServerLayout {
     /// The name and the text of each layout that is built in.
-    pub fn built_in() -> impl Iterator<Item = (&'static str, &'static str)> {
+    fn built_in() -> impl Iterator<Item = (&'static str, &'static str)> {
         let name_of = |path: &'static str| path.strip_prefix(SERVER_FOLDER)?.strip_suffix(".toml");
         BUILT_IN.iter().filter_map(move |&(path, text)| Some((name_of(path)?, text)))
+    }
+
+    /// The names of those layouts, as a message lists them.
+    pub fn built_in_names() -> String {
+        Vec::from_iter(Self::built_in().map(|(name, _)| name)).join(", ")
     }
 
     /// The built-in layout that has the name `server`, or else the one in that file.
@@ -129,7 +134,7 @@ impl ServerLayout {
             return Self::parse(server, text);
         }
         if !server.exists() {
-            let names = Vec::from_iter(Self::built_in().map(|(name, _)| name)).join(", ");
+            let names = Self::built_in_names();
             return Err(Error::bad_source(
                 server,
                 format_args!("no such server or file; the servers are {names}"),

@@ -94,7 +94,7 @@ fn content_of(script: Asset<'_>) -> Result<ServerContent, Error> {
     if !may_be_lua_source(&script.data()?) {
         let error =
             Error::new(ErrorKind::Damaged, "it is neither Lua's source nor its bytecode, so it is left out");
-        return Err(error.in_file(script.file()).in_entry(script.path()));
+        return Err(script.with_place(error));
     }
     Ok(ServerContent::Asset(ViewId::DATA, script.index() as u32))
 }

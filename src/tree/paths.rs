@@ -192,15 +192,8 @@ impl Tree {
                 let (report, name) = REPORT_FILES[position];
                 (TreeNode::Report(report), name)
             }
-            TreeNode::File(..)
-            | TreeNode::DesktopFile(..)
-            | TreeNode::Table(_)
-            | TreeNode::ServerFile(_)
-            | TreeNode::Link(..)
-            | TreeNode::SchemaPage(_)
-            | TreeNode::Report(_) => {
-                return None;
-            }
+            // `position_count` gives no other node a position.
+            _ => return None,
         };
         Some(NamedNode::without_suffix(node, name))
     }

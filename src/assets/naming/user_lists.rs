@@ -9,11 +9,8 @@ use crate::decode::TypeTable;
 use crate::error::Error;
 use crate::name::extension_of_hashed_name;
 
-/// What SporeModder-FX calls its lists of groups and instances, and of types.
-const LIST_FILES: [&str; 2] = ["reg_file.txt", "reg_type.txt"];
-
-/// What it calls its list of properties.
-const PROPERTY_LIST_FILE: &str = "reg_property.txt";
+/// What SporeModder-FX calls its lists of groups and instances, of types, and of properties.
+const LIST_FILES: [&str; 3] = ["reg_file.txt", "reg_type.txt", "reg_property.txt"];
 
 #[derive(Default)]
 pub struct UserLists {
@@ -87,11 +84,7 @@ fn lists_in_folder(folder: &Path) -> Result<Vec<PathBuf>, Error> {
     let mut lists = Vec::new();
     for entry in fs::read_dir(folder).map_err(|error| Error::io(error, folder))? {
         let entry = entry.map_err(|error| Error::io(error, folder))?;
-        if LIST_FILES
-            .iter()
-            .chain([&PROPERTY_LIST_FILE])
-            .any(|name| entry.file_name().eq_ignore_ascii_case(name))
-        {
+        if LIST_FILES.iter().any(|name| entry.file_name().eq_ignore_ascii_case(name)) {
             lists.push(entry.path());
         }
     }

@@ -15,18 +15,18 @@ type Strings = Vec<(u32, Box<str>)>;
 
 type Reader<'a> = FileReader<'a, Strings>;
 
-pub fn table(file: &SyntaxFile<'_>, base: Option<&[u8]>) -> Result<Encoded, Vec<Diagnostic>> {
+/// `base` is empty for a new table.
+pub fn table(file: &SyntaxFile<'_>, base: &[u8]) -> Result<Encoded, Vec<Diagnostic>> {
     let mut reader = file.reader(Strings::new());
     let root = reader.root(LOCALE);
     if let Some(root) = root {
-        read_strings(&mut reader, root, base.unwrap_or_default());
+        read_strings(&mut reader, root, base);
     }
     let (strings, mut warnings) = reader.finish()?;
     if root.is_none() {
         return Ok(Encoded { data: Vec::new(), warnings });
     }
     let wanted: Texts = strings.iter().cloned().collect();
-    let base = base.unwrap_or_default();
     let mut data = edit(base, &strings, &wanted);
     // An edit can change how the game reads a later line, as when that takes its id from the line before.
     if texts(&data).0 != wanted {

@@ -110,6 +110,6 @@ impl Decoder for StringTableDecoder {
 
 impl Encoder for StringTableDecoder {
     fn encode(&self, file: &SyntaxFile<'_>, base: Option<&Document>) -> Result<Encoded, Vec<Diagnostic>> {
-        encode::table(file, base.map(Document::data))
+        encode::table(file, base.map(Document::data).unwrap_or_default())
     }
 }

@@ -57,7 +57,7 @@ impl Decompiler<'_> {
         let target = target.display();
         let description =
             format!("the decompiler {failure}, so {target} is not written{colon}{said:.MAX_QUOTED$}");
-        Err(Error::new(ErrorKind::Io, description).in_file(script.file()).in_entry(script.path()).into())
+        Err(script.with_place(Error::new(ErrorKind::Io, description)).into())
     }
 
     /// The system's own message is about a missing file even if the program is there, so this adds a hint.

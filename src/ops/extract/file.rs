@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind, Read, Write};
 use std::path::Path;
 use std::time::{Duration, UNIX_EPOCH};
 
-use super::IfDifferent;
+use super::{ExtractError, IfDifferent};
 use crate::assets::Assets;
 use crate::error::Error;
 use crate::ops::temp_file::{Placed, TempFile};
@@ -44,7 +44,11 @@ impl From<io::Error> for FileError {
 }
 
 /// Makes a folder, unless it is there. A symlink would lead outside the output, so it will not do.
-pub fn make_folder(path: &Path) -> io::Result<()> {
+pub fn make_folder(path: &Path) -> Result<(), ExtractError> {
+    make_real_folder(path).map_err(|source| ExtractError::Write { path: path.into(), source })
+}
+
+fn make_real_folder(path: &Path) -> io::Result<()> {
     // A trailing slash would have the symlink followed.
     let path = path.components().as_path();
     match fs::create_dir(path) {
@@ -60,12 +64,13 @@ pub fn make_folder(path: &Path) -> io::Result<()> {
 }
 
 /// Makes `output`, which the user has named, and so may be a symlink.
-pub fn make_output(output: &Path) -> io::Result<()> {
-    if output.is_file() {
+pub fn make_output(output: &Path) -> Result<(), ExtractError> {
+    let made = if output.is_file() {
         Err(io::Error::other("it is a file, not a folder"))
     } else {
         fs::create_dir_all(output)
-    }
+    };
+    made.map_err(|source| ExtractError::Write { path: output.into(), source })
 }
 
 /// Takes the bytes of a file, a part at a time.

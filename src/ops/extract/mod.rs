@@ -78,7 +78,7 @@ impl Extraction<'_> {
 
     fn make_folder(&self, view: ViewId, folder: FolderId) -> Result<(), ExtractError> {
         let path = self.on_disk(TreePath { view: Some(view), ..self.paths().path(Child::Folder(folder)) });
-        file::make_folder(&path).map_err(|source| ExtractError::Write { path, source })
+        file::make_folder(&path)
     }
 
     /// Makes the folder of `view`, and those in it that `assets` lie in.
@@ -97,8 +97,7 @@ impl Extraction<'_> {
     }
 
     fn make_folders(&self) -> Result<(), ExtractError> {
-        file::make_output(self.output)
-            .map_err(|source| ExtractError::Write { path: self.output.into(), source })?;
+        file::make_output(self.output)?;
         for &view in self.views {
             // Tables lie in no folder, and it takes reading an asset to know whether it has a desktop file.
             let has_file_for_each = ![ViewId::TABLES, ViewId::FILES].contains(&view);

@@ -54,17 +54,12 @@ impl ServerExtraction<'_> {
     }
 
     fn make_folders(&self) -> Result<(), ExtractError> {
-        file::make_output(self.output)
-            .map_err(|source| ExtractError::Write { path: self.output.into(), source })?;
+        file::make_output(self.output)?;
         let listed = self.folder.folders.iter().flat_map(|folder| Path::new(folder).ancestors());
         let of_files = self.folder.files.iter().flat_map(|file| Path::new(&file.path).ancestors().skip(1));
         // The set yields a folder before those in it.
         let folders: BTreeSet<_> = listed.chain(of_files).filter(|folder| *folder != Path::new("")).collect();
-        for folder in folders {
-            let path = self.output.join(folder);
-            file::make_folder(&path).map_err(|source| ExtractError::Write { path, source })?;
-        }
-        Ok(())
+        folders.into_iter().try_for_each(|folder| file::make_folder(&self.output.join(folder)))
     }
 
     fn extract_file(
