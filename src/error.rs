@@ -50,6 +50,8 @@ struct Details {
     kind: ErrorKind,
     cause_id: CauseId,
     file: Option<PathBuf>,
+    /// The line of that file, if it is one that the user has typed.
+    line: Option<usize>,
     entry: Option<String>,
     field: Option<String>,
     offset: Option<u64>,
@@ -96,6 +98,7 @@ impl Error {
             kind,
             cause_id: CauseId::of(&kind),
             file: None,
+            line: None,
             entry: None,
             field: None,
             offset: None,
@@ -147,6 +150,11 @@ impl Error {
         self
     }
 
+    pub(crate) fn at_line(mut self, line: Option<usize>) -> Self {
+        self.0.line = line;
+        self
+    }
+
     pub(crate) fn in_entry(mut self, path: String) -> Self {
         self.0.entry = Some(path);
         self
@@ -177,9 +185,11 @@ impl Error {
         &self.0.description
     }
 
-    /// The file as messages show it, or nothing if there is none.
+    /// The file as messages show it, with its line, or nothing if there is none.
     pub(crate) fn printable_file(&self) -> String {
-        self.file().map_or_else(String::new, |path| printable(&path.to_string_lossy()).into_owned())
+        let file =
+            self.file().map_or_else(String::new, |path| printable(&path.to_string_lossy()).into_owned());
+        self.0.line.map_or_else(|| file.clone(), |line| format!("{file}:{line}"))
     }
 
     /// `check` groups errors by this. It is equal for two that differ only in their place and their numbers.

@@ -109,6 +109,11 @@ impl<'a> Asset<'a> {
         self.index as usize
     }
 
+    /// How many earlier assets have its key.
+    pub(crate) fn occurrence(self) -> usize {
+        self.assets.with_key(self.key()).take_while(|other| other.index != self.index).count()
+    }
+
     pub(crate) fn assets(self) -> &'a Assets {
         self.assets
     }

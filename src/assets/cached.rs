@@ -73,9 +73,11 @@ impl Deref for FilePart<'_> {
 impl<'a> Asset<'a> {
     /// Its document, which all views share.
     pub(super) fn cached_document(self) -> Result<Arc<Document>, Error> {
-        self.assets.cache.get_or_make(CacheKey(DOCUMENTS, self.index() as u64), Purpose::Whole, || {
-            self.decode_for_rendering()
-        })
+        self.assets.cache.get_or_make(
+            self.assets.cache_key(DOCUMENTS, self.index() as u64),
+            Purpose::Whole,
+            || self.decode_for_rendering(),
+        )
     }
 
     pub(crate) fn cached_file(self, view: ViewId, purpose: Purpose) -> Result<Arc<CachedFile>, Error> {
@@ -104,11 +106,16 @@ impl<'a> Asset<'a> {
     }
 
     fn cache_key(self, view: ViewId) -> CacheKey {
-        CacheKey(view.name(), self.index() as u64)
+        self.assets.cache_key(view.name(), self.index() as u64)
     }
 }
 
 impl Assets {
+    /// The key of an item that is made of this load.
+    pub(crate) fn cache_key(&self, sort: &'static str, number: u64) -> CacheKey {
+        self.cache_share.key(sort, number)
+    }
+
     /// Answers a read of `file`, which the cache keeps under `key`.
     pub(crate) fn serve(&self, key: CacheKey, file: Arc<CachedFile>, offset: u64, len: u64) -> FilePart<'_> {
         let range = clamp(offset, len, file.size());

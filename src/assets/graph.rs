@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::{Asset, Assets};
 use crate::error::Error;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Direction {
     Uses,
     UsedBy,

@@ -17,7 +17,7 @@ const MAX_WARNINGS: usize = 5;
 /// All texts of a language. They take about a megabyte, so they are read at the start and kept.
 pub struct StringTables {
     /// By the instance of their table, which is how a localized string names it.
-    by_table: HashMap<u64, Texts>,
+    pub by_table: HashMap<u64, Texts>,
     pub warnings: Vec<String>,
 }
 

@@ -1,6 +1,6 @@
 //! One load of the user's sources: stacked, named, and ready to be read. It never changes once it is open.
 //!
-//! [`options`] opens it: it [stacks](stack) the sources and gives each entry its [name](naming) and its place
+//! The [`loader`] opens it: it [stacks](stack) the sources and gives each entry its [name](naming) and its place
 //! in the [table of paths](path_table). After that, [`find`] and [`lookup`] lead from names to assets,
 //! [`read`] and [`cached`] read them, and [`references`] leads from one asset to another.
 
@@ -13,6 +13,7 @@ mod find;
 mod graph;
 mod id_maps;
 mod layout;
+mod loader;
 mod localized;
 mod lookup;
 pub(crate) mod name_table;
@@ -26,6 +27,7 @@ mod select;
 mod stack;
 mod table;
 mod type_crcs;
+mod unchanged;
 
 use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -37,6 +39,7 @@ pub use asset::Asset;
 pub(crate) use cached::{CachedFile, FilePart};
 pub(crate) use graph::{Direction, Edge, Graph};
 pub(crate) use layout::LayoutChoice;
+pub(crate) use loader::Loader;
 pub(crate) use naming::ListedIds;
 pub use options::Options;
 pub(crate) use overrides::{Override, Version};
@@ -47,7 +50,7 @@ pub(crate) use select::{Sample, Selection};
 pub(crate) use table::Table;
 pub(crate) use type_crcs::RecordedTypeCrc;
 
-use crate::base::cache::Cache;
+use crate::base::cache::{Cache, CacheShare};
 use crate::base::file::ChangeNotice;
 use crate::base::input::ReadError;
 use crate::decode::TypeTable;
@@ -76,14 +79,15 @@ pub struct Assets {
     embedded_lists: Vec<EntryLocation>,
     embedded_list_warnings: Vec<String>,
     overrides: overrides::Overrides,
-    user_lists: naming::UserLists,
+    user_lists: Arc<naming::UserLists>,
     /// It is `None` unless the user has chosen a language.
     string_tables: Option<localized::StringTables>,
     id_maps: id_maps::IdMaps,
     votes: layout::Votes,
     flaws: Vec<Error>,
     cache: Arc<Cache>,
-    work: Work,
+    cache_share: CacheShare,
+    work: Arc<Work>,
     change_notice: ChangeNotice,
 }
 

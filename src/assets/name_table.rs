@@ -61,6 +61,10 @@ pub fn rows(table: &Document) -> impl Iterator<Item = Row<'_>> {
 pub struct Row<'a>(Node<'a>);
 
 impl<'a> Row<'a> {
+    pub fn new(element: Node<'a>) -> Self {
+        Self(element)
+    }
+
     /// The full name of the asset, as it is stored.
     pub fn name(self) -> Option<&'a [u8]> {
         match self.0.get("assetNameWType")?.value() {

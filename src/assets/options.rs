@@ -1,19 +1,12 @@
 //! Opens sources.
 
 use std::path::{self, Path, PathBuf};
-use std::sync::{Arc, OnceLock};
 
-use super::layout::Votes;
-use super::localized::StringTables;
-use super::naming::{self, EmbeddedNames, UserLists};
-use super::type_crcs::TypeCrcsBySource;
-use super::{Assets, stack};
-use crate::base::cache::Cache;
+use super::{Assets, Loader};
 use crate::base::file::{self, Opener};
-use crate::decode::TypeTable;
 use crate::error::Error;
 use crate::schema::{Build, Catalog, LazyCatalog};
-use crate::source::{Discovered, Discovery};
+use crate::source::Discovery;
 
 const DEFAULT_CACHE_SIZE: usize = 64 << 20;
 
@@ -28,13 +21,13 @@ const DEFAULT_CACHE_SIZE: usize = 64 << 20;
 #[derive(Clone, Debug)]
 pub struct Options {
     catalog: Option<PathBuf>,
-    name_lists: Vec<PathBuf>,
-    build: Option<Build>,
-    cache_size: usize,
-    loose_type: Option<String>,
-    hidden_base: Option<PathBuf>,
-    language: Option<String>,
-    property_names: &'static str,
+    pub(super) name_lists: Vec<PathBuf>,
+    pub(super) build: Option<Build>,
+    pub(super) cache_size: usize,
+    pub(super) loose_type: Option<String>,
+    pub(super) hidden_base: Option<PathBuf>,
+    pub(super) language: Option<String>,
+    pub(super) property_names: &'static str,
     pub(crate) opener: Opener,
 }
 
@@ -120,11 +113,6 @@ impl Options {
         self
     }
 
-    /// Like [`Self::open`] for archives that are in memory, each behind its path in a game folder.
-    pub(crate) fn open_folder_in_memory(&self, archives: Vec<(String, Vec<u8>)>) -> Result<Assets, Error> {
-        self.load(self.load_catalog()?, |discovery| discovery.add_folder_in_memory(archives))
-    }
-
     /// Opens `sources` and stacks them, so that a later one wins. A single `&Path` or `&PathBuf` works too.
     ///
     /// The files are mapped into memory, so truncating one while it is open raises SIGBUS. See
@@ -141,7 +129,7 @@ impl Options {
         self.load(self.load_catalog()?, |discovery| discovery.add_bytes(name, bytes))
     }
 
-    fn load_catalog(&self) -> Result<LazyCatalog, Error> {
+    pub(crate) fn load_catalog(&self) -> Result<LazyCatalog, Error> {
         let Some(dir) = &self.catalog else { return Ok(LazyCatalog::BuiltIn) };
         Ok(LazyCatalog::Loaded(Catalog::load(Some(dir)).map_err(Error::from_catalog)?.into()))
     }
@@ -153,60 +141,8 @@ impl Options {
         add_sources: impl FnOnce(&mut Discovery<'_>) -> Result<(), Error>,
     ) -> Result<Assets, Error> {
         catalog.load_during(|| {
-            let mut types = TypeTable::new(catalog.clone());
-            types.property_names.add_list(self.property_names);
-            let user_lists = UserLists::read(&self.name_lists, &mut types)?;
-            let cache = Arc::new(Cache::new(self.cache_size));
-
-            let mut discovery = Discovery::new(
-                &types,
-                self.opener,
-                self.loose_type.as_deref(),
-                self.language.as_deref(),
-                &cache,
-            );
-            self.hidden_base.iter().try_for_each(|path| discovery.add_path(path))?;
-            add_sources(&mut discovery)?;
-            let Discovered { sources, mut entries, mut flaws, change_notice } = discovery.finish()?;
-
-            // The names are read before stacking removes any entry, so that a mod never takes names away.
-            let embedded = EmbeddedNames::read(catalog.for_name_table(), &sources, &entries, &mut flaws);
-            naming::apply_listed_ids(&user_lists, &embedded, &mut entries);
-            let overrides = stack::keep_visible(&mut entries, &embedded);
-            // The string tables of a hidden base count too, as its names do.
-            let string_tables =
-                self.language.as_ref().map(|language| StringTables::read(language, &sources, &entries));
-            if self.hidden_base.is_some() {
-                entries
-                    .retain(|source_entry| sources[source_entry.entry.location.source as usize].argument > 0);
-            }
-            let (entries, paths) =
-                naming::name_entries(&mut types, &sources, &user_lists, &embedded, entries);
-            cache.forget_all_readers();
-
-            let name_tables: Vec<_> = embedded.tables.iter().map(|(location, _)| *location).collect();
-            let assets = Assets {
-                votes: Votes::new(types.catalog(), &entries, self.build),
-                type_crcs: TypeCrcsBySource::new(&name_tables),
-                name_tables,
-                embedded_lists: embedded.lists.iter().map(|(location, _)| *location).collect(),
-                embedded_list_warnings: embedded.warnings(&sources),
-                types,
-                overrides,
-                user_lists,
-                string_tables,
-                sources,
-                entries,
-                paths,
-                flat_paths: OnceLock::new(),
-                id_maps: Default::default(),
-                flaws,
-                cache,
-                work: Default::default(),
-                change_notice,
-            };
-            assets.ensure_unchanged()?;
-            Ok(assets)
+            let loader = Loader::new(self, catalog.clone())?;
+            loader.load(loader.discover(None, add_sources)?)
         })
     }
 }

@@ -45,6 +45,14 @@ impl<'a> Asset<'a> {
         (0..end).step_by(PART_SIZE as usize).map(move |offset| self.stored(clamp(offset, PART_SIZE, end)))
     }
 
+    /// Whether both are known to have the same bytes. Most assets of two versions of a package do, and this
+    /// finds that out without decompressing them.
+    pub(crate) fn is_stored_like(self, other: Asset<'_>) -> bool {
+        let form = |asset: Asset<'_>| (asset.compression(), asset.size(), asset.stored_size());
+        let mut parts = self.stored_parts().zip(other.stored_parts());
+        form(self) == form(other) && parts.all(|parts| matches!(parts, (Ok(own), Ok(other)) if own == other))
+    }
+
     /// The size of its file in the view of stored bytes. If the end of its source cuts it off, that file has
     /// the bytes that are there. Without any, it keeps its size and cannot be read.
     pub(crate) fn raw_size(self) -> u64 {

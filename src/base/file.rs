@@ -6,11 +6,11 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::UNIX_EPOCH;
 
+use super::file_version::FileVersion;
 use super::input::{Input, Memory, ReadError, buffer_len};
-use super::platform::{self, ChangeStamp};
-use super::{limits, memory};
+use super::{limits, memory, platform};
 
 /// [`open_mapped`] or [`open_checked`].
 pub type Opener = fn(&Path, &ChangeNotice) -> io::Result<Box<dyn Input>>;
@@ -67,25 +67,6 @@ fn read_to_end(file: &File) -> io::Result<Vec<u8>> {
 pub fn modified(metadata: &Metadata) -> i64 {
     let since = metadata.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
     since.map_or(0, |since| since.as_secs().cast_signed())
-}
-
-/// What a write changes about a file.
-struct FileVersion {
-    size: u64,
-    modified: Option<SystemTime>,
-    stamp: ChangeStamp,
-}
-
-impl FileVersion {
-    fn of(metadata: &Metadata) -> Self {
-        Self { size: metadata.len(), modified: metadata.modified().ok(), stamp: ChangeStamp::of(metadata) }
-    }
-
-    /// Whether the file that had this version at `path` has the same bytes in the `later` one.
-    fn lasts_until(&self, later: &Self, path: &Path) -> bool {
-        (self.size, self.modified) == (later.size, later.modified)
-            && !self.stamp.shows_change(&later.stamp, path)
-    }
 }
 
 /// A regular file of which every read gives the bytes that it had at first, or else an error.

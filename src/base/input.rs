@@ -13,6 +13,11 @@ pub trait Input: Send + Sync {
 
     /// The bytes of a range that lies inside the input. Callers use `read`, which checks the range.
     fn fetch(&self, offset: u64, len: usize) -> Result<Cow<'_, [u8]>, ReadError>;
+
+    /// Two inputs that exist at the same time are one if they have the same identity.
+    fn identity(&self) -> usize {
+        std::ptr::from_ref(self).addr()
+    }
 }
 
 impl dyn Input + '_ {
@@ -64,6 +69,10 @@ impl Input for Arc<dyn Input> {
 
     fn fetch(&self, offset: u64, len: usize) -> Result<Cow<'_, [u8]>, ReadError> {
         (**self).fetch(offset, len)
+    }
+
+    fn identity(&self) -> usize {
+        (**self).identity()
     }
 }
 

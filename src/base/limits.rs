@@ -22,6 +22,9 @@ pub const MEMBERS: usize = 65_000;
 /// Bytes of all string tables of one language, which `--locale` keeps in memory.
 pub const LANGUAGE_SIZE: u64 = 64 << 20;
 
+/// Bytes of the sources that `--watch` holds in memory.
+pub const HELD_FILES: u64 = 256 << 20;
+
 /// Pixels along one side of a texture. It is the most that Direct3D 11 allows.
 pub const TEXTURE_SIDE: u32 = 16_384;
 

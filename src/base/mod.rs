@@ -2,6 +2,8 @@
 
 pub mod cache;
 pub mod file;
+pub mod file_version;
+pub mod held_files;
 pub mod input;
 pub mod limits;
 pub mod memory;

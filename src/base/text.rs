@@ -35,6 +35,11 @@ pub fn encode(text: &str) -> Cow<'_, [u8]> {
     if reads_back { bytes } else { text.as_bytes().into() }
 }
 
+/// What a program shows that opens the UTF-8 of `text` as Windows-1252.
+pub fn misread_as_windows_1252(text: &str) -> Cow<'_, str> {
+    WINDOWS_1252.decode_without_bom_handling(text.as_bytes()).0
+}
+
 /// The text of a file that an editor saved.
 pub struct FileText<'a> {
     pub text: Cow<'a, str>,

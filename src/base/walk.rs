@@ -1,5 +1,6 @@
 //! Walks a folder that a user gives.
 
+use std::ffi::OsStr;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -12,8 +13,12 @@ pub struct WalkError {
     pub cause: io::Error,
 }
 
-/// Each file below `folder` in path order, through symlinks. Names that start with a dot are left out,
-/// because editors and version control keep their own files under them.
+/// Editors and version control keep their own files under names that start with a dot.
+pub fn is_hidden(name: &OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(b".")
+}
+
+/// Each file below `folder` in path order, through symlinks. [Hidden](is_hidden) names are left out.
 pub fn files(folder: &Path) -> impl Iterator<Item = Result<PathBuf, WalkError>> {
     files_outside(folder, |_| false)
 }
@@ -24,8 +29,8 @@ pub fn files_outside(
     is_left_out: impl Fn(&Path) -> bool,
 ) -> impl Iterator<Item = Result<PathBuf, WalkError>> {
     let is_wanted = move |entry: &DirEntry| {
-        let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
-        entry.depth() == 0 || !(is_hidden || entry.file_type().is_dir() && is_left_out(entry.path()))
+        entry.depth() == 0
+            || !(is_hidden(entry.file_name()) || entry.file_type().is_dir() && is_left_out(entry.path()))
     };
     let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter();
     entries.filter_entry(is_wanted).filter_map(move |entry| match entry {

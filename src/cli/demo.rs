@@ -52,7 +52,7 @@ impl Demo {
         #[cfg(feature = "fuse")]
         if let Some(mountpoint) = &self.mountpoint {
             let has_language = self.flags.read_flags.locale.is_some();
-            return self.flags.mount(&[], mountpoint, |options| demo::game::open(options, has_language));
+            return self.flags.mount(&[], mountpoint, |options| demo::game::sources(options, has_language));
         }
         Ok(Outcome::Clean)
     }

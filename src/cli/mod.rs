@@ -12,8 +12,11 @@ mod extract;
 #[cfg(feature = "fuse")]
 mod fstab;
 mod hash;
+#[cfg(feature = "fuse")]
+mod live;
 mod ls;
 mod man_pages;
+mod merge;
 #[cfg(feature = "fuse")]
 mod mount;
 mod output;
@@ -61,6 +64,7 @@ enum Command {
     Hash(hash::Hash),
     Schema(schema::Schema),
     Pack(pack::Pack),
+    Merge(merge::Merge),
     Completions(completions::Completions),
     ManPages(man_pages::ManPages),
 }
@@ -93,6 +97,7 @@ fn run(command: Command) -> anyhow::Result<Outcome> {
         Command::Hash(command) => command.run(),
         Command::Schema(command) => command.run(),
         Command::Pack(command) => command.run(),
+        Command::Merge(command) => command.run(),
         Command::Completions(command) => command.run(),
         Command::ManPages(command) => command.run(),
     }

@@ -9,16 +9,17 @@ use clap::Args;
 use serde_json::{Value, json};
 
 use super::args::{self, HIDDEN_BASE_HELP, ReadFlags, SOURCES_HELP};
+use super::live::LiveFlags;
 use super::output::{self, Outcome};
 use super::same_file;
 use crate::assets::{Asset, Assets, Options};
-use crate::error::Error;
 use crate::fs::daemon::{self, ForkOutcome};
 use crate::fs::log::{self, Log};
-use crate::fs::{Access, MountPoint, Session, heap, resolve_all};
-use crate::server::{self, Bytecode, ServerFolder, ServerLayout};
+use crate::fs::{Access, MountPoint, Reloader, Served, Session, heap, resolve_all};
+use crate::ops::live::{AddSources, Load};
+use crate::server::ServerLayout;
 use crate::source::FileHead;
-use crate::tree::{Tree, TreeOptions};
+use crate::tree::{Tree, TreeOptions, TreePlan};
 use crate::view::ViewId;
 
 /// Mount packages as a read-only tree of JSON, XML, text and bytes
@@ -43,7 +44,10 @@ impl Mount {
         let Some((mountpoint, sources @ [_, ..])) = self.paths.split_last() else {
             bail!("give a source and a mount point, as in `assetfs mount AssetData_Binary.package mnt`");
         };
-        self.flags.mount(sources, mountpoint, |options| options.open(sources))
+        let paths = sources.to_vec();
+        self.flags.mount(sources, mountpoint, |_| {
+            Box::new(move |discovery| paths.iter().try_for_each(|path| discovery.add_path(path)))
+        })
     }
 }
 
@@ -87,6 +91,8 @@ pub struct MountFlags {
     #[arg(long, value_name = "ID")]
     gid: Option<u32>,
     #[command(flatten)]
+    live_flags: LiveFlags,
+    #[command(flatten)]
     pub read_flags: ReadFlags,
     /// Whether the command line has the form in which the system's `mount` calls a helper.
     #[arg(skip)]
@@ -101,13 +107,13 @@ enum Preparation {
 }
 
 impl MountFlags {
-    /// Mounts what `open` makes of `sources`. Unless in the foreground, this returns twice: in the command
+    /// Mounts `sources`, for which `how_to_open` may change the options and says how to add them. Unless in the foreground, this returns twice: in the command
     /// when the mount is ready, and in the daemon when it has ended.
     pub fn mount(
         &self,
         sources: &[PathBuf],
         mountpoint: &Path,
-        open: impl FnOnce(&Options) -> Result<Assets, Error>,
+        how_to_open: impl FnOnce(&mut Options) -> AddSources,
     ) -> anyhow::Result<Outcome> {
         daemon::keep_exit_codes_of_children();
         let mount_point = MountPoint::new(mountpoint)?;
@@ -130,32 +136,9 @@ impl MountFlags {
 
         daemon::raise_file_limit();
         heap::share_one_arena();
-        let assets =
-            open(self.read_flags.options().cache_size(self.cache_size).hidden_base(self.base.as_deref()))?;
-        assets.warnings().for_each(output::warning);
-        args::warn_of_stacking(&assets, |_| true);
-        let server_folder = self.server_folder(&assets)?;
-        let log = self.open_log(&assets)?;
-        if !matches!(log, Log::Stderr) {
-            let lacks = server_folder.iter().flat_map(|folder| &folder.findings);
-            assets.flaws().iter().chain(lacks).for_each(output::warning);
-        }
-        if let Some(view) = self.view
-            && !assets.iter().any(|asset| asset.is_in(view))
-        {
-            output::warning(format_args!(
-                "the mount is empty, because no entry has the view {}",
-                view.name()
-            ));
-        }
-        log.install().context("cannot start the log")?;
-        let mut tree = Tree::new(
-            assets,
-            TreeOptions { view: self.view, grouping: args::grouping(self.flat), strict: self.strict },
-        );
-        if let Some(folder) = server_folder {
-            tree = tree.with_server(folder);
-        }
+        let mut options = self.read_flags.options();
+        let add_sources = how_to_open(options.cache_size(self.cache_size).hidden_base(self.base.as_deref()));
+        let (served, reloader) = self.load(&options, add_sources, sources, &mount_point, settings.clone())?;
         heap::release_unused();
 
         mount_point.create()?;
@@ -163,21 +146,74 @@ impl MountFlags {
         if self.prepare(&mount_point, sources, &settings)? == Preparation::AlreadyMounted {
             return Ok(Outcome::Clean);
         }
-        let session = Session::mount(tree.with_settings(settings), mount_point, self.access())?;
+        let session = Session::mount(served, mount_point, self.access())?;
         drop(lock);
+        reloader.map(|reloader| session.follow_changes(reloader)).transpose()?;
         if let Some(starting) = starting {
-            starting.detach(sources).context("cannot detach the daemon")?;
+            starting.detach(sources, self.live_flags.is_live()).context("cannot detach the daemon")?;
         }
         log::capture_panics();
         session.serve().inspect_err(|error| tracing::error!("{error:#}"))?;
         Ok(Outcome::Clean)
     }
 
-    fn server_folder(&self, assets: &Assets) -> anyhow::Result<Option<ServerFolder>> {
-        let Some(server) = &self.server else { return Ok(None) };
-        let folder = server::lay_out(assets, &ServerLayout::load(server)?, Bytecode::LeftOut)?;
-        folder.warnings.iter().for_each(output::warning);
-        Ok(Some(folder))
+    /// Makes the first tree and starts the log. A live mount also gets what will replace that tree.
+    fn load(
+        &self,
+        options: &Options,
+        add_sources: AddSources,
+        sources: &[PathBuf],
+        mount_point: &MountPoint,
+        settings: Value,
+    ) -> anyhow::Result<(Served, Option<Reloader>)> {
+        let (load, follower) = if self.live_flags.is_live() {
+            let sources = Vec::from_iter(self.base.iter().chain(sources).cloned());
+            let watcher = self.live_flags.watcher(&sources, mount_point, self.log.as_deref())?;
+            let (live, load) =
+                self.live_flags.open(options, add_sources, mount_point, self.read_flags.build)?;
+            (load, Some((live, watcher)))
+        } else {
+            (Load::new(options.load(options.load_catalog()?, add_sources)?), None)
+        };
+        let Load { assets, mut report } = load;
+        report.warnings.iter().for_each(output::warning);
+        let plan = TreePlan {
+            options: TreeOptions {
+                view: self.view,
+                grouping: args::grouping(self.flat),
+                strict: self.strict,
+            },
+            server: self.server.as_deref().map(ServerLayout::load).transpose()?,
+            settings,
+            generation: Default::default(),
+        };
+        let (tree, warnings) = plan.make(assets, report.mistakes.clone())?;
+        warnings.iter().for_each(output::warning);
+        report.warnings.extend(warnings);
+        self.start_log(&tree)?;
+
+        let Some((live, watcher)) = follower else { return Ok((Served::Fixed(tree.into()), None)) };
+        let reloader = Reloader::new(live, watcher, plan, tree, &report);
+        Ok((Served::Live(reloader.tree()), Some(reloader)))
+    }
+
+    /// Also tells the user and the log what is wrong with `tree`.
+    fn start_log(&self, tree: &Tree) -> anyhow::Result<()> {
+        let log = self.open_log(tree.assets())?;
+        if !matches!(log, Log::Stderr) {
+            tree.findings().for_each(output::warning);
+        }
+        if let Some(view) = self.view
+            && !tree.assets().iter().any(|asset| asset.is_in(view))
+        {
+            output::warning(format_args!(
+                "the mount is empty, because no entry has the view {}",
+                view.name()
+            ));
+        }
+        log.install().context("cannot start the log")?;
+        tree.findings().for_each(|finding| tracing::warn!("{finding}"));
+        Ok(())
     }
 
     fn access(&self) -> Access {
@@ -197,6 +233,8 @@ impl MountFlags {
             "build": self.read_flags.build.map(|build| build.number()),
             "locale": self.read_flags.locale,
             "for": self.server.as_ref().map(|server| server.to_string_lossy()),
+            "edits": resolved(self.live_flags.edits.as_slice())?.first(),
+            "watch": self.live_flags.watch,
             "access": self.access(),
         }))
     }
@@ -234,7 +272,7 @@ impl MountFlags {
             output::note(format_args!("{mount_point} is already mounted, with these sources and options."));
             return Ok(Preparation::AlreadyMounted);
         }
-        mount_point.check(sources.iter().chain(&self.base).chain(&self.log))?;
+        mount_point.check(sources.iter().chain(&self.base).chain(&self.log).chain(&self.live_flags.edits))?;
         Ok(Preparation::Free)
     }
 

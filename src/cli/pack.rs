@@ -11,10 +11,11 @@ use super::args::ReadFlags;
 use super::output::{self, Outcome};
 use super::same_file;
 use crate::base::text::count;
-use crate::ops::pack::{self, BasePackage, Output, PackOptions, Packed};
+use crate::dbpf::Body;
+use crate::ops::pack::{self, Base, Counts, EditsFolder, Notes, Output, Packed};
 use crate::ops::temp_file;
 
-/// Make a package of edited JSON, XML or decoded assets
+/// Make a package of edited JSON, XML, tables or decoded assets
 #[derive(Args)]
 #[command(
     after_help = "Example:\n  assetfs pack edits -o mod.package --base AssetData_Binary.package --only-changed"
@@ -24,7 +25,7 @@ use crate::ops::temp_file;
 // language.
 #[command(mut_arg("locale", |locale| locale.hide(true)))]
 pub struct Pack {
-    /// A folder of Name.Type.json, Name.Type.xml or Name.Type files, or one that extract wrote
+    /// A folder of Name.Type.json, Name.Type.xml, Name.Type or Type.csv files, or one that extract wrote
     #[arg(value_name = "DIR", value_hint = ValueHint::DirPath)]
     folder: PathBuf,
     /// The package to write
@@ -53,37 +54,24 @@ impl Pack {
         );
         temp_file::remove_on_signal()?;
         let output = Output::new(&self.output, self.force)?;
-        let base = BasePackage::open(self.read_flags.options().language(None), self.base.as_deref())?;
-        let options = PackOptions {
-            folder: &self.folder,
-            output: &self.output,
-            build: self.read_flags.build,
-            only_changed: self.only_changed,
-        };
+        let base = Base::open(self.read_flags.options().language(None), self.base.as_deref())?;
+        let folder = EditsFolder { path: &self.folder, output: &self.output, build: self.read_flags.build };
         let bar = output::progress(0);
         let advance = |files: usize| {
             bar.set_length(files as u64);
             bar.inc(1);
         };
-        let Packed { notes, bodies, edited, added, unchanged, is_zero_filled } =
-            pack::pack(&base, &options, advance)?;
+        let Packed { notes, bodies, counts: Counts { edited, added, unchanged }, is_zero_filled } =
+            pack::pack(&base, &folder, self.only_changed, advance)?;
         bar.finish_and_clear();
 
-        notes.warnings.iter().for_each(output::warning);
-        if Outcome::of_errors(&notes.mistakes) == Outcome::Findings {
-            let mistakes = count(notes.mistakes.len(), "mistake", "mistakes");
-            output::note(format_args!("Nothing was written, because of {mistakes}."));
+        if report(&notes) == Outcome::Findings {
             return Ok(Outcome::Findings);
         }
-        notes.additions.iter().for_each(output::note);
         if is_zero_filled {
             output::warning("without --base, the bytes that no field covers are zero");
         }
-        let (size, placed) = output.write(&base, &bodies)?;
-        if placed.lost_owner_or_mode {
-            output::warn_of_lost_owner_or_mode(std::slice::from_ref(&self.output));
-        }
-        let size = ByteSize(size);
+        let size = ByteSize(write(&output, &base, &bodies)?);
         let time = started.elapsed().as_secs_f32();
         output::note(format_args!(
             "Wrote {} ({size}) to {} in {time:.2} s: {edited} edited, {added} new, {unchanged} as in the base.",
@@ -92,4 +80,26 @@ impl Pack {
         ));
         Ok(Outcome::Clean)
     }
+}
+
+/// Prints the notes. With a mistake among them, it has findings and nothing may be written.
+pub fn report(notes: &Notes) -> Outcome {
+    notes.warnings.iter().for_each(output::warning);
+    let outcome = Outcome::of_errors(&notes.mistakes);
+    if outcome == Outcome::Findings {
+        let mistakes = count(notes.mistakes.len(), "mistake", "mistakes");
+        output::note(format_args!("Nothing was written, because of {mistakes}."));
+    } else {
+        notes.additions.iter().for_each(output::note);
+    }
+    outcome
+}
+
+/// Returns the size of the package.
+pub fn write(output: &Output<'_>, base: &Base, bodies: &[Body<'_>]) -> anyhow::Result<u64> {
+    let (size, placed) = output.write(base, bodies)?;
+    if placed.lost_owner_or_mode {
+        output::warn_of_lost_owner_or_mode(&[output.path.into()]);
+    }
+    Ok(size)
 }

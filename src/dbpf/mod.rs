@@ -15,7 +15,7 @@ use std::io;
 
 use damage::{BadEntry, EntryProblem};
 pub use header::{Header, is_package};
-pub use writer::{Body, WriteError, write};
+pub use writer::{Body, WriteError, store, write};
 
 use crate::base::input::{Input, ReadError, buffer_len};
 use crate::base::memory;

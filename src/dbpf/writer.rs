@@ -36,17 +36,22 @@ pub enum WriteError {
     Copy(#[from] ReadError),
 }
 
+/// Compresses `data`, unless that would not make it smaller.
+pub fn store(data: Vec<u8>) -> (Vec<u8>, Compression) {
+    let compressed = refpack::compress(&data);
+    if compressed.len() < data.len() { (compressed, Compression::RefPack) } else { (data, Compression::None) }
+}
+
 impl<'a> Body<'a> {
-    /// Compresses `data`, unless that would not make it smaller.
     pub fn new(key: Key, data: Vec<u8>) -> Self {
         let size = data.len() as u32;
-        let compressed = refpack::compress(&data);
-        let (stored, compression) = if compressed.len() < data.len() {
-            (compressed, Compression::RefPack)
-        } else {
-            (data, Compression::None)
-        };
+        let (stored, compression) = store(data);
         Self { key, stored: Stored::InMemory(stored), size, compression }
+    }
+
+    /// A record that takes the entries of `key` out of the packages below this one.
+    pub fn deleted(key: Key) -> Self {
+        Self { key, stored: Stored::InMemory(Vec::new()), size: 0, compression: Compression::Deleted }
     }
 
     /// An entry of another package, as it is stored there. It fails if that file does not hold all of it.

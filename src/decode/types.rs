@@ -33,6 +33,7 @@ impl PossibleIds {
     }
 }
 
+#[derive(Clone)]
 pub struct TypeTable {
     catalog: LazyCatalog,
     /// The gaps in the catalog's structs. Only `explain` and `diff` need them.

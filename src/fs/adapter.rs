@@ -1,7 +1,10 @@
 //! Answers the kernel's requests from the tree.
 //!
-//! Nothing but `status.json` ever changes, so the kernel may keep all that it learns, and a warm mount gets
-//! almost no requests. What is not answered here gets `fuser`'s ENOSYS, after which the kernel stops asking.
+//! In a fixed tree nothing but `status.json` ever changes, so the kernel may keep all that it learns, and a warm
+//! mount gets almost no requests. In a live one it keeps what it can be told to drop: names, attributes and
+//! pages. It does not keep listings, or that a name is missing.
+//!
+//! What is not answered here gets `fuser`'s ENOSYS, after which the kernel stops asking.
 
 use std::ffi::OsStr;
 use std::io;
@@ -12,16 +15,17 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use foldhash::HashSet;
 use fuser::{
     Errno, FileAttr, FileHandle, FileType, Filesystem, FopenFlags, Generation, INodeNo, InitFlags,
-    KernelConfig, LockOwner, OpenFlags, ReplyAttr, ReplyData, ReplyDirectory, ReplyEntry, ReplyOpen,
-    ReplyStatfs, Request,
+    KernelConfig, LockOwner, OpenFlags, ReplyAttr, ReplyData, ReplyDirectory, ReplyEmpty, ReplyEntry,
+    ReplyOpen, ReplyStatfs, Request,
 };
 use parking_lot::RwLock;
 
+use super::listings::Listings;
 use super::snapshots::{Snapshot, Snapshots};
-use super::{Access, sweeper};
+use super::{Access, Served, sweeper};
 use crate::base::input::clamp;
 use crate::base::limits;
-use crate::tree::{NodeKind, ReportFile, Tree, TreeNode};
+use crate::tree::{Found, LiveTree, NodeKind, ReportFile, Tree, TreeNode};
 
 /// How long the kernel may keep an answer that never changes.
 const LONG_TTL: Duration = Duration::from_secs(365 * 24 * 60 * 60);
@@ -31,9 +35,10 @@ const STAT_BLOCK_SIZE: u64 = 512;
 const STATUS: TreeNode = TreeNode::Report(ReportFile::Status);
 
 pub struct Adapter {
-    tree: Tree,
+    served: Served,
     access: Access,
     snapshots: Snapshots,
+    listings: Listings,
     /// The files for which finding the size panicked. The kernel was told a wrong size, so every read of them
     /// fails.
     files_without_size: RwLock<HashSet<INodeNo>>,
@@ -46,8 +51,8 @@ fn catch_panic<T>(serve: impl FnOnce() -> Result<T, Errno>) -> Result<T, Errno> 
     catch_unwind(AssertUnwindSafe(serve)).unwrap_or(Err(Errno::EIO))
 }
 
-fn file_type(node: TreeNode) -> FileType {
-    match node.kind() {
+fn file_type(kind: NodeKind) -> FileType {
+    match kind {
         NodeKind::Folder => FileType::Directory,
         NodeKind::File => FileType::RegularFile,
         NodeKind::Symlink => FileType::Symlink,
@@ -55,37 +60,33 @@ fn file_type(node: TreeNode) -> FileType {
 }
 
 impl Adapter {
-    pub fn new(tree: Tree, access: Access) -> Self {
-        let (snapshots, files_without_size) = Default::default();
-        Self { tree, access, snapshots, files_without_size, kernel_skips_open: false }
+    pub fn new(served: Served, access: Access) -> Self {
+        let (snapshots, listings, files_without_size) = Default::default();
+        Self { served, access, snapshots, listings, files_without_size, kernel_skips_open: false }
     }
 
-    fn node(&self, inode: INodeNo) -> Result<TreeNode, Errno> {
-        self.tree.node(inode.0).ok_or(Errno::ESTALE)
+    fn find(&self, inode: INodeNo) -> Result<Found, Errno> {
+        self.served.find(inode.0).ok_or(Errno::ESTALE)
     }
 
-    fn inode(&self, node: TreeNode) -> INodeNo {
-        INodeNo(self.tree.inode(node))
-    }
-
-    fn size(&self, node: TreeNode) -> Result<u64, Errno> {
-        catch_panic(|| Ok(self.tree.size(node).or(Err(Errno::EIO)))).unwrap_or_else(|_| {
-            self.files_without_size.write().insert(self.inode(node));
+    fn size(&self, found: &Found) -> Result<u64, Errno> {
+        catch_panic(|| Ok(found.tree.size(found.node).or(Err(Errno::EIO)))).unwrap_or_else(|_| {
+            self.files_without_size.write().insert(INodeNo(found.inode));
             Ok(1) // With 0, the kernel would serve an empty file without asking.
         })
     }
 
-    fn attr(&self, node: TreeNode, size: u64) -> FileAttr {
-        let time = UNIX_EPOCH + Duration::from_secs(self.tree.modified(node).try_into().unwrap_or(0));
+    fn attr(&self, &Found { ref tree, node, inode }: &Found, size: u64) -> FileAttr {
+        let time = UNIX_EPOCH + Duration::from_secs(tree.modified(node).try_into().unwrap_or(0));
         FileAttr {
-            ino: self.inode(node),
+            ino: INodeNo(inode),
             size,
             blocks: size.div_ceil(STAT_BLOCK_SIZE),
             atime: time,
             mtime: time,
             ctime: time,
             crtime: time,
-            kind: file_type(node),
+            kind: file_type(node.kind()),
             // Copies keep these modes, and should be editable. The mount itself refuses writes.
             perm: match node.kind() {
                 NodeKind::Folder => 0o755,
@@ -103,23 +104,32 @@ impl Adapter {
     }
 
     fn status_attr(&self, status: &Snapshot) -> FileAttr {
-        FileAttr { mtime: status.taken, ..self.attr(STATUS, status.bytes.len() as u64) }
+        let found = Found { tree: self.served.current(), node: STATUS, inode: status.listed_inode };
+        FileAttr { mtime: status.taken, ..self.attr(&found, status.bytes.len() as u64) }
     }
 
     /// How long the kernel may keep the answer, and the attributes of `name` in `parent`.
     fn entry(&self, parent: INodeNo, name: &OsStr) -> Result<(Duration, FileAttr), Errno> {
-        let parent = self.node(parent)?;
-        self.tree.require_listable(parent).or(Err(Errno::EIO))?;
-        Ok(match name.to_str().and_then(|name| self.tree.lookup(parent, name)) {
-            // Inode 0 says that there is no such name, in a way that the kernel remembers.
-            None => (LONG_TTL, FileAttr { ino: INodeNo(0), ..self.attr(parent, 0) }),
-            Some(STATUS) => {
-                let status = Snapshot { bytes: self.tree.status_json(), taken: SystemTime::now() };
-                let attr = self.status_attr(&status);
-                (Duration::ZERO, FileAttr { ino: self.snapshots.keep(status), ..attr })
-            }
-            Some(node) => (LONG_TTL, self.attr(node, self.size(node)?)),
-        })
+        let parent = self.find(parent)?;
+        let found = name.to_str().map_or(Ok(None), |name| self.served.lookup(&parent, name));
+        let Some(found) = found.or(Err(Errno::EIO))? else {
+            // Inode 0 says that there is no such name, in a way that the kernel can remember.
+            let ttl = if self.served.is_live() { Duration::ZERO } else { LONG_TTL };
+            return Ok((ttl, FileAttr { ino: INodeNo(0), ..self.attr(&parent, 0) }));
+        };
+        // The kernel will forget only an inode that it was given.
+        let not_given = || self.served.forget(found.inode, 1);
+        if found.node == STATUS {
+            not_given();
+            // The generation is read first, so that it is never ahead of the tree that the rest is about.
+            let generation = found.tree.generation();
+            let bytes = self.served.current().status_json(generation);
+            let status = Snapshot { bytes, taken: SystemTime::now(), listed_inode: found.inode };
+            let attr = self.status_attr(&status);
+            return Ok((Duration::ZERO, FileAttr { ino: self.snapshots.keep(status), ..attr }));
+        }
+        let size = self.size(&found).inspect_err(|_| not_given())?;
+        Ok((LONG_TTL, self.attr(&found, size)))
     }
 
     fn attributes(&self, inode: INodeNo) -> Result<(Duration, FileAttr), Errno> {
@@ -127,28 +137,51 @@ impl Adapter {
             // `stat` always ends up here, and so shows one inode number for all snapshots, as `cp` demands.
             Some(status) => Ok((Duration::ZERO, self.status_attr(&status))),
             None => {
-                let node = self.node(inode)?;
-                Ok((LONG_TTL, self.attr(node, self.size(node)?)))
+                let found = self.find(inode)?;
+                Ok((LONG_TTL, self.attr(&found, self.size(&found)?)))
             }
         }
     }
 
-    /// The offset of an entry is where the listing goes on after it. `.` and `..` take the first two.
-    fn list(&self, inode: INodeNo, offset: usize, reply: &mut ReplyDirectory) -> Result<(), Errno> {
-        let directory = self.node(inode)?;
-        self.tree.require_listable(directory).or(Err(Errno::EIO))?;
-        let mut add = |position: usize, node, name: &str| {
-            let is_full = reply.add(self.inode(node), position as u64 + 1, file_type(node), name);
+    /// The offset of an entry is where the listing goes on after it.
+    fn list_live(
+        &self,
+        tree: &LiveTree,
+        (inode, handle): (INodeNo, FileHandle),
+        offset: usize,
+        reply: &mut ReplyDirectory,
+    ) -> Result<(), Errno> {
+        let listing = self.listings.get(handle, offset, || tree.list(inode.0)).or(Err(Errno::EIO))?;
+        for (position, child) in listing.iter().enumerate().skip(offset) {
+            if reply.add(INodeNo(child.inode), position as u64 + 1, file_type(child.kind), &*child.name) {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Like [`Self::list_live`], but without a copy of the listing. `.` and `..` take the first two offsets.
+    fn list_fixed(
+        tree: &Tree,
+        inode: INodeNo,
+        offset: usize,
+        reply: &mut ReplyDirectory,
+    ) -> Result<(), Errno> {
+        let directory = tree.node(inode.0).ok_or(Errno::ESTALE)?;
+        tree.require_listable(directory).or(Err(Errno::EIO))?;
+        let mut add = |position: usize, node: TreeNode, name: &str| {
+            let is_full =
+                reply.add(INodeNo(tree.inode(node)), position as u64 + 1, file_type(node.kind()), name);
             if is_full { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
-        let dots = [(directory, "."), (self.tree.parent(directory), "..")];
+        let dots = [(directory, "."), (tree.parent(directory), "..")];
         for (position, (node, name)) in dots.into_iter().enumerate().skip(offset) {
             if add(position, node, name).is_break() {
                 return Ok(());
             }
         }
         let mut file_name = String::with_capacity(limits::FILE_NAME);
-        self.tree.list(directory, offset.saturating_sub(dots.len()), |position, child| {
+        tree.list(directory, offset.saturating_sub(dots.len()), |position, child| {
             file_name.clear();
             file_name.extend([child.name, child.suffix]);
             add(dots.len() + position, child.node, &file_name)
@@ -163,7 +196,7 @@ impl Filesystem for Adapter {
             let _ = config.add_capabilities(capability); // A kernel without it is only slower.
         }
         self.kernel_skips_open = config.capabilities().contains(InitFlags::FUSE_NO_OPEN_SUPPORT);
-        sweeper::start(self.tree.assets().cache())
+        sweeper::start(self.served.current().assets().cache())
     }
 
     fn lookup(&self, _: &Request, parent: INodeNo, name: &OsStr, reply: ReplyEntry) {
@@ -173,8 +206,9 @@ impl Filesystem for Adapter {
         }
     }
 
-    fn forget(&self, _: &Request, inode: INodeNo, _lookups: u64) {
+    fn forget(&self, _: &Request, inode: INodeNo, lookups: u64) {
         self.snapshots.forget(inode);
+        self.served.forget(inode.0, lookups);
     }
 
     fn getattr(&self, _: &Request, inode: INodeNo, _: Option<FileHandle>, reply: ReplyAttr) {
@@ -185,7 +219,8 @@ impl Filesystem for Adapter {
     }
 
     fn readlink(&self, _: &Request, inode: INodeNo, reply: ReplyData) {
-        match catch_panic(|| self.tree.link_target(self.node(inode)?).ok_or(Errno::EINVAL)) {
+        let target = |Found { tree, node, .. }| tree.link_target(node).ok_or(Errno::EINVAL);
+        match catch_panic(|| self.find(inode).and_then(target)) {
             Ok(target) => reply.data(target.as_bytes()),
             Err(errno) => reply.error(errno),
         }
@@ -218,27 +253,51 @@ impl Filesystem for Adapter {
         if self.files_without_size.read().contains(&inode) {
             return reply.error(Errno::EIO);
         }
-        match catch_panic(|| self.tree.read(self.node(inode)?, offset, len.into()).or(Err(Errno::EIO))) {
+        let Some(Found { tree, node, .. }) = self.served.find(inode.0) else {
+            return reply.error(Errno::ESTALE);
+        };
+        match catch_panic(|| tree.read(node, offset, len.into()).or(Err(Errno::EIO))) {
             Ok(bytes) => reply.data(&bytes),
             Err(errno) => reply.error(errno),
         }
     }
 
     fn opendir(&self, _: &Request, _: INodeNo, _: OpenFlags, reply: ReplyOpen) {
-        reply.opened(FileHandle(0), FopenFlags::FOPEN_CACHE_DIR | FopenFlags::FOPEN_KEEP_CACHE);
+        if self.served.is_live() {
+            reply.opened(self.listings.open(), FopenFlags::empty());
+        } else {
+            reply.opened(FileHandle(0), FopenFlags::FOPEN_CACHE_DIR | FopenFlags::FOPEN_KEEP_CACHE);
+        }
     }
 
-    fn readdir(&self, _: &Request, inode: INodeNo, _: FileHandle, offset: u64, mut reply: ReplyDirectory) {
-        match catch_panic(|| self.list(inode, offset as usize, &mut reply)) {
+    fn readdir(
+        &self,
+        _: &Request,
+        inode: INodeNo,
+        handle: FileHandle,
+        offset: u64,
+        mut reply: ReplyDirectory,
+    ) {
+        let list = || match &self.served {
+            Served::Fixed(tree) => Self::list_fixed(tree, inode, offset as usize, &mut reply),
+            Served::Live(tree) => self.list_live(tree, (inode, handle), offset as usize, &mut reply),
+        };
+        match catch_panic(list) {
             Ok(()) => reply.ok(),
             Err(errno) => reply.error(errno),
         }
     }
 
+    fn releasedir(&self, _: &Request, _: INodeNo, handle: FileHandle, _: OpenFlags, reply: ReplyEmpty) {
+        self.listings.close(handle);
+        reply.ok();
+    }
+
     /// Counts the entries and their decompressed bytes, because the size of a rendering is not known until it
     /// is made.
     fn statfs(&self, _: &Request, _: INodeNo, reply: ReplyStatfs) {
-        let assets = self.tree.assets().iter();
+        let tree = self.served.current();
+        let assets = tree.assets().iter();
         let files = assets.len() as u64;
         let blocks =
             assets.map(|asset| asset.size().div_ceil(BLOCK_SIZE.into())).fold(0, u64::saturating_add);

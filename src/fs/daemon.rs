@@ -53,11 +53,15 @@ pub fn fork() -> anyhow::Result<ForkOutcome> {
 impl StartingDaemon {
     /// Detaches from the terminal, the working directory and the caller's descriptors, and lets the command
     /// return. Call this once the `sources` and the log are open, because they may be such descriptors.
-    pub fn detach(mut self, sources: &[PathBuf]) -> io::Result<()> {
+    ///
+    /// A live mount `keeps_directory`, because it opens the user's paths again.
+    pub fn detach(mut self, sources: &[PathBuf], keeps_directory: bool) -> io::Result<()> {
         close_inherited_descriptors(sources);
         let null = File::options().read(true).write(true).open("/dev/null")?;
         unistd::setsid()?;
-        unistd::chdir("/")?;
+        if !keeps_directory {
+            unistd::chdir("/")?;
+        }
         unistd::dup2_stdin(&null)?;
         unistd::dup2_stdout(&null)?;
         unistd::dup2_stderr(&null)?;

@@ -40,7 +40,7 @@ mod glibc {
     const MIB: c_int = 1 << 20;
 
     pub fn set(option: c_int, value: c_int) {
-        // SAFETY: `mallopt` takes two integers, and no other thread is allocating.
+        // SAFETY: `mallopt` takes two integers, and holds the allocator's lock while it sets the option.
         unsafe { libc::mallopt(option, value) };
     }
 

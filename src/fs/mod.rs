@@ -4,16 +4,23 @@ mod adapter;
 pub mod daemon;
 mod health;
 pub mod heap;
+mod listings;
 pub mod log;
 mod mount_failure;
 mod mount_point;
 mod mount_table;
 pub mod options;
+mod reloader;
+mod served;
 mod session;
 mod snapshots;
 mod sweeper;
 #[cfg(test)]
 mod tests;
+mod watcher;
 
 pub use mount_point::{MountPoint, resolve_all};
-pub use session::{Access, Session};
+pub use reloader::Reloader;
+pub use served::Served;
+pub use session::{Access, Session, with_signals_blocked};
+pub use watcher::{Parts, Watcher};

@@ -44,7 +44,7 @@ impl MountPoint {
         Ok(Self { given: path.into(), canonical: resolve(path, &MountTable::read())? })
     }
 
-    pub(super) fn path(&self) -> &Path {
+    pub fn path(&self) -> &Path {
         &self.canonical
     }
 

@@ -6,16 +6,15 @@ use std::{io, thread};
 
 use anyhow::{Context, anyhow, ensure};
 use fuser::{Config, MountOption, SessionACL};
-use nix::sys::signal::{SigSet, Signal};
+use nix::sys::signal::{SigSet, SigmaskHow, Signal};
 use nix::unistd::{getgid, getuid};
 use parking_lot::Mutex;
 
 use super::adapter::Adapter;
 use super::mount_table::MountTable;
-use super::{MountPoint, mount_failure};
+use super::{MountPoint, Reloader, Served, mount_failure};
 use crate::base::platform;
 use crate::base::text::{count, printable};
-use crate::tree::Tree;
 
 /// While one thread renders a large asset, the others go on serving.
 const THREADS: usize = 4;
@@ -58,6 +57,15 @@ fn stop_signals() -> SigSet {
     signals.into_iter().filter(|&signal| !platform::is_ignored(signal)).collect()
 }
 
+/// Runs `start_threads` so that the threads which it starts leave those signals to [`Session::serve`]. The
+/// caller's own thread can still be ended by them afterwards.
+pub fn with_signals_blocked<T>(start_threads: impl FnOnce() -> anyhow::Result<T>) -> anyhow::Result<T> {
+    let earlier_mask = stop_signals().thread_swap_mask(SigmaskHow::SIG_BLOCK)?;
+    let outcome = start_threads();
+    earlier_mask.thread_set_mask()?;
+    outcome
+}
+
 /// The threads take their buffers once the mount is made, and a failure then would abort the daemon and leave
 /// a dead mount. Few of their pages are ever used, so only `ulimit -d` and `-v` matter.
 fn ensure_room_for_threads() -> anyhow::Result<()> {
@@ -71,8 +79,10 @@ fn ensure_room_for_threads() -> anyhow::Result<()> {
 }
 
 impl Session {
-    /// Call this before any thread is started, so that all inherit the blocked signals.
-    pub fn mount(tree: Tree, mount_point: MountPoint, access: Access) -> anyhow::Result<Self> {
+    /// Later threads inherit the signals that this blocks. An earlier one must have been started
+    /// [with them blocked](with_signals_blocked).
+    pub fn mount(served: Served, mount_point: MountPoint, access: Access) -> anyhow::Result<Self> {
+        let tree = served.current();
         let assets = tree.assets();
         let source = assets.sources().first().map_or(Path::new("assetfs"), |source| &source.path);
         let source = source.canonicalize().unwrap_or_else(|_| source.into());
@@ -91,7 +101,7 @@ impl Session {
         ];
         ensure_room_for_threads().with_context(|| format!("cannot mount on {mount_point}"))?;
         stop_signals().thread_block()?;
-        let fuse = fuser::Session::new(Adapter::new(tree, access), mount_point.path(), &config)
+        let fuse = fuser::Session::new(Adapter::new(served, access), mount_point.path(), &config)
             .map_err(|error| anyhow!(mount_failure::explain(&error, mount_point.path())))
             .with_context(|| format!("cannot mount on {mount_point}"))?;
         mount_point.ensure_single_mount()?;
@@ -100,6 +110,10 @@ impl Session {
             printable(&mount_point.path().to_string_lossy())
         );
         Ok(Self { fuse, mount_point })
+    }
+
+    pub fn follow_changes(&self, reloader: Reloader) -> anyhow::Result<()> {
+        reloader.start(self.fuse.notifier()).context("cannot start a thread")
     }
 
     /// Serves until the filesystem is unmounted. A signal unmounts it and ends the process, even if files are

@@ -17,6 +17,8 @@ const FIRST_INODE: u64 = 1 << 45;
 pub struct Snapshot {
     pub bytes: Vec<u8>,
     pub taken: SystemTime,
+    /// The inode that listings give for the file.
+    pub listed_inode: u64,
 }
 
 #[derive(Default)]

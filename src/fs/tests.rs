@@ -6,7 +6,7 @@ use std::{fs, thread};
 
 use nix::errno::Errno;
 
-use super::{Access, MountPoint, Session};
+use super::{Access, MountPoint, Served, Session};
 use crate::assets::Options;
 use crate::base::input::{Input, ReadError};
 use crate::ops::demo;
@@ -43,7 +43,8 @@ fn a_panic_fails_one_file_and_not_the_mount() {
     let tree = Tree::new(assets.unwrap(), TreeOptions { grouping: Grouping::Flat, ..TreeOptions::default() });
     fs::create_dir(&root).unwrap();
     let mount_point = || MountPoint::new(&root).unwrap();
-    let session = Session::mount(tree, mount_point(), Access::new(None, None, false)).unwrap();
+    let session =
+        Session::mount(Served::Fixed(tree.into()), mount_point(), Access::new(None, None, false)).unwrap();
     let server = thread::spawn(|| session.serve());
 
     let read = |path| fs::read(root.join(path)).map_err(|error| error.raw_os_error());

@@ -5,6 +5,8 @@ pub mod demo;
 pub mod diff;
 pub mod explain;
 pub mod extract;
+pub mod live;
+pub mod merge;
 pub mod pack;
 pub mod refs;
 pub mod stacking;

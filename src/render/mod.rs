@@ -1,5 +1,6 @@
 //! Writes a document as JSON, XML or text. "Renderings" in `docs/tree.md` specifies all three.
 
+mod draft;
 mod json;
 mod out;
 pub mod read;
@@ -7,6 +8,7 @@ mod string;
 mod text;
 mod xml;
 
+pub use draft::{Draft, Member};
 use out::Out;
 
 use crate::base::limits;

@@ -150,8 +150,9 @@ impl Resolver {
             Ty::Enum(id) => Some(self.enums[id.0].values.clone()),
             _ => None,
         };
-        let label =
-            self.add_label(Label { flatten: xml_flatten, enum_names, ..Label::new(&name) }, &location);
+        let has_fixed_len = matches!(ty, Ty::Repeat { .. });
+        let label = Label { flatten: xml_flatten, has_fixed_len, enum_names, ..Label::new(&name) };
+        let label = self.add_label(label, &location);
         Field {
             name,
             offset,

@@ -9,12 +9,13 @@ use crate::dbpf::Package;
 use crate::decode::Decoder;
 
 /// One package, one bundle, or the loose assets that follow each other in a folder.
+#[derive(Clone)]
 pub struct Source {
     /// As the user gave it. For loose assets, this is their folder, unless the user named the file itself.
     pub path: PathBuf,
     /// Which of the paths that the user gave has led to it, counted from 0. A folder leads to many sources.
     pub argument: usize,
-    pub container: Box<dyn Container>,
+    pub container: Arc<dyn Container>,
     /// The bytes of the whole file, if it is an archive.
     pub archive: Option<Arc<dyn Input>>,
 }
@@ -59,6 +60,11 @@ pub trait Container: Send + Sync {
     /// The bytes of [that file](Self::own_file).
     fn own_input(&self, _slot: usize) -> Option<&dyn Input> {
         None
+    }
+
+    /// Whether a live mount has laid an edit over the entry.
+    fn is_edited(&self, _slot: usize) -> bool {
+        false
     }
 
     /// What the container noticed about an entry that may explain why it does not fit its format.

@@ -15,6 +15,7 @@ use super::{
 };
 use crate::base::cache::Cache;
 use crate::base::file::{self, ChangeNotice, CheckedFile, Opener};
+use crate::base::held_files::FileHolder;
 use crate::base::input::{Input, Memory};
 use crate::base::{platform, walk};
 use crate::decode::TypeTable;
@@ -25,7 +26,7 @@ use crate::name::{AssetName, Key, group_id, hash};
 const NO_DATE: i64 = 0;
 
 /// All that the user's paths hold, in the order in which it is stacked.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Discovered {
     pub sources: Vec<Source>,
     pub entries: Vec<SourceEntry>,
@@ -37,6 +38,8 @@ pub struct Discovered {
 pub struct Discovery<'a> {
     types: &'a TypeTable,
     opener: Opener,
+    /// If the sources are followed, this opens all files, in the place of `opener`.
+    holder: Option<&'a FileHolder<'a>>,
     /// The type that the user gave for loose assets whose names give none.
     loose_type: Option<&'a str>,
     language: LanguageChoice<'a>,
@@ -54,7 +57,7 @@ pub struct Discovery<'a> {
 impl<'a> Discovery<'a> {
     pub fn new(
         types: &'a TypeTable,
-        opener: Opener,
+        (opener, holder): (Opener, Option<&'a FileHolder<'a>>),
         loose_type: Option<&'a str>,
         language: Option<&'a str>,
         cache: &'a Arc<Cache>,
@@ -62,6 +65,7 @@ impl<'a> Discovery<'a> {
         Self {
             types,
             opener,
+            holder,
             loose_type,
             language: LanguageChoice::new(language),
             cache,
@@ -75,17 +79,31 @@ impl<'a> Discovery<'a> {
     /// Adds a file or folder that the user named.
     pub fn add_path(&mut self, path: &Path) -> Result<(), Error> {
         self.file_names = UniqueNames::default();
-        let metadata = fs::metadata(path).map_err(|error| Error::io(error, path))?;
-        if self.language.meet_and_reject(path) {
-            tracing::debug!("{}: skipped, because it is of another language", path.display());
-        } else if metadata.is_dir() {
-            self.add_folder(path)?;
-        } else {
-            self.add_named_file(path, &metadata)?;
+        match self.add_file_or_folder(path) {
+            // A source that is followed may be gone for a while, and that harms no other.
+            Err(error)
+                if self.holder.is_some_and(|holder| !holder.is_first_look())
+                    && !error.is_lack_of_resources() =>
+            {
+                self.discovered.flaws.push(error);
+            }
+            outcome => outcome?,
         }
         self.finish_loose_assets(path);
         self.argument += 1;
         Ok(())
+    }
+
+    fn add_file_or_folder(&mut self, path: &Path) -> Result<(), Error> {
+        let metadata = fs::metadata(path).map_err(|error| Error::io(error, path))?;
+        if self.language.meet_and_reject(path) {
+            tracing::debug!("{}: skipped, because it is of another language", path.display());
+            Ok(())
+        } else if metadata.is_dir() {
+            self.add_folder(path)
+        } else {
+            self.add_named_file(path, &metadata)
+        }
     }
 
     /// Adds an archive that is in memory. Messages call it `name`.
@@ -110,7 +128,10 @@ impl<'a> Discovery<'a> {
     }
 
     fn open(&self, path: &Path) -> Result<Box<dyn Input>, Error> {
-        (self.opener)(path, &self.discovered.change_notice).map_err(|error| Error::io(error, path))
+        let notice = &self.discovered.change_notice;
+        let input =
+            self.holder.map_or_else(|| (self.opener)(path, notice), |holder| holder.open(path, notice));
+        input.map_err(|error| Error::io(error, path))
     }
 
     fn earlier_keys(&self) -> EarlierKeys<'a> {
@@ -180,13 +201,13 @@ impl<'a> Discovery<'a> {
         if found_a_source {
             return Ok(());
         }
-        match self.discovered.flaws.get(earlier_flaws) {
-            Some(first_flaw) => Err(first_flaw.clone()),
-            None => Err(Error::bad_source(
-                folder,
-                "this folder holds no package, bundle or loose asset (Name.Type)",
-            )),
-        }
+        let is_empty = "this folder holds no package, bundle or loose asset (Name.Type)";
+        let flaws = &mut self.discovered.flaws;
+        Err(if flaws.len() > earlier_flaws {
+            flaws.remove(earlier_flaws)
+        } else {
+            Error::bad_source(folder, is_empty)
+        })
     }
 
     /// Whether nothing is lost by skipping `path`, which cannot be read. That holds for a broken symlink
@@ -199,7 +220,8 @@ impl<'a> Discovery<'a> {
     /// Adds a file of `folder` if its first bytes are those of an archive, and skips it otherwise.
     fn add_if_archive(&mut self, folder: &Path, path: &Path) -> Result<(), Error> {
         let head = FileHead::read(path).map_err(|error| Error::io(error, path))?;
-        if head.is_archive() {
+        // An archive that is being overwritten may be empty just now.
+        if head.is_archive() || self.holder.is_some_and(|holder| holder.knows(path)) {
             self.finish_loose_assets(folder);
             // The file is opened anew and may have been replaced since, so `add_archive` recognises it again.
             let input = self.open(path)?;
@@ -246,6 +268,9 @@ impl<'a> Discovery<'a> {
     }
 
     fn add_loose_file(&mut self, path: &Path, metadata: &Metadata, name: LooseName) -> Result<(), Error> {
+        if self.holder.is_some() {
+            return self.add_loose(path, self.open(path)?, metadata, name);
+        }
         let file = CheckedFile::closed(path, metadata, &self.discovered.change_notice);
         self.add_loose(path, Box::new(file.map_err(|error| Error::io(error, path))?), metadata, name)
     }
@@ -336,6 +361,7 @@ impl<'a> Discovery<'a> {
         } else {
             discovered.entries.append(&mut entries);
         }
+        let container = container.into();
         discovered.sources.push(Source { path: path.into(), argument: self.argument, container, archive });
     }
 }

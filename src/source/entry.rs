@@ -15,6 +15,7 @@ pub struct EntryLocation {
 }
 
 /// What is kept of an entry for as long as its source is open.
+#[derive(Clone)]
 pub struct Entry {
     pub address: Address,
     pub location: EntryLocation,
@@ -36,6 +37,7 @@ impl Entry {
 }
 
 /// An entry as its container lists it, with what is needed only to stack the sources and to name the entries.
+#[derive(Clone)]
 pub struct SourceEntry {
     pub entry: Entry,
     /// Entries of one layer never override each other. All entries of an archive are in layer 0, so that one
@@ -78,6 +80,7 @@ pub struct StackPosition {
 }
 
 /// The name that a source has for an entry.
+#[derive(Clone)]
 pub enum SourceName {
     /// What the path of a loose asset says. If a name table has the asset too, its spelling is shown.
     Loose { group: Option<String>, stem: String, extension: String },

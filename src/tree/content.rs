@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::sizes::NoSize;
 use super::{ReportFile, Tree, TreeNode};
 use crate::assets::{Asset, FilePart};
-use crate::base::cache::{CacheKey, Purpose};
+use crate::base::cache::Purpose;
 use crate::base::input::clamp;
 use crate::base::memory::MayLackMemory;
 use crate::error::Error;
@@ -103,18 +103,18 @@ impl Tree {
         let cache = self.assets.cache();
         match node {
             TreeNode::SchemaPage(page) => {
-                cache.get_or_make(CacheKey(SCHEMA_PAGES, page.into()), Purpose::Whole, || {
+                cache.get_or_make(self.assets.cache_key(SCHEMA_PAGES, page.into()), Purpose::Whole, || {
                     Ok(self.assets.catalog().page(&self.schema_pages()[page as usize]).into_bytes())
                 })
             }
             TreeNode::Report(ReportFile::Index) => {
-                cache.get_or_make(CacheKey(INDEX_TSV, 0), Purpose::Reading, || self.index_tsv())
+                cache.get_or_make(self.assets.cache_key(INDEX_TSV, 0), Purpose::Reading, || self.index_tsv())
             }
             // It is kept for good, because making it reads every entry.
             TreeNode::Report(ReportFile::Errors) => {
                 Ok(self.errors_tsv.get_or_init(|| self.errors_tsv().into()).clone())
             }
-            TreeNode::Report(ReportFile::Status) => Ok(self.status_json().into()),
+            TreeNode::Report(ReportFile::Status) => Ok(self.status_json(self.generation()).into()),
             TreeNode::ServerFile(file) => Ok(self.server().text(file).as_bytes().to_vec().into()),
             _ => Ok(Arc::default()),
         }

@@ -9,7 +9,7 @@ use super::paths::NamedNode;
 use super::sizes::NoSize;
 use super::{Section, Tree, TreeNode};
 use crate::assets::{CachedFile, Child, FilePart, FolderId};
-use crate::base::cache::{CacheKey, Purpose};
+use crate::base::cache::Purpose;
 use crate::base::limits;
 use crate::decode::{DesktopFile, DesktopFiles, PngCompression};
 use crate::error::Error;
@@ -127,7 +127,8 @@ impl Tree {
         let Some(texture) = self.desktop_file(index, number).or(Err(Unreadable))?.texture else {
             return self.read(TreeNode::File(ViewId::DATA, index), offset, len);
         };
-        let key = CacheKey(ViewId::FILES.name(), u64::from(index) << u8::BITS | u64::from(number));
+        let key =
+            self.assets.cache_key(ViewId::FILES.name(), u64::from(index) << u8::BITS | u64::from(number));
         let make = || Ok(CachedFile::new(self.asset(index).png(&texture, PngCompression::Stored)?, None));
         let file = self
             .assets

@@ -1,4 +1,4 @@
-//! The inode number of each node.
+//! The inode number of each node, in a mount that is not [live](super::live).
 //!
 //! A number is computed from its node, and the node from its number. So the tree needs no table of inodes,
 //! and the same input gives the same numbers on every mount. From the lowest bit up, a number holds:

@@ -3,27 +3,33 @@
 //! [`node`] lists what a tree can hold, and [`inode`] gives each of those a number. [`paths`] says what lies
 //! where, [`content`] what each file holds, [`links`] which symlinks `refs/` has, and [`reports`] what
 //! the files of `.assetfs/` hold. [`desktop_files`], [`tables`] and [`server`] are the parts of the tree that
-//! do not have one file for each asset.
+//! do not have one file for each asset. A mount makes its tree by a [`plan`], and a [`live`] one replaces it.
 
 mod content;
 mod desktop_files;
 pub mod index;
 mod inode;
 mod links;
+mod live;
 mod node;
 mod paths;
+mod plan;
 mod reports;
 mod server;
 mod sizes;
 mod tables;
 pub mod tsv;
 
+use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, OnceLock};
 
 use foldhash::{HashMap, HashSet};
 use parking_lot::Mutex;
 
+pub use content::Unreadable;
+pub use live::{Found, Listed, LiveTree, Stale};
 pub use node::{NodeKind, ReportFile, Section, TreeNode};
+pub use plan::TreePlan;
 
 use self::links::Links;
 use self::server::ServerTree;
@@ -33,7 +39,6 @@ use crate::assets::{Asset, Assets, PathTable};
 use crate::decode::DesktopFile;
 use crate::error::{Error, ErrorKind};
 use crate::schema::Page;
-use crate::server::ServerFolder;
 use crate::view::{Grouping, ViewId};
 
 /// What a user can choose about the tree.
@@ -47,10 +52,12 @@ pub struct TreeOptions {
 }
 
 pub struct Tree {
-    assets: Assets,
+    assets: Arc<Assets>,
     options: TreeOptions,
-    /// What `status.json` shows of how the mount was asked for.
+    // `TreePlan` explains these three.
     settings: serde_json::Value,
+    generation: Arc<AtomicU64>,
+    mistakes: Vec<Error>,
     /// The date of the newest entry, which folders and reports have too.
     modified: i64,
     sizes: KnownSizes,
@@ -61,23 +68,22 @@ pub struct Tree {
     desktop_files: Mutex<HashMap<u32, Arc<[DesktopFile]>>>,
     tables: OnceLock<Vec<TableFile>>,
     /// If this is set, it is all that the tree shows.
-    server: Option<ServerTree>,
+    server: Option<Arc<ServerTree>>,
     schema_pages: OnceLock<Vec<Page>>,
     errors_tsv: OnceLock<Arc<Vec<u8>>>,
 }
 
 impl Tree {
-    /// Also logs the flaws of the sources.
-    pub fn new(assets: Assets, options: TreeOptions) -> Self {
-        for flaw in assets.flaws() {
-            tracing::warn!("{flaw}");
-        }
+    pub fn new(assets: impl Into<Arc<Assets>>, options: TreeOptions) -> Self {
+        let assets = assets.into();
         // The flat paths are worked out now, so that the first request does not have to wait for it.
         assets.paths(options.grouping);
         let sizes = KnownSizes::new(assets.iter().len());
         Self {
             options,
             settings: serde_json::Value::Null,
+            generation: Arc::default(),
+            mistakes: Vec::new(),
             modified: assets.newest_date(),
             sizes,
             logged: Mutex::default(),
@@ -91,16 +97,10 @@ impl Tree {
         }
     }
 
-    pub fn with_settings(self, settings: serde_json::Value) -> Self {
-        Self { settings, ..self }
-    }
-
-    /// Shows `folder` at the root, in place of the views. Also logs what it lacks.
-    pub fn with_server(self, folder: ServerFolder) -> Self {
-        for finding in &folder.findings {
-            tracing::warn!("{finding}");
-        }
-        Self { server: Some(ServerTree::new(folder)), ..self }
+    /// What is wrong apart from single entries: with the sources, for the server, and with the last change.
+    pub fn findings(&self) -> impl Iterator<Item = &Error> {
+        let lacks = self.server.iter().flat_map(|server| &server.findings);
+        self.assets.flaws().iter().chain(lacks).chain(&self.mistakes)
     }
 
     pub fn assets(&self) -> &Assets {

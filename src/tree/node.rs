@@ -4,7 +4,7 @@ use crate::assets::{Direction, FolderId};
 use crate::view::{ViewId, ViewSet};
 
 /// A view or `refs/`: a folder that is laid out by type and group.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Section {
     View(ViewId),
     Refs,
@@ -20,7 +20,7 @@ impl Section {
 }
 
 /// A file of `.assetfs/`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ReportFile {
     Index,
     Errors,
@@ -29,7 +29,7 @@ pub enum ReportFile {
 }
 
 /// Where a variant is about an asset, its number is the asset's [index](crate::Asset::index).
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum TreeNode {
     /// The folder that holds all views.
     Top,
@@ -59,7 +59,7 @@ pub enum TreeNode {
     Report(ReportFile),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum NodeKind {
     Folder,
     File,

@@ -1,5 +1,7 @@
 //! The files of `.assetfs/`.
 
+use std::sync::atomic::Ordering::Acquire;
+
 use rayon::prelude::*;
 use serde_json::json;
 
@@ -31,9 +33,8 @@ impl Tree {
             .collect();
 
         let mut tsv = Tsv::new(&["path", "source", "struct", "field", "offset", "error"]);
-        let lacks = self.server.iter().flat_map(|server| &server.findings);
-        for flaw in self.assets.flaws().iter().chain(lacks) {
-            write_error(&mut tsv, "", flaw);
+        for finding in self.findings() {
+            write_error(&mut tsv, "", finding);
         }
         for (asset, error) in failures {
             self.log(&error);
@@ -42,8 +43,13 @@ impl Tree {
         tsv.into_bytes()
     }
 
+    /// How many times a live mount has been reloaded.
+    pub fn generation(&self) -> u64 {
+        self.generation.load(Acquire)
+    }
+
     /// The state of the mount at this moment.
-    pub fn status_json(&self) -> Vec<u8> {
+    pub fn status_json(&self, generation: u64) -> Vec<u8> {
         let assets = &self.assets;
         let mut sources = Vec::new();
         for source in assets.sources() {
@@ -63,12 +69,14 @@ impl Tree {
         let status = json!({
             "version": env!("CARGO_PKG_VERSION"),
             "pid": std::process::id(),
+            "generation": generation,
             "view": self.options.view.map(ViewId::name),
             "flat": self.options.grouping == Grouping::Flat,
             "strict": self.options.strict,
             "sources": sources,
             "entries": assets.iter().len(),
             "flaws": assets.flaws().iter().map(Error::to_string).collect::<Vec<_>>(),
+            "mistakes": self.mistakes.iter().map(Error::to_string).collect::<Vec<_>>(),
             "errors_logged": self.logged.lock().len(),
             "layouts": layouts,
             "cache": assets.cache().counters(),

@@ -29,6 +29,11 @@ impl KnownSizes {
     pub fn of(&self, asset: Asset<'_>, view: ViewId) -> &KnownSize {
         &self.0[asset.index()][view.position()]
     }
+
+    /// Gives the asset with the index `to` the sizes that the asset `from` has in `other`.
+    pub fn copy(&self, to: u32, other: &Self, from: u32) {
+        self.0[to as usize].iter().zip(&other.0[from as usize]).for_each(|(size, other)| size.copy(other));
+    }
 }
 
 /// The size of one file.
@@ -37,6 +42,10 @@ pub struct KnownSize(AtomicU32);
 impl KnownSize {
     pub fn unknown() -> Self {
         Self(AtomicU32::new(UNKNOWN))
+    }
+
+    pub fn copy(&self, other: &Self) {
+        self.0.store(other.0.load(Relaxed), Relaxed);
     }
 
     /// The remembered size, which `find` gives if there is none yet.

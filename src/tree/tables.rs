@@ -13,12 +13,8 @@ use crate::view::ViewId;
 pub(super) struct TableFile {
     pub name: String,
     /// The index of the asset of each row.
-    rows: Vec<u32>,
-    size: KnownSize,
-}
-
-fn cache_key(table: u32) -> CacheKey {
-    CacheKey(ViewId::TABLES.name(), table.into())
+    pub rows: Vec<u32>,
+    pub size: KnownSize,
 }
 
 impl Tree {
@@ -45,11 +41,15 @@ impl Tree {
     pub(super) fn read_table(&self, table: u32, offset: u64, len: u64) -> Result<FilePart<'_>, Unreadable> {
         self.table_size(table).or(Err(Unreadable))?;
         let file = self.cached_table(table, Purpose::Reading).map_err(|error| self.fail(&error))?;
-        Ok(self.assets.serve(cache_key(table), file, offset, len))
+        Ok(self.assets.serve(self.table_key(table), file, offset, len))
+    }
+
+    fn table_key(&self, table: u32) -> CacheKey {
+        self.assets.cache_key(ViewId::TABLES.name(), table.into())
     }
 
     fn cached_table(&self, table: u32, purpose: Purpose) -> Result<Arc<CachedFile>, Error> {
-        self.assets.cache().get_or_make(cache_key(table), purpose, || {
+        self.assets.cache().get_or_make(self.table_key(table), purpose, || {
             let assets =
                 Vec::from_iter(self.tables()[table as usize].rows.iter().map(|&row| self.asset(row)));
             let Table { bytes, errors } = self.assets.table(&assets)?;

@@ -219,7 +219,7 @@ impl Blocks {
         let covers_range = |&prefix: &u64| codec == Codec::Lzma && range.end <= prefix && prefix < size;
         let step = LZMA_PREFIXES.iter().position(covers_range).unwrap_or(LZMA_PREFIXES.len());
         let key = (self.first_key + index as u64) * (LZMA_PREFIXES.len() as u64 + 1) + step as u64;
-        let decoded = self.cache.get_or_make(CacheKey("unity block", key), Purpose::Reading, || {
+        let decoded = self.cache.get_or_make(CacheKey::new("unity block", key), Purpose::Reading, || {
             let stored = self.input.read(offset, stored_size.into())?;
             let len = LZMA_PREFIXES.get(step).copied().unwrap_or(size);
             match codec.decode_start(&stored, size, buffer_len(len)?) {

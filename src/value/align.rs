@@ -1,5 +1,5 @@
-//! Compares values, and pairs the elements of two lists. `diff` shows that pairing, and `pack` starts from
-//! it.
+//! Compares values, and pairs the elements of two lists. `diff` shows that pairing, `merge` goes by it, and
+//! `pack` starts from it.
 
 use std::collections::VecDeque;
 use std::hash::{BuildHasher, Hash, Hasher};
@@ -26,6 +26,17 @@ pub fn same_leaf(a: Node<'_>, b: Node<'_>) -> bool {
         (Value::Text(a), Value::Text(b)) => a == b || text::decode(a) == text::decode(b),
         (a, b) => a == b,
     }
+}
+
+/// Whether two values render alike, with all that lies below them.
+pub fn same_value(a: Node<'_>, b: Node<'_>) -> bool {
+    let mut others = b.children();
+    let is_next =
+        |own: Node<'_>| others.next().is_some_and(|other| own.has_name_of(other) && same_value(own, other));
+    (a.kind(), a.label().heading) == (b.kind(), b.label().heading)
+        && same_leaf(a, b)
+        && a.children().all(is_next)
+        && others.next().is_none()
 }
 
 /// A hash that is equal for values that render alike.
@@ -164,7 +175,7 @@ fn any_moved(old: &[u64], new: &[u64]) -> bool {
         || arrived.iter().any(|digest| !stayed.contains(digest) && departed.binary_search(digest).is_ok())
 }
 
-fn field_digests(node: Node<'_>) -> Vec<u64> {
+pub fn field_digests(node: Node<'_>) -> Vec<u64> {
     node.children().map(digest).collect()
 }
 

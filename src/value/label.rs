@@ -76,6 +76,8 @@ pub struct Label {
     pub tag: PaddedText,
     /// XML leaves this list's own element out, and keeps its entries.
     pub flatten: bool,
+    /// This list always has the same length, so its elements are known by their positions.
+    pub has_fixed_len: bool,
     pub enum_names: Option<EnumNames>,
     pub heading: Option<Heading>,
 }
@@ -95,6 +97,7 @@ impl Label {
             name: PaddedText::new(name),
             tag: PaddedText::new(xml_name(tag)),
             flatten: false,
+            has_fixed_len: false,
             enum_names: None,
             heading: None,
         }

@@ -81,7 +81,7 @@ pub enum Storage {
 }
 
 /// A view, as the position of its row in [`VIEWS`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ViewId(u8);
 
 impl ViewId {

@@ -110,7 +110,9 @@ impl Namer<'_> {
         let stem = known_stem.unwrap_or_else(|| hash::spell_id(key.instance).into());
         self.paths.add_file(folder.id, &stem, &folder.type_name, views);
 
-        if let Some(date) = recorded.and_then(|recorded| recorded.date) {
+        if let Some(date) = recorded.and_then(|recorded| recorded.date)
+            && !source.container.is_edited(entry.location.slot as usize)
+        {
             entry.modified = date.get().into();
         }
         NamedEntry { entry, decoded_by, row_position: recorded.map(|recorded| recorded.position), has_name }

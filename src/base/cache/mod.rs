@@ -10,6 +10,7 @@ mod tests;
 use std::any::Any;
 use std::mem;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
 use parking_lot::{Condvar, Mutex};
@@ -17,9 +18,45 @@ use parking_lot::{Condvar, Mutex};
 use self::state::{State, System};
 use super::memory::{self, MayLackMemory};
 
-/// Names an item: a constant that says what sort it is, then which of that sort.
+/// Names an item.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct CacheKey(pub &'static str, pub u64);
+pub struct CacheKey {
+    /// A constant that says what sort of item it is.
+    sort: &'static str,
+    /// The number of the [`CacheShare`] that it belongs to, or 0.
+    share: u64,
+    number: u64,
+}
+
+impl CacheKey {
+    /// For a sort of items whose numbers are unique in the whole process.
+    pub fn new(sort: &'static str, number: u64) -> Self {
+        Self { sort, share: 0, number }
+    }
+}
+
+/// The items of one of several users of a cache, who all number theirs from 0. They go when this does.
+pub struct CacheShare {
+    cache: Arc<Cache>,
+    number: u64,
+}
+
+impl CacheShare {
+    pub fn new(cache: &Arc<Cache>) -> Self {
+        static LAST_NUMBER: AtomicU64 = AtomicU64::new(0);
+        Self { cache: cache.clone(), number: LAST_NUMBER.fetch_add(1, Relaxed) + 1 }
+    }
+
+    pub fn key(&self, sort: &'static str, number: u64) -> CacheKey {
+        CacheKey { sort, share: self.number, number }
+    }
+}
+
+impl Drop for CacheShare {
+    fn drop(&mut self) {
+        self.cache.change(|state| state.remove_where(|key| key.share == self.number));
+    }
+}
 
 /// An item that knows how much memory it holds.
 pub trait Weigh: Any + Send + Sync {

@@ -148,10 +148,20 @@ impl State {
     }
 
     pub fn evict_all(&mut self) {
-        let listed: Vec<_> = self.items.iter().map(|(&key, _)| key).collect();
-        for key in listed.into_iter().chain(self.held.keys()) {
+        for key in self.keys() {
             self.evict(key);
         }
+    }
+
+    pub fn remove_where(&mut self, is_unwanted: impl Fn(&CacheKey) -> bool) {
+        for key in self.keys().into_iter().filter(is_unwanted) {
+            let removed = self.remove(key);
+            self.evicted.extend(removed.map(|slot| slot.item));
+        }
+    }
+
+    fn keys(&self) -> Vec<CacheKey> {
+        self.items.iter().map(|(&key, _)| key).chain(self.held.keys()).collect()
     }
 
     /// Treats an item like one that nobody has read.

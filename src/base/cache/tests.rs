@@ -29,7 +29,7 @@ fn wait(cache: &Cache, seconds: u64) {
 }
 
 fn get(cache: &Cache, id: u64, len: usize, purpose: Purpose) -> Arc<Vec<u8>> {
-    cache.get_or_make(CacheKey("test", id), purpose, || Ok::<_, ReadError>(vec![id as u8; len])).unwrap()
+    cache.get_or_make(CacheKey::new("test", id), purpose, || Ok::<_, ReadError>(vec![id as u8; len])).unwrap()
 }
 
 fn fetch(cache: &Cache, id: u64, len: usize) -> Arc<Vec<u8>> {
@@ -69,7 +69,7 @@ fn a_slow_item_is_made_once_and_holds_up_no_other() {
     let (cache, started, may_end) = (Cache::new(10_000), Barrier::new(2), Barrier::new(2));
     thread::scope(|scope| {
         scope.spawn(|| {
-            cache.get_or_make(CacheKey("test", 1), Purpose::Whole, || {
+            cache.get_or_make(CacheKey::new("test", 1), Purpose::Whole, || {
                 started.wait();
                 may_end.wait();
                 Ok::<_, ReadError>(vec![7])
@@ -87,7 +87,9 @@ fn a_slow_item_is_made_once_and_holds_up_no_other() {
 fn a_panic_frees_the_key() {
     let cache = Cache::new(1000);
     let panics = || {
-        cache.get_or_make::<Vec<u8>, ReadError>(CacheKey("test", 1), Purpose::Whole, || panic!("on purpose"))
+        cache.get_or_make::<Vec<u8>, ReadError>(CacheKey::new("test", 1), Purpose::Whole, || {
+            panic!("on purpose")
+        })
     };
     assert!(thread::scope(|scope| scope.spawn(panics).join()).is_err());
     assert_eq!(*fetch(&cache, 1, 1), [1]);
@@ -149,5 +151,5 @@ fn a_lack_of_memory_empties_the_cache_for_a_second_try() {
         0 => Ok(vec![2]),
         _ => Err(ReadError::from(OutOfMemory { size: 1 })),
     };
-    assert_eq!(*cache.get_or_make(CacheKey("test", 2), Purpose::Whole, make).unwrap(), [2]);
+    assert_eq!(*cache.get_or_make(CacheKey::new("test", 2), Purpose::Whole, make).unwrap(), [2]);
 }

@@ -45,7 +45,7 @@ pub fn is_mount_point(folder: &Path) -> bool {
 }
 
 /// What reveals a write after which the old modification time was put back, as `cp -p` can do.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct ChangeStamp {
     /// No program can set the ctime. But it also changes with the file's attributes and its name.
     ctime: (i64, i64),
@@ -75,6 +75,33 @@ impl ChangeStamp {
         // Only a write is left to explain the new ctime if neither the attributes nor the name have changed.
         later.attributes == self.attributes && is_still_at_path()
     }
+}
+
+/// Whether some program has the file at `path` open for writing, as far as the system tells.
+///
+/// Linux refuses a read lease on just such a file ("Leases" in `fcntl(2)`). It grants one only to the file's
+/// owner and to root.
+#[cfg(target_os = "linux")]
+pub fn is_open_for_writing(path: &Path) -> bool {
+    /// From `<fcntl.h>`. The `libc` crate lacks it.
+    const F_SETSIG: libc::c_int = 10;
+
+    let Ok(file) = OpenOptions::new().read(true).custom_flags(libc::O_NONBLOCK).open(path) else {
+        return false;
+    };
+    // SAFETY: both calls take an open descriptor and two integers. Closing the file ends the lease at once. A
+    // writer who comes just then causes a signal, which must be one that is ignored, unlike the usual SIGIO.
+    #[allow(unsafe_code)]
+    let is_refused = unsafe {
+        libc::fcntl(file.as_raw_fd(), F_SETSIG, libc::SIGURG) == 0
+            && libc::fcntl(file.as_raw_fd(), libc::F_SETLEASE, libc::F_RDLCK) != 0
+    };
+    is_refused && io::Error::last_os_error().kind() == io::ErrorKind::WouldBlock
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn is_open_for_writing(_path: &Path) -> bool {
+    false
 }
 
 /// Makes a new file that only its owner can open.

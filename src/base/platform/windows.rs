@@ -24,7 +24,7 @@ pub fn is_mount_point(_folder: &Path) -> bool {
 }
 
 /// The standard library gives no counterpart of the ctime, so only the size and the modification time count.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct ChangeStamp;
 
 impl ChangeStamp {
@@ -35,6 +35,11 @@ impl ChangeStamp {
     pub fn shows_change(&self, _later: &Self, _path: &Path) -> bool {
         false
     }
+}
+
+/// Only a mount asks this.
+pub fn is_open_for_writing(_path: &Path) -> bool {
+    false
 }
 
 /// A new file gets the access rights of its folder.

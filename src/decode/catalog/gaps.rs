@@ -6,6 +6,7 @@ use foldhash::HashMap;
 
 use crate::schema::{Catalog, StructId};
 
+#[derive(Clone)]
 pub struct Gap {
     owner: StructId,
     /// The name of the field before it, or nothing at the start of the struct.
@@ -25,6 +26,7 @@ impl Gap {
     }
 }
 
+#[derive(Clone)]
 pub struct Gaps(HashMap<StructId, Vec<Gap>>);
 
 impl Gaps {

@@ -8,7 +8,7 @@ use crate::base::limits;
 use crate::dbpf::names;
 use crate::name::hash;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct PropertyNames {
     by_id: HashMap<u32, String>,
     /// The ids that have had each name, by the name in lower case.

@@ -56,11 +56,11 @@ impl Parser<'_> {
         self.labels.add(label).expect("the limit of members leaves room for the labels of all fields")
     }
 
-    fn field_label(&mut self, name: &'static str) -> LabelId {
+    fn field_label(&mut self, name: &'static str, leaf: Leaf) -> LabelId {
         if let Some(&label) = self.field_labels.get(name) {
             return label;
         }
-        let label = self.add_label(Label::new(name));
+        let label = self.add_label(Label { has_fixed_len: leaf == Leaf::Matrix, ..Label::new(name) });
         self.field_labels.insert(name, label);
         label
     }
@@ -161,7 +161,7 @@ impl Parser<'_> {
             Shape::Leaf(leaf) => self.leaf(label, leaf, matrix_cells),
             Shape::Struct(fields) => self.nest(label, Kind::Struct, |this| {
                 for &(name, leaf) in fields {
-                    let label = this.field_label(name);
+                    let label = this.field_label(name, leaf);
                     let outcome = this.leaf(label, leaf, matrix_cells);
                     outcome.map_err(|misfit| misfit.below(Step::Field(name)).inside(ty.name))?;
                 }

@@ -6,11 +6,11 @@
 use std::collections::BTreeMap;
 
 use super::{FILES, package, package_of, picture};
-use crate::assets::{Assets, Options};
+use crate::assets::Options;
 use crate::dbpf::Body;
 use crate::decode::TypeTable;
-use crate::error::Error;
 use crate::name::{AssetName, Key, Stem, hash};
+use crate::ops::live::AddSources;
 use crate::render::read::{Syntax, SyntaxFile};
 use crate::schema::LazyCatalog;
 use crate::source::language_of;
@@ -30,16 +30,20 @@ pub fn files() -> Vec<(String, Vec<u8>)> {
     files
 }
 
-/// Opens the folder without writing it. `has_language` says whether `options` have one.
-pub fn open(options: &Options, has_language: bool) -> Result<Assets, Error> {
-    let mut packages = packages();
-    if !has_language {
-        packages.retain(|(path, _)| language_of(path.as_ref()).is_none_or(|own| own == FIRST_LANGUAGE));
-    }
-    for (path, _) in &mut packages {
-        path.insert_str(0, "built-in demo/");
-    }
-    options.clone().property_names(PROPERTY_NAMES).open_folder_in_memory(packages)
+/// Gives `options` the folder's names, and returns what opens the folder without writing it. `has_language`
+/// says whether `options` have one.
+pub fn sources(options: &mut Options, has_language: bool) -> AddSources {
+    options.property_names(PROPERTY_NAMES);
+    Box::new(move |discovery| {
+        let mut packages = packages();
+        if !has_language {
+            packages.retain(|(path, _)| language_of(path.as_ref()).is_none_or(|own| own == FIRST_LANGUAGE));
+        }
+        for (path, _) in &mut packages {
+            path.insert_str(0, "built-in demo/");
+        }
+        discovery.add_folder_in_memory(packages)
+    })
 }
 
 fn packages() -> Vec<(String, Vec<u8>)> {

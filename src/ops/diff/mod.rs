@@ -7,7 +7,7 @@ mod walk;
 use rayon::prelude::*;
 use serde::Serialize;
 
-pub use self::change::Change;
+pub use self::change::{Change, spell};
 pub use self::pairs::{Pair, pairs};
 use crate::assets::Asset;
 use crate::decode::Decoder;
@@ -83,7 +83,7 @@ impl<'a> DiffReport<'a> {
     /// What changed from the old to the new version of an asset. If one cannot be read, this records why and
     /// gives no changes.
     fn changes(&mut self, sides: [Asset<'_>; 2]) -> Vec<Change> {
-        if are_stored_alike(sides) {
+        if sides[0].is_stored_like(sides[1]) {
             return Vec::new();
         }
         let [Some(old_decoder), Some(new_decoder)] = sides.map(Asset::find_decoder) else {
@@ -128,16 +128,6 @@ pub fn changes_of_fields(decoder: &dyn Decoder, old: Vec<u8>, new: Vec<u8>) -> O
 
 fn changes_as_bytes(old: &[u8], new: &[u8]) -> Vec<Change> {
     if old == new { Vec::new() } else { vec![Change::of_bytes(String::new(), old, new)] }
-}
-
-/// Most assets are the same on both sides, and this finds that out without decompressing them.
-fn are_stored_alike([old, new]: [Asset<'_>; 2]) -> bool {
-    let form = |asset: Asset<'_>| (asset.compression(), asset.size(), asset.stored_size());
-    form(old) == form(new)
-        && old
-            .stored_parts()
-            .zip(new.stored_parts())
-            .all(|parts| matches!(parts, (Ok(old), Ok(new)) if old == new))
 }
 
 /// Bytes that are left over do not keep the fields before them from being compared.

@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use super::{BasePackage, ChangedEntry};
+use super::{Base, ChangedEntry};
 use crate::dbpf::{Body, Compression};
 use crate::error::{Error, ErrorKind};
 use crate::name::Key;
@@ -11,7 +11,7 @@ use crate::name::Key;
 /// The entries of the output: those of the base in their order, edited or as they are stored, and then the
 /// new ones.
 pub fn bodies<'a>(
-    base: &'a BasePackage,
+    base: &'a Base,
     changes: Vec<ChangedEntry<'a>>,
     only_changed: bool,
 ) -> Result<Vec<Body<'a>>, Error> {

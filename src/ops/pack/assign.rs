@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use foldhash::{HashMap, HashSet};
 
 use super::files::InputFile;
-use super::{Notes, PackOptions};
+use super::{EditsFolder, Notes};
 use crate::assets::{Asset, Assets, ListedIds, push_safe};
 use crate::base::file::read_checked;
 use crate::base::text;
@@ -17,7 +17,7 @@ use crate::schema::{Build, Format, StructId};
 use crate::source::LooseName;
 use crate::view::TreePath;
 
-const FILE_NAME_FORMS: &str = "Name.Type.json, Name.Type.xml or Name.Type";
+pub const FILE_NAME_FORMS: &str = "Name.Type.json, Name.Type.xml or Name.Type";
 
 /// A file that is known to be an asset, and the entry that it becomes.
 pub struct AssetFile<'a> {
@@ -41,6 +41,12 @@ impl AssetFile<'_> {
         self.format.map_or(&self.name.extension, |format| &format.name)
     }
 
+    /// The `Name[@n].Type` that the tree will show.
+    pub fn name_with_copy(&self) -> String {
+        let stem = self.copy.map_or_else(|| self.name.stem.clone(), |copy| self.name.stem().with_copy(copy));
+        format!("{stem}.{}", self.extension())
+    }
+
     pub fn is_name_table(&self) -> bool {
         self.format.is_some_and(Format::is_name_table)
     }
@@ -59,10 +65,10 @@ impl AssetFile<'_> {
 pub fn assign<'a>(
     base: &'a Assets,
     files: Vec<InputFile>,
-    options: &PackOptions<'_>,
+    folder: &EditsFolder<'_>,
     notes: &mut Notes,
 ) -> Result<Vec<AssetFile<'a>>, Error> {
-    let assigner = Assigner::new(base, &files, options.build)?;
+    let assigner = Assigner::new(base, &files, folder.build)?;
     let (mut assets, mut skipped) = (Vec::new(), Vec::new());
     for file in files {
         let path = file.path.clone();
@@ -72,12 +78,6 @@ pub fn assign<'a>(
             Assignment::Mistake(mistake) => notes.mistake(&path, mistake),
         }
     }
-    if assets.is_empty() && notes.mistakes.is_empty() {
-        return Err(Error::bad_source(
-            options.folder,
-            format_args!("this folder holds no asset ({FILE_NAME_FORMS})"),
-        ));
-    }
     if let [first, others @ ..] = &skipped[..] {
         let with_others = match others.len() {
             0 => String::new(),
@@ -85,7 +85,7 @@ pub fn assign<'a>(
         };
         notes.warn(first, format_args!("skipped{with_others}; an asset is named {FILE_NAME_FORMS}"));
     }
-    require_layouts(&assets, options.folder)?;
+    require_layouts(&assets, folder.path)?;
     assigner.give_copies_their_keys(&mut assets, notes);
     // A copy is known by its place in the index, so it must come after its original and after lower copies.
     // The sort is stable, so all other files stay in path order.

@@ -5,56 +5,53 @@ use std::path::Path;
 use foldhash::HashSet;
 
 use super::assign::AssetFile;
-use super::{BasePackage, Note, Notes, renumbered};
+use super::encode::{Encoding, Packable};
+use super::{Base, Notes, renumbered};
 use crate::assets::Asset;
 use crate::base::file::read_checked;
 use crate::base::text;
 use crate::dbpf::{names, stream};
-use crate::decode::{Decoder, Encoded, Presence, ReferenceField, Referent};
+use crate::decode::{Decoder, Presence, ReferenceField, Referent};
 use crate::name::AssetName;
-use crate::parser::{self, Cause, Doubt};
-use crate::render::Rendering;
-use crate::render::read::{Diagnostic, Omitted, ParsedRendering, Syntax, SyntaxFile, read};
+use crate::parser;
+use crate::render::read::{Diagnostic, ParsedRendering, Syntax};
+use crate::render::{Draft, Rendering};
 use crate::schema::StructId;
 use crate::source::Compression;
 use crate::value::{Document, Misfit};
 
 pub struct Compiler<'a> {
-    base: &'a BasePackage,
+    base: &'a Base,
     /// The type and instance of every asset that is being packed.
     packed_ids: HashSet<(u32, u64)>,
 }
 
-/// What a file gives.
+/// What a file without a mistake gives.
+#[derive(Clone)]
 pub enum Compiled {
     /// The bytes of an entry that is new, or that differs from the base.
     Changed(Vec<u8>),
     /// The base has the same bytes already.
     Unchanged,
-    /// The notes say why.
-    Failed,
 }
 
 impl<'a> Compiler<'a> {
-    pub fn new(base: &'a BasePackage, files: &[AssetFile<'_>]) -> Self {
+    pub fn new(base: &'a Base, files: &[AssetFile<'_>]) -> Self {
         Self { base, packed_ids: files.iter().map(|file| (file.key.type_id, file.key.instance)).collect() }
     }
 
-    /// Also gives what there is to say about the file.
-    pub fn compile(&self, file: &AssetFile<'_>) -> (Compiled, Notes) {
+    /// Also gives what there is to say about the file. After a mistake, that is all.
+    pub fn compile(&self, file: &AssetFile<'_>) -> (Option<Compiled>, Notes) {
         let mut notes = Notes::default();
         let compiled = match (read_checked(&file.path), file.syntax) {
-            (Ok(text), Some(syntax)) => match file.layout {
-                Some(layout) => self.compile_rendering(file, layout, syntax, &text, &mut notes),
-                None => self.compile_with_encoder(file, syntax, &text, &mut notes),
-            },
+            (Ok(text), Some(syntax)) => self.compile_rendering(file, syntax, &text, &mut notes),
             (Ok(bytes), None) => self.compile_bytes(file, bytes, &mut notes),
             (Err(error), _) => {
                 notes.mistake(&file.path, error);
-                Compiled::Failed
+                None
             }
         };
-        if let (Compiled::Changed(data), Some(old)) = (&compiled, file.replaces)
+        if let (Some(Compiled::Changed(data)), Some(old)) = (&compiled, file.replaces)
             && data.is_empty()
             && old.size() > 0
         {
@@ -66,20 +63,19 @@ impl<'a> Compiler<'a> {
 
     /// Bytes are packed as they are even if they do not fit their format, because the catalog may be what is
     /// wrong.
-    fn compile_bytes(&self, file: &AssetFile<'_>, mut data: Vec<u8>, notes: &mut Notes) -> Compiled {
+    fn compile_bytes(&self, file: &AssetFile<'_>, mut data: Vec<u8>, notes: &mut Notes) -> Option<Compiled> {
         if file.name.may_be_compressed {
             if let Some(old) = file.replaces
                 && old.stored(0..old.stored_size()).is_ok_and(|stored| *stored == *data)
             {
-                return Compiled::Unchanged;
+                return Some(Compiled::Unchanged);
             }
-            let Some(decompressed) = self.decompressed(file, data, notes) else { return Compiled::Failed };
-            data = decompressed;
+            data = self.decompressed(file, data, notes)?;
         }
         if let Some(old) = file.replaces
             && old.data().is_ok_and(|old_data| old_data == data)
         {
-            return Compiled::Unchanged;
+            return Some(Compiled::Unchanged);
         }
         if let Some(misfit) = self.misfit_in_every_layout(file, &data) {
             notes.warn(&file.path, format_args!("packed as it is, but it does not fit its format: {misfit}"));
@@ -89,7 +85,7 @@ impl<'a> Compiler<'a> {
             let warnings = list.warning().map(String::from).into_iter().chain(names::warnings(&list.text));
             warnings.for_each(|warning| notes.warn(&file.path, warning));
         }
-        Compiled::Changed(data)
+        Some(Compiled::Changed(data))
     }
 
     /// The bytes of the entry that a `.bin` file holds, compressed or not. It is `None` after a mistake.
@@ -142,88 +138,62 @@ impl<'a> Compiler<'a> {
         misfits.into_iter().next()
     }
 
-    /// Compiles the rendering of a format that the catalog does not describe.
-    fn compile_with_encoder(
+    fn compile_rendering(
         &self,
         file: &AssetFile<'_>,
         syntax: Syntax,
         text: &[u8],
         notes: &mut Notes,
-    ) -> Compiled {
-        let mut about_base = Notes::default();
-        let old = file.replaces.and_then(|asset| old_document(asset, &file.path, &mut about_base));
-        // Any bytes may be packed under such a type, so an untouched extraction must pack although it has an
-        // entry that does not fit.
-        if old.is_none() && file.replaces.is_some_and(|asset| is_untouched_misfit(asset, syntax, text)) {
-            return Compiled::Unchanged;
+    ) -> Option<Compiled> {
+        // `assign` refuses a rendering that has neither a layout nor an encoder.
+        let format = file.layout.map_or(Packable::KnownType(file.key.type_id), Packable::Layout);
+        let (path, mut if_packed) = (&file.path, Notes::default());
+        let old = file.replaces.and_then(|asset| old_document(asset, path, &mut if_packed));
+        // Any bytes may be packed under a type that the catalog does not describe, so an untouched extraction
+        // must pack although it has such an entry that does not fit.
+        let unreadable = file.replaces.filter(|_| old.is_none() && file.layout.is_none());
+        if unreadable.is_some_and(|asset| is_untouched_misfit(asset, syntax, text)) {
+            return Some(Compiled::Unchanged);
         }
-        let decoder = self.base.assets.types().known_decoder(file.key.type_id);
-        let encoder = decoder.as_deref().and_then(Decoder::encoder);
-        let encoder = encoder.expect("`assign` refuses a rendering that has neither a layout nor an encoder");
-        let as_note = |diagnostic| Note::from_diagnostic(&file.path, diagnostic);
-        match SyntaxFile::parse(syntax, text).and_then(|parsed| encoder.encode(&parsed, old.as_ref())) {
-            Ok(Encoded { data, warnings }) => {
-                notes.append(about_base);
-                notes.warnings.extend(warnings.into_iter().map(as_note));
-                if old.is_some_and(|old| old.data() == data) {
-                    Compiled::Unchanged
-                } else {
-                    Compiled::Changed(data)
-                }
+
+        let is_changed = |data: &[u8]| old.as_ref().is_none_or(|old| old.data() != data);
+        let review = |layout, rendering: &ParsedRendering<'_>, encoded: &mut parser::Encoded| {
+            renumbered::settle(path, rendering, encoded, old.is_some(), &mut if_packed);
+            if is_changed(&encoded.data) {
+                self.missing_references(layout, rendering, old.as_ref())
+            } else {
+                Vec::new()
+            }
+        };
+        match format.encode(self.base.assets.types(), (syntax, text), old.as_ref(), review) {
+            Ok(Encoding { data, warnings, doubts }) => {
+                notes.append(if_packed);
+                notes.add_warnings(path, warnings);
+                doubts.iter().for_each(|doubt| notes.warn(path, doubt));
+                Some(if is_changed(&data) { Compiled::Changed(data) } else { Compiled::Unchanged })
             }
             Err(mistakes) => {
-                notes.mistakes.extend(mistakes.into_iter().map(as_note));
-                if file.replaces.is_some() && old.is_none() {
+                notes.add_mistakes(path, mistakes);
+                if unreadable.is_some() {
                     notes.warn(
-                        &file.path,
+                        path,
                         "its entry in the base cannot be read whole; to keep that, delete this file",
                     );
                 }
-                Compiled::Failed
+                None
             }
         }
     }
 
-    fn compile_rendering(
+    /// Compiles the asset `old` as a row of a table has edited it.
+    pub fn compile_draft(
         &self,
-        file: &AssetFile<'_>,
         layout: StructId,
-        syntax: Syntax,
-        text: &[u8],
-        notes: &mut Notes,
-    ) -> Compiled {
-        let (catalog, path) = (self.base.assets.catalog(), &file.path);
-        let mut rendering = match read(catalog, layout, syntax, Omitted::Mistake, text) {
-            Ok(rendering) => rendering,
-            Err(mistakes) => {
-                notes
-                    .mistakes
-                    .extend(mistakes.into_iter().map(|mistake| Note::from_diagnostic(path, mistake)));
-                return Compiled::Failed;
-            }
-        };
-        let old = file.replaces.and_then(|asset| old_document(asset, path, notes));
-        let mut encoded = match parser::encode(catalog, layout, &rendering.document, old.as_ref()) {
-            Ok(encoded) => encoded,
-            Err(error) => {
-                notes.mistake(path, error);
-                return Compiled::Failed;
-            }
-        };
-        renumbered::settle(path, &rendering, &mut encoded, old.is_some(), notes);
-
-        let is_changed = old.as_ref().is_none_or(|old| old.data() != encoded.data);
-        if is_changed {
-            rendering.warnings.extend(self.missing_references(layout, &rendering, old.as_ref()));
-            rendering.warnings.sort_by_key(|warning| warning.line);
-        }
-        notes
-            .warnings
-            .extend(rendering.warnings.into_iter().map(|warning| Note::from_diagnostic(path, warning)));
-        for doubt in &encoded.doubts {
-            notes.warn(path, describe(doubt));
-        }
-        if is_changed { Compiled::Changed(encoded.data) } else { Compiled::Unchanged }
+        draft: &Draft<'_>,
+        old: &Document,
+    ) -> Result<Encoding, Vec<Diagnostic>> {
+        let review = |rendering: &ParsedRendering<'_>| self.missing_references(layout, rendering, Some(old));
+        Packable::Layout(layout).encode_draft(self.base.assets.types(), draft, old, review)
     }
 
     /// A warning for each reference that leads nowhere. A name that the `old` version had too gets none,
@@ -304,25 +274,4 @@ fn old_document(asset: Asset<'_>, path: &Path, notes: &mut Notes) -> Option<Docu
         ),
     );
     None
-}
-
-fn describe(Doubt { list, index, cause }: &Doubt) -> String {
-    let what_and_cure = match cause {
-        Cause::Unpaired => {
-            "pairs with no element here, so the bytes that its fields do not cover are dropped; to keep them, \
-             move an element and edit it in separate runs"
-        }
-        Cause::Lookalikes => {
-            "has the same values as another element, so the bytes that its fields do not cover may now be with \
-             the wrong one; to be sure, first make their values differ, in a run of its own"
-        }
-        Cause::Unlike => {
-            "cannot be recognised here for certain, so the bytes that its fields do not cover may now be with \
-             another element; to be sure, remove, insert and edit in separate runs, and one value of it in each"
-        }
-        Cause::OtherList => {
-            "may have moved to another list, where it does not get the bytes that its fields do not cover"
-        }
-    };
-    format!("{list}[{index}] of the base {what_and_cure}")
 }

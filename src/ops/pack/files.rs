@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
 
-use super::{Notes, PackOptions};
+use super::{EditsFolder, Notes};
 use crate::assets::Assets;
-use crate::base::{text, walk};
+use crate::base::{platform, text, walk};
 use crate::error::Error;
 use crate::name::{AssetName, Key, group_id};
 use crate::render::read::Syntax;
@@ -24,21 +24,24 @@ pub struct InputFile {
 }
 
 /// Each file below `folder`, in path order. Dot files and JSON Schemas are left out, because they are there
-/// for the user's editor. So are the base and the output of an earlier run.
-pub fn find(options: &PackOptions<'_>, base: &Assets, notes: &mut Notes) -> Result<Vec<InputFile>, Error> {
-    let folder = options.folder;
+/// for the user's editor. So are the base, the output of an earlier run, and the mount that shows the edits.
+pub fn find(edits: &EditsFolder<'_>, base: &Assets, notes: &mut Notes) -> Result<Vec<InputFile>, Error> {
+    let folder = edits.path;
     let real = fs::canonicalize(folder).map_err(|error| Error::io(error, folder))?;
     if !folder.is_dir() {
         return Err(Error::bad_source(folder, "not a folder; give the folder that holds it"));
     }
-    let packages = base.sources().iter().map(|source| &*source.path).chain([options.output]);
-    let packages: Vec<_> = packages.filter_map(|path| fs::canonicalize(path).ok()).collect();
+    let own_paths = base.sources().iter().map(|source| &*source.path).chain([edits.output]);
+    let own_paths: Vec<_> = own_paths.filter_map(|path| fs::canonicalize(path).ok()).collect();
     // The name is compared first, because resolving every path would take long.
-    let is_own_package = |path: &Path| {
-        let mut namesakes = packages.iter().filter(|package| package.file_name() == path.file_name());
-        namesakes.any(|package| fs::canonicalize(path).is_ok_and(|real| real == *package))
+    let is_own = |path: &Path| {
+        let mut namesakes = own_paths.iter().filter(|own| own.file_name() == path.file_name());
+        namesakes.any(|own| fs::canonicalize(path).is_ok_and(|real| real == *own))
     };
-    let found = || walk::files(folder).filter(|file| !file.as_deref().is_ok_and(is_own_package));
+    let found = || {
+        walk::files_outside(folder, |inner| is_own(inner) && platform::is_mount_point(inner))
+            .filter(|file| !file.as_deref().is_ok_and(is_own))
+    };
     let root = SourceRoot::new(folder, real, found().flatten(), base.types(), || BaseEntries::new(base));
     let mut files = Vec::new();
     for file in found() {

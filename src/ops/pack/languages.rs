@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::assign::AssetFile;
-use super::{BasePackage, Notes};
+use super::{Base, Notes};
 use crate::base::input::Memory;
 use crate::dbpf::Package;
 use crate::decode::string_table;
@@ -24,10 +24,15 @@ struct InnerTable {
 impl InnerTables {
     /// Reads the base's inner packages only if one of `files` is a new table. What cannot be read is passed
     /// over, because `extract` has not written it either.
-    pub fn read(base: &BasePackage, files: &[AssetFile<'_>]) -> Self {
+    pub fn read(base: &Base, files: &[AssetFile<'_>]) -> Self {
         let mut tables = Self::default();
-        let Some(outer) = base.package().filter(|_| files.iter().any(is_new_table)) else { return tables };
-        for language in language_packages(outer) {
+        if !files.iter().any(is_new_table) {
+            return tables;
+        }
+        let packages = base.assets.sources().iter().filter_map(|source| source.container.as_package());
+        let inner_packages =
+            packages.flat_map(|outer| language_packages(outer).map(move |inner| (outer, inner)));
+        for (outer, language) in inner_packages {
             let Some(inner) =
                 outer.data(language).ok().and_then(|data| Package::open(Box::new(Memory(data))).ok())
             else {

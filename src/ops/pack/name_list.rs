@@ -32,19 +32,29 @@ pub struct WantedName<'f, 'a> {
 }
 
 /// Adds to `list` each name of `old_list` whose id it lacks and an entry has. Returns those names.
-pub fn restore_lines(
-    base: &Assets,
-    files: &[AssetFile<'_>],
-    old_list: &[u8],
-    list: &mut Vec<u8>,
-) -> Vec<String> {
-    let keys = base.iter().map(Asset::key).chain(files.iter().map(|file| file.key));
+pub fn restore_lines(base: &Assets, new_keys: &[Key], old_list: &[u8], list: &mut Vec<u8>) -> Vec<String> {
+    let keys = base.iter().map(Asset::key).chain(new_keys.iter().copied());
     let used: HashSet<u32> = keys.flat_map(|key| [key.group, key.instance as u32]).collect();
-    let (old_names, listed) = (read(old_list), HashMap::from_iter(read(list)));
+    add_missing(list, old_list, |id| used.contains(&id))
+}
+
+/// One list with the names of all `lists`, whatever their order.
+pub fn union(mut lists: Vec<&[u8]>) -> Vec<u8> {
+    lists.sort_unstable();
+    let mut union = lists[0].to_vec();
+    for other in &lists[1..] {
+        add_missing(&mut union, other, |_| true);
+    }
+    union
+}
+
+/// Adds to `list` each name of `other` whose id it lacks, if that `is_wanted`. Returns those names.
+fn add_missing(list: &mut Vec<u8>, other: &[u8], is_wanted: impl Fn(u32) -> bool) -> Vec<String> {
+    let listed = HashMap::from_iter(read(list));
     // The last line for an id is the one that counts.
     let mut seen = HashSet::default();
-    let mut missing: Vec<_> = old_names.into_iter().rev().filter(|(id, _)| seen.insert(*id)).collect();
-    missing.retain(|(id, _)| used.contains(id) && !listed.contains_key(id));
+    let mut missing: Vec<_> = read(other).into_iter().rev().filter(|(id, _)| seen.insert(*id)).collect();
+    missing.retain(|(id, _)| is_wanted(*id) && !listed.contains_key(id));
     missing.reverse();
     append(list, &Vec::from_iter(missing.iter().filter_map(|(id, name)| line(*id, name))));
     missing.into_iter().map(|(_, name)| name).collect()
@@ -74,8 +84,14 @@ pub fn add_lines<'f, 'a>(
     for list in changes.iter().filter(|list| list.replaces.is_none() && names::is_embedded_list(list.key)) {
         listed.extend(read(&list.data));
     }
-    let empty =
-        || may_create_list.then_some(ChangedEntry { key: LIST_KEY, replaces: None, data: Vec::new() });
+    let empty = || {
+        may_create_list.then_some(ChangedEntry {
+            key: LIST_KEY,
+            replaces: None,
+            data: Vec::new(),
+            file: None,
+        })
+    };
     let Some(mut list) = last.or_else(empty) else { return Ok(wanted) };
 
     let (mut lines, mut lost) = (Vec::new(), Vec::new());

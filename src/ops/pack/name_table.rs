@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::assign::AssetFile;
 use super::type_crc::TypeCrcChooser;
-use super::{BasePackage, ChangedEntry, Notes};
+use super::{Base, ChangedEntry, Notes};
 use crate::assets::name_table::{self, Row};
 use crate::assets::{Asset, Assets};
 use crate::base::text;
@@ -42,7 +42,7 @@ struct TableToExtend<'a, 'f> {
 
 impl<'a: 'f, 'f> TableToExtend<'a, 'f> {
     /// The table of the base, or else one in the folder, or else a new one with the game's own name.
-    fn choose(base: &'a BasePackage, files: &'f [AssetFile<'a>]) -> Self {
+    fn choose(base: &'a Base, files: &'f [AssetFile<'a>]) -> Self {
         let tables_in_base =
             || base.assets.iter().filter(|asset| asset.format().is_some_and(Format::is_name_table));
         let games_own = tables_in_base().find(|asset| asset.key() == name_table::game_key());
@@ -71,7 +71,7 @@ fn cannot_take_names(kind: ErrorKind, why: impl std::fmt::Display) -> Error {
 
 /// Adds the missing rows to a name table, and puts that among `changes`.
 pub fn add_rows<'a>(
-    base: &'a BasePackage,
+    base: &'a Base,
     files: &[AssetFile<'a>],
     changes: &mut Vec<ChangedEntry<'a>>,
     notes: &mut Notes,
@@ -233,6 +233,12 @@ pub fn restore_rows(base: &Assets, old_data: &[u8], data: &mut Vec<u8>) -> Resul
     }
     *data = encode(base.catalog(), &table, rows, &old_table)?;
     Ok(missing.iter().filter_map(|(_, row)| Some(text::decode(row.name()?).into_owned())).collect())
+}
+
+/// The bytes of a table that names nothing, unless the catalog lacks its format.
+pub fn without_rows(catalog: &Catalog) -> Option<Vec<u8>> {
+    let empty = name_table::parse(catalog, Vec::new())?;
+    encode(catalog, &empty, Vec::new(), &empty).ok()
 }
 
 // A table is edited as a user would edit it, through JSON, so that only the catalog needs to know its layout.

@@ -5,7 +5,7 @@ use foldhash::HashSet;
 
 use super::assign::AssetFile;
 use super::name_list::{self, WantedName};
-use super::{BasePackage, ChangedEntry, Notes, name_table};
+use super::{Base, ChangedEntry, Notes, name_table};
 use crate::assets::{Asset, Assets};
 use crate::base::text;
 use crate::dbpf::names::is_embedded_list;
@@ -15,12 +15,8 @@ use crate::schema::Format;
 
 /// Gives each table or list among `changes` the names back that the base's has for its entries. A folder that
 /// was extracted before the last `pack` holds one that lacks them.
-pub fn restore(
-    base: &BasePackage,
-    files: &[AssetFile<'_>],
-    changes: &mut Vec<ChangedEntry<'_>>,
-    notes: &mut Notes,
-) -> Result<(), Error> {
+pub fn restore(base: &Base, changes: &mut Vec<ChangedEntry<'_>>, notes: &mut Notes) -> Result<(), Error> {
+    let keys = Vec::from_iter(changes.iter().map(|change| change.key));
     for mut change in std::mem::take(changes) {
         let Some(old) = change.replaces.filter(|&old| is_table(old) || is_embedded_list(old.key())) else {
             changes.push(change);
@@ -28,13 +24,12 @@ pub fn restore(
         };
         // An entry of the base that cannot be read has no names to keep, and is reported as a flaw.
         let old_data = old.data().unwrap_or_default();
-        let file = files.iter().find(|file| file.replaces.map(Asset::index) == Some(old.index()));
-        let path = &file.expect("only files have made changes so far").path;
+        let path = change.file.as_deref().expect("only files have made changes so far");
         let restored = if is_table(old) {
             name_table::restore_rows(&base.assets, &old_data, &mut change.data)
                 .map_err(|error| error.in_file(path))?
         } else {
-            name_list::restore_lines(&base.assets, files, &old_data, &mut change.data)
+            name_list::restore_lines(&base.assets, &keys, &old_data, &mut change.data)
         };
         if let [first, others @ ..] = &restored[..] {
             let names = format!("{first}{}", and_more(others.len()));
@@ -52,7 +47,7 @@ pub fn restore(
 
 /// Records the names of `files` that the base lacks, and warns of those that the package cannot hold.
 pub fn add<'a>(
-    base: &'a BasePackage,
+    base: &'a Base,
     files: &[AssetFile<'a>],
     changes: &mut Vec<ChangedEntry<'a>>,
     notes: &mut Notes,
@@ -108,7 +103,7 @@ fn is_table(asset: Asset<'_>) -> bool {
 }
 
 /// Whether the package is Darkspore's, and so has its names in a name table.
-fn is_for_darkspore(base: &BasePackage, files: &[AssetFile<'_>]) -> bool {
+fn is_for_darkspore(base: &Base, files: &[AssetFile<'_>]) -> bool {
     // No other game makes the id of a type from `Type.bin`.
     let is_its_type = |name: &str, id: u32| !name.eq_ignore_ascii_case(BIN) && hashed_type_id(name) == id;
     let has_its_format =

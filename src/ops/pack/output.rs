@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
 
-use super::BasePackage;
+use super::Base;
 use crate::dbpf::{self, Body, WriteError};
 use crate::error::Error;
 use crate::ops::temp_file::{Placed, TempFile};
@@ -15,7 +15,7 @@ const EXISTS: &str = "the file exists; --force replaces it";
 
 /// A place that a package may be written to.
 pub struct Output<'a> {
-    path: &'a Path,
+    pub path: &'a Path,
     /// Where `path` leads, so that a link stays a link.
     real: PathBuf,
     force: bool,
@@ -37,7 +37,7 @@ impl<'a> Output<'a> {
     }
 
     /// Writes beside the output and then renames. The number is the size of the package.
-    pub fn write(&self, base: &BasePackage, bodies: &[Body<'_>]) -> Result<(u64, Placed), Error> {
+    pub fn write(&self, base: &Base, bodies: &[Body<'_>]) -> Result<(u64, Placed), Error> {
         let write = || -> Result<(u64, Placed), WriteError> {
             let replaces = if self.force { fs::symlink_metadata(&self.real).ok() } else { None };
             let temporary = TempFile::new(&self.real, replaces)?;

@@ -4,7 +4,7 @@
 use foldhash::HashMap;
 
 use super::assign::AssetFile;
-use super::{BasePackage, ChangedEntry, Notes};
+use super::{Base, ChangedEntry, Notes};
 use crate::assets::{RecordedTypeCrc, name_table};
 use crate::error::Error;
 use crate::name::{hash, hashed_type_id};
@@ -23,14 +23,12 @@ pub struct TypeCrcChooser<'a> {
 }
 
 impl<'a> TypeCrcChooser<'a> {
-    pub fn new(
-        base: &'a BasePackage,
-        table: &Document,
-        changes: &'a [ChangedEntry<'a>],
-    ) -> Result<Self, Error> {
+    pub fn new(base: &'a Base, table: &Document, changes: &'a [ChangedEntry<'a>]) -> Result<Self, Error> {
         Ok(Self {
             catalog: base.assets.catalog(),
-            in_base: base.assets.recorded_type_crcs(0)?,
+            in_base: base
+                .assets
+                .recorded_type_crcs(base.assets.sources_with_name_tables().next().unwrap_or(0))?,
             in_table: RecordedTypeCrc::of_rows(name_table::rows(table)),
             changes,
             chosen: HashMap::default(),

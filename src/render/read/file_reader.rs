@@ -9,7 +9,7 @@ use crate::base::text;
 use crate::value::{FieldPath, Step};
 
 /// The most mistakes, and the most warnings, of one file. A file with more is hardly of this format at all.
-const MAX_REMARKS: usize = 1000;
+pub const MAX_REMARKS: usize = 1000;
 
 /// XML's tag for an element of a list.
 pub const ENTRY: &str = "entry";

@@ -109,7 +109,7 @@ impl<'a> DocumentReader<'a> {
 }
 
 /// The number that is called `written`, in that letter case or else in any.
-fn number_named(names: &[(u32, Box<str>)], written: &str) -> Option<u32> {
+pub fn number_named(names: &[(u32, Box<str>)], written: &str) -> Option<u32> {
     let exact = names.iter().find(|(_, name)| **name == *written);
     let found = exact.or_else(|| names.iter().find(|(_, name)| name.eq_ignore_ascii_case(written)));
     found.map(|&(number, _)| number)

@@ -9,7 +9,7 @@ mod file_reader;
 mod json;
 mod leaf;
 mod members;
-mod number;
+pub mod number;
 mod scalars;
 mod syntax_tree;
 mod typed;
@@ -18,7 +18,8 @@ mod xml;
 use std::borrow::Cow;
 
 use encoding::DecodedFile;
-pub use file_reader::FileReader;
+pub use file_reader::{FileReader, MAX_REMARKS};
+pub use leaf::number_named;
 pub use members::FieldNames;
 use syntax_tree::SyntaxTree;
 pub use syntax_tree::{Item, SyntaxKind, clip};

@@ -16,6 +16,17 @@ pub enum NumberError {
     Rounded,
 }
 
+impl NumberError {
+    /// What to tell a user who has given the text `written` for a value of `kind`.
+    pub fn describe(self, kind: Kind, written: &str) -> String {
+        match self {
+            Self::Type => format!("expected {}, found {written:?}", expected(kind)),
+            Self::Range => format!("{written} is out of range: {}", range(kind)),
+            Self::Rounded => format!("{written} may have been rounded; write all its digits"),
+        }
+    }
+}
+
 /// The bits of a value of `kind` that was written as `text`.
 #[inline]
 pub fn parse(kind: Kind, syntax_kind: SyntaxKind, text: &str) -> Result<u64, NumberError> {
@@ -96,7 +107,7 @@ pub fn expected(kind: Kind) -> &'static str {
 }
 
 /// The numbers that `kind` holds, for a message.
-pub fn range(kind: Kind) -> String {
+fn range(kind: Kind) -> String {
     let (min, max) = bounds(kind);
     match kind {
         Kind::F32 => format!("the field holds up to {:e}", f32::MAX),

@@ -39,18 +39,7 @@ impl<'a, O> FileReader<'a, O> {
         match number::parse(kind, item.syntax_kind(), written) {
             Ok(bits) => return Some(bits),
             Err(NumberError::Type) => self.mismatch(item, number::expected(kind)),
-            Err(NumberError::Range) => {
-                self.mistake(
-                    item,
-                    format_args!("{} is out of range: {}", clip(written), number::range(kind)),
-                );
-            }
-            Err(NumberError::Rounded) => {
-                self.mistake(
-                    item,
-                    format_args!("{} may have been rounded; write all its digits", clip(written)),
-                );
-            }
+            Err(error) => self.mistake(item, error.describe(kind, &clip(written))),
         }
         None
     }

@@ -1,6 +1,7 @@
-//! Writes a text as a cell that stays text in every spreadsheet. Each guard can be undone.
+//! Writes a text as a cell that stays text in every spreadsheet. [`read_text`] undoes each guard.
 
 use std::fmt::Write;
+use std::str::Chars;
 
 /// A spreadsheet takes a cell for a formula if it starts with one of these.
 const FORMULA_SIGNS: [char; 4] = ['=', '+', '-', '@'];
@@ -19,7 +20,7 @@ pub fn push_text(out: &mut String, text: &str) {
     }
     let mut may_start_cell = true;
     for c in text.chars() {
-        if may_start_cell && (FORMULA_SIGNS.contains(&c) || c == GUARD) {
+        if may_start_cell && needs_guard(c) {
             out.push(GUARD);
         }
         match c {
@@ -28,13 +29,48 @@ pub fn push_text(out: &mut String, text: &str) {
             _ if c.is_control() => _ = write!(out, "\\u{:04x}", u32::from(c)),
             _ => out.push(c),
         }
-        // A program that splits only at the other separator does not see our quotes, so a cell may start
-        // there.
-        may_start_cell = c == OTHER_SEPARATOR || (may_start_cell && matches!(c, ' ' | '"'));
+        may_start_cell = may_start_cell_after(c, may_start_cell);
     }
     if needs_quotes {
         out.push('"');
     }
+}
+
+/// The text of a cell whose quotes are gone. The error says what is wrong with it.
+pub fn read_text(cell: &str) -> Result<String, String> {
+    let (mut text, mut rest, mut may_start_cell) = (String::new(), cell.chars(), true);
+    while let Some(written) = rest.next() {
+        let c = match written {
+            GUARD if may_start_cell && rest.as_str().starts_with(needs_guard) => rest.next(),
+            '\\' => unescape(&mut rest),
+            _ => Some(written),
+        };
+        let c = c.ok_or(r"a backslash must start one of \\, \n, \r, \t and \u0000; double it to keep it")?;
+        text.push(c);
+        may_start_cell = may_start_cell_after(c, may_start_cell);
+    }
+    Ok(text)
+}
+
+/// Takes what follows a backslash.
+fn unescape(rest: &mut Chars<'_>) -> Option<char> {
+    match rest.next()? {
+        '\\' => Some('\\'),
+        'n' => Some('\n'),
+        'r' => Some('\r'),
+        't' => Some('\t'),
+        'u' => char::from_u32((0..4).try_fold(0, |code, _| Some(code << 4 | rest.next()?.to_digit(16)?))?),
+        _ => None,
+    }
+}
+
+fn needs_guard(c: char) -> bool {
+    FORMULA_SIGNS.contains(&c) || c == GUARD
+}
+
+/// A program that splits only at the other separator does not see our quotes, so a cell may start there.
+fn may_start_cell_after(c: char, may_start_cell_at_c: bool) -> bool {
+    c == OTHER_SEPARATOR || (may_start_cell_at_c && matches!(c, ' ' | '"'))
 }
 
 #[cfg(test)]

@@ -34,7 +34,7 @@ impl Columns {
         Ok(walk.columns)
     }
 
-    pub(super) fn paths(&self) -> impl Iterator<Item = &str> {
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
         self.paths.iter().map(String::as_str)
     }
 

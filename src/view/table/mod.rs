@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
+pub use self::cell::read_text;
 pub use self::columns::Columns;
 use crate::base::input::buffer_len;
 use crate::base::memory;
@@ -16,8 +17,8 @@ use crate::value::{Kind, Node, Value, Vector};
 
 pub const SUFFIX: &str = ".csv";
 
-const ASSET_COLUMN: &str = "asset";
-const ERROR_COLUMN: &str = "$error";
+pub const ASSET_COLUMN: &str = "asset";
+pub const ERROR_COLUMN: &str = "$error";
 
 /// Without this, Excel reads a file in the system's own encoding.
 const BYTE_ORDER_MARK: &str = "\u{FEFF}";

@@ -1,0 +1,232 @@
+//! Turns a folder of edits into the entries that differ from the base.
+
+use std::hash::BuildHasher;
+use std::path::Path;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use foldhash::quality::FixedState;
+use rayon::prelude::*;
+
+use super::assign::{self, AssetFile, FILE_NAME_FORMS};
+use super::compile::{Compiled, Compiler};
+use super::join::{self, Prefer};
+use super::languages::InnerTables;
+use super::last_good::Results;
+use super::table::{EditedRow, NewAsset, TableFile};
+use super::{Base, ChangedEntry, LastGood, Notes, additions, files, names, renumbered};
+use crate::assets::Asset;
+use crate::error::Error;
+use crate::render::read::Diagnostic;
+use crate::schema::Build;
+
+pub struct EditsFolder<'a> {
+    pub path: &'a Path,
+    /// The package that will be written, or the mount point. Either may be in the folder, and is left out.
+    pub output: &'a Path,
+    /// The build whose layouts new assets get, where the base does not tell.
+    pub build: Option<Build>,
+}
+
+#[derive(Default)]
+pub struct Edits<'a> {
+    pub notes: Notes,
+    pub changes: Vec<ChangedEntry<'a>>,
+    pub counts: Counts,
+    /// Whether renderings were compiled without a base, so that the bytes which no field covers are zero.
+    pub is_zero_filled: bool,
+}
+
+/// What became of the assets that the folder has a file or a row for.
+#[derive(Default)]
+pub struct Counts {
+    pub edited: usize,
+    pub added: usize,
+    /// How many have the bytes that the base has already.
+    pub unchanged: usize,
+}
+
+impl EditsFolder<'_> {
+    /// Reads the files on all cores. After each, it calls `on_progress` with the number of all files.
+    ///
+    /// A mistake leaves nothing but the notes, unless there is a `last_good` to go on with.
+    pub fn compile<'a>(
+        &self,
+        base: &'a Base,
+        mut last_good: Option<&mut LastGood>,
+        on_progress: impl Fn(usize) + Sync,
+    ) -> Result<Edits<'a>, Error> {
+        let mut notes = Notes::default();
+        let mut found = files::find(self, &base.assets, &mut notes)?;
+        let tables = TableFile::take_from(&mut found, &base.assets);
+        let files = assign::assign(&base.assets, found, self, &mut notes)?;
+        let is_empty = files.is_empty() && tables.is_empty() && notes.mistakes.is_empty();
+        if is_empty && last_good.is_none() {
+            let why = format!("this folder holds no asset ({FILE_NAME_FORMS}) and no table (Type.csv)");
+            return Err(Error::bad_source(self.path, why));
+        }
+
+        let mut run = Run { base, compiler: Compiler::new(base, &files), notes, changes: Vec::new() };
+        let mut asset_count = files.len();
+        let files = run.compile_files(files, last_good.as_deref(), on_progress);
+        asset_count += run.compile_tables(&tables, &files, last_good.as_deref_mut());
+        let Run { mut notes, mut changes, .. } = run;
+        base.assets.ensure_unchanged()?;
+        if !notes.mistakes.is_empty() && last_good.is_none() {
+            return Ok(Edits { notes, ..Edits::default() });
+        }
+
+        renumbered::warn_of_files_without_base(&mut notes);
+        if base.is_given() {
+            additions::report(&base.assets, &files, &mut notes);
+        }
+        names::restore(base, &mut changes, &mut notes)?;
+        // The assets are counted before the new names join the changes.
+        let edited = changes.iter().filter(|change| change.replaces.is_some()).count();
+        let unchanged = asset_count.saturating_sub(changes.len());
+        let counts = Counts { edited, added: changes.len() - edited, unchanged };
+        let is_zero_filled = !base.is_given() && files.iter().any(|file| file.syntax.is_some());
+        names::add(base, &files, &mut changes, &mut notes)?;
+        Ok(Edits { notes, changes, counts, is_zero_filled })
+    }
+}
+
+/// The result of `compile`, or the last good one where `results` remembers those.
+fn attempt<T: Clone>(
+    results: Option<&Results<T>>,
+    path: &Path,
+    context: u64,
+    compile: impl FnOnce() -> (Option<T>, Notes),
+) -> (Option<T>, Notes) {
+    let Some(results) = results else { return compile() };
+    let (result, notes) = results.get(path, context, compile);
+    (result.map(Arc::unwrap_or_clone), notes)
+}
+
+struct Run<'a> {
+    base: &'a Base,
+    compiler: Compiler<'a>,
+    notes: Notes,
+    changes: Vec<ChangedEntry<'a>>,
+}
+
+impl<'a> Run<'a> {
+    /// Returns those of `files` that stand for an entry of the output.
+    fn compile_files(
+        &mut self,
+        files: Vec<AssetFile<'a>>,
+        last_good: Option<&LastGood>,
+        on_progress: impl Fn(usize) + Sync,
+    ) -> Vec<AssetFile<'a>> {
+        let results = last_good.map(|last_good| &last_good.files);
+        let compile = |file: &AssetFile<'_>| {
+            let context = FixedState::default().hash_one(file.replaces.map(Asset::index));
+            attempt(results, &file.path, context, || self.compiler.compile(file))
+        };
+        let compiled: Vec<_> = files.par_iter().map(compile).inspect(|_| on_progress(files.len())).collect();
+        results.inspect(|results| results.forget_removed_files());
+
+        let inner_tables = InnerTables::read(self.base, &files);
+        let mut kept = Vec::new();
+        for (file, (result, notes)) in files.into_iter().zip(compiled) {
+            self.notes.append(notes);
+            match result {
+                Some(Compiled::Changed(data)) if inner_tables.claim(&file, &data, &mut self.notes) => {
+                    continue;
+                }
+                Some(Compiled::Changed(data)) => {
+                    let path = Some(file.path.clone());
+                    self.changes.push(ChangedEntry {
+                        key: file.key,
+                        replaces: file.replaces,
+                        data,
+                        file: path,
+                    });
+                }
+                None if file.replaces.is_none() => continue,
+                Some(Compiled::Unchanged) | None => {}
+            }
+            kept.push(file);
+        }
+        kept
+    }
+
+    /// Returns how many more assets the tables have rows for than `files` are.
+    fn compile_tables(
+        &mut self,
+        tables: &[TableFile<'a>],
+        files: &[AssetFile<'a>],
+        mut last_good: Option<&mut LastGood>,
+    ) -> usize {
+        let new_assets = if tables.is_empty() { Vec::new() } else { NewAsset::all(files, &self.changes) };
+        let context = FixedState::default().hash_one(&new_assets);
+        let results = last_good.as_deref().map(|last_good| &last_good.tables);
+        let mut compiled = Vec::new();
+        for table in tables {
+            let compile = || table.compile(&self.compiler, &self.base.assets, &new_assets);
+            let (rows, notes) = attempt(results, &table.path, context, compile);
+            self.notes.append(notes);
+            compiled.extend(rows.map(|rows| (table, rows)));
+        }
+        results.inspect(|results| results.forget_removed_files());
+
+        let index_of = |change: &ChangedEntry<'_>| change.replaces.map(Asset::index);
+        let mut positions: HashMap<_, _> = self.changes.iter().map(index_of).zip(0..).collect();
+        let mut assets = Vec::new();
+        let mut joined = HashMap::default();
+        for (table, rows) in compiled {
+            assets.extend(rows.assets);
+            for row in rows.changed {
+                // The last good rows may be those of another base.
+                let Some(asset) = self.base.assets.with_key(row.key).nth(row.occurrence) else { continue };
+                let position = *positions.entry(Some(asset.index())).or_insert(self.changes.len());
+                if position == self.changes.len() {
+                    let file = Some(table.path.clone());
+                    self.changes.push(ChangedEntry {
+                        key: row.key,
+                        replaces: Some(asset),
+                        data: row.data,
+                        file,
+                    });
+                    continue;
+                }
+                let earlier = || last_good.as_deref()?.joined.get(&row.key).cloned();
+                if let Some(data) = self.join_row(position, &table.path, &row).or_else(earlier) {
+                    joined.insert(row.key, data.clone());
+                    self.changes[position].data = data;
+                }
+            }
+        }
+        if let Some(last_good) = &mut last_good {
+            last_good.joined = joined;
+        }
+        let with_files = Vec::from_iter(files.iter().filter_map(|file| file.replaces.map(Asset::index)));
+        assets.extend(&with_files);
+        assets.sort_unstable();
+        assets.dedup();
+        assets.len() - with_files.len()
+    }
+
+    /// The bytes of an asset that both a row and the file of the change at `position` edit. It is `None` if
+    /// they disagree.
+    fn join_row(&mut self, position: usize, table: &Path, row: &EditedRow) -> Option<Vec<u8>> {
+        let change = &self.changes[position];
+        let file = change.file.as_deref().unwrap_or(table).display();
+        let at_row = |path, message| Diagnostic { line: row.line, path, message };
+        let versions = [Some(&change.data[..]), Some(&row.data[..])];
+        let joined = match join::join(self.base, row.key, change.replaces, &versions, Prefer::First) {
+            Ok(joined) => joined,
+            Err(error) => {
+                self.notes.add_mistakes(table, [at_row(String::new(), error.to_string())]);
+                return None;
+            }
+        };
+        let is_agreed = joined.conflicts.is_empty();
+        for conflict in joined.conflicts {
+            let [in_file, in_row] = [0, 1].map(|version| conflict.value_of(version));
+            let message = format!("this row has {in_row}, but {file} has {in_file}; change it in one place");
+            self.notes.add_mistakes(table, [at_row(conflict.field.clone(), message)]);
+        }
+        joined.data.filter(|_| is_agreed)
+    }
+}

@@ -1,0 +1,189 @@
+//! Reads a `Type.csv` of an edits folder, which changes cells of the base's assets. `docs/spreadsheets.md`
+//! describes it for users.
+//!
+//! [`sheet`] splits the file, [`mod@column`] finds the field that each header means, and [`subject`] the asset of each row. [`cell`] decides whether a
+//! cell is an edit, with [`spelling`] for what spreadsheets do to numbers. [`row`] puts the edits of a row into
+//! its asset, which is then compiled like an edited file.
+
+mod cell;
+mod column;
+mod row;
+mod sheet;
+mod spelling;
+mod subject;
+
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+pub use self::subject::NewAsset;
+
+use self::column::Columns;
+use self::row::{RowEditor, RowOutcome};
+use self::sheet::{Sheet, SheetRow};
+use self::subject::{Subject, Subjects};
+use super::Notes;
+use super::compile::Compiler;
+use super::files::InputFile;
+use crate::assets::Assets;
+use crate::base::file::read_checked;
+use crate::base::text;
+use crate::name::Key;
+use crate::parser;
+use crate::render::read::{Diagnostic, MAX_REMARKS};
+use crate::schema::Format;
+use crate::view::table::{self, ASSET_COLUMN};
+
+pub struct TableFile<'a> {
+    pub path: PathBuf,
+    format: &'a Format,
+}
+
+/// What a table comes to.
+#[derive(Clone, Default)]
+pub struct EditedRows {
+    /// The index of each asset of the base that has a row.
+    pub assets: Vec<usize>,
+    pub changed: Vec<EditedRow>,
+}
+
+#[derive(Clone)]
+pub struct EditedRow {
+    pub line: usize,
+    pub key: Key,
+    /// See [`Asset::occurrence`](crate::Asset::occurrence).
+    pub occurrence: usize,
+    pub data: Vec<u8>,
+}
+
+impl<'a> TableFile<'a> {
+    /// Takes the tables out of `files`. A `csv/Noun.csv` stays, because that is an entry of the type `csv`.
+    pub fn take_from(files: &mut Vec<InputFile>, base: &'a Assets) -> Vec<Self> {
+        let format_of = |file: &InputFile| {
+            let name = file.name.as_ref().filter(|name| name.group.is_none() && !file.is_in_type_folder)?;
+            text::strip_suffix(&file.path.to_string_lossy(), table::SUFFIX)?;
+            base.catalog().format(base.types().id_of_file(&name.stem))
+        };
+        let mut tables = Vec::new();
+        files.retain(|file| {
+            let format = format_of(file);
+            tables.extend(format.map(|format| Self { path: file.path.clone(), format }));
+            format.is_none()
+        });
+        tables
+    }
+
+    /// It gives no rows if the table has a mistake.
+    pub fn compile(
+        &self,
+        compiler: &Compiler<'_>,
+        base: &Assets,
+        new_assets: &[NewAsset],
+    ) -> (Option<EditedRows>, Notes) {
+        let mut notes = Notes::default();
+        let rows = match read_checked(&self.path) {
+            Ok(bytes) => self.compile_bytes(&bytes, compiler, (base, new_assets), &mut notes),
+            Err(error) => {
+                notes.mistake(&self.path, error);
+                EditedRows::default()
+            }
+        };
+        if notes.mistakes.len() > MAX_REMARKS {
+            let more = notes.mistakes.drain(MAX_REMARKS..).count();
+            notes.mistake(&self.path, text::count(more, "more mistake", "more mistakes"));
+        }
+        (notes.mistakes.is_empty().then_some(rows), notes)
+    }
+
+    fn compile_bytes(
+        &self,
+        bytes: &[u8],
+        compiler: &Compiler<'_>,
+        (base, new_assets): (&Assets, &[NewAsset]),
+        notes: &mut Notes,
+    ) -> EditedRows {
+        let file = text::decode_file(bytes);
+        file.warning().inspect(|warning| notes.warn(&self.path, warning));
+        let read = Sheet::parse(&file.text).and_then(|sheet| {
+            let Some(sheet) = sheet else { return Ok(None) };
+            Ok(Some((Columns::new(base.catalog(), self.format, &sheet)?, sheet)))
+        });
+        let (columns, sheet) = match read {
+            Ok(Some(read)) => read,
+            Ok(None) => {
+                self.report_missing_header(&file.text, base, notes);
+                return EditedRows::default();
+            }
+            Err(mistakes) => {
+                notes.add_mistakes(&self.path, mistakes);
+                return EditedRows::default();
+            }
+        };
+
+        let (subjects, mistakes) = Subjects::new(base, self.format, new_assets).of_rows(&sheet);
+        notes.add_mistakes(&self.path, mistakes);
+        let editor = RowEditor::new(base, &sheet, &columns);
+        let outcomes: Vec<_> =
+            subjects.par_iter().map(|&(row, subject)| edit(&editor, compiler, base, row, subject)).collect();
+        let mut rows = EditedRows::default();
+        let mut lost_points = Vec::new();
+        for (&(row, subject), outcome) in subjects.iter().zip(outcomes) {
+            notes.add_mistakes(&self.path, outcome.mistakes);
+            notes.add_warnings(&self.path, outcome.warnings);
+            lost_points.extend(outcome.lost_points);
+            if let Subject::InBase(asset) = subject {
+                rows.assets.push(asset.index());
+                let (line, key) = (row.line, asset.key());
+                let edited = |data| EditedRow { line, key, occurrence: asset.occurrence(), data };
+                rows.changed.extend(outcome.data.map(edited));
+            }
+        }
+        warn_of_lost_points(&self.path, lost_points, notes);
+        rows
+    }
+
+    /// Version 0.1.0 skipped every CSV file, so one that is nothing like a table is still only skipped.
+    fn report_missing_header(&self, text: &str, base: &Assets, notes: &mut Notes) {
+        let name = &self.format.name;
+        let problem = format!("no row has the header `{ASSET_COLUMN}`, as tables/{name}.csv does");
+        let fields = self.format.layouts.iter().flat_map(|&layout| &base.catalog()[layout].fields);
+        let fields = Vec::from_iter(fields.map(|field| &field.name));
+        let mut words = text.split(|c: char| !c.is_alphanumeric());
+        if text.trim().is_empty() {
+            notes.mistake(&self.path, "the file is empty");
+        } else if words.any(|word| fields.iter().any(|field| field.eq_ignore_ascii_case(word))) {
+            notes.mistake(&self.path, problem);
+        } else {
+            notes.warn(&self.path, format_args!("skipped, because {problem}"));
+        }
+    }
+}
+
+fn edit(
+    editor: &RowEditor<'_>,
+    compiler: &Compiler<'_>,
+    base: &Assets,
+    row: &SheetRow,
+    subject: Subject<'_>,
+) -> RowOutcome {
+    match subject {
+        Subject::InBase(asset) => editor.edit(compiler, row, asset),
+        Subject::New(new) => {
+            let document = parser::decode(base.catalog(), new.layout, new.data.clone());
+            let why = format!("the asset is not in the base; change it in {}", new.file.display());
+            editor.require_unchanged(row, new.layout, &document, &why)
+        }
+    }
+}
+
+/// Gives one warning for all cells that have lost their decimal point.
+fn warn_of_lost_points(path: &Path, mut cells: Vec<Diagnostic>, notes: &mut Notes) {
+    let others = cells.len().saturating_sub(1);
+    cells.truncate(1);
+    if let [first] = &mut cells[..]
+        && others > 0
+    {
+        first.message += &format!(" (and likewise for {})", text::count(others, "more cell", "more cells"));
+    }
+    notes.add_warnings(path, cells);
+}

@@ -1,0 +1,89 @@
+//! Splits a CSV file into its header and its rows, as any spreadsheet may have saved it.
+
+use csv::{ReaderBuilder, StringRecord, Trim};
+
+use crate::base::text;
+use crate::render::read::Diagnostic;
+use crate::view::table::ASSET_COLUMN;
+
+/// Spreadsheets use a semicolon in the countries that write a decimal comma.
+const SEPARATORS: [u8; 4] = *b",;\t|";
+
+/// The header is looked for in this many rows, which leaves room for a title.
+const MAX_ROWS_ABOVE_HEADER: usize = 100;
+
+pub struct Sheet {
+    pub separator: u8,
+    pub header: SheetRow,
+    pub asset_position: usize,
+    /// Those below the header that are not empty.
+    pub rows: Vec<SheetRow>,
+}
+
+pub struct SheetRow {
+    /// The line on which it starts.
+    pub line: usize,
+    /// They have no spaces at either end.
+    pub cells: StringRecord,
+}
+
+impl SheetRow {
+    fn asset_position(&self) -> Option<usize> {
+        self.cells.iter().position(|cell| cell.eq_ignore_ascii_case(ASSET_COLUMN))
+    }
+}
+
+/// Whether a row or a column with this heading is the user's own, for notes and formulas.
+pub fn is_comment(heading: &str) -> bool {
+    heading.starts_with('#')
+}
+
+impl Sheet {
+    /// It is `None` if the file has no header.
+    pub fn parse(text: &str) -> Result<Option<Self>, Vec<Diagnostic>> {
+        let text = text::unix_lines(text);
+        let find_header = |separator| {
+            let mut top = rows(&text, separator).take(MAX_ROWS_ABOVE_HEADER);
+            top.find_map(|row| Some((separator, row.asset_position()?, row)))
+        };
+        // With the right separator, the header falls into the most cells.
+        let headers = SEPARATORS.into_iter().rev().filter_map(find_header);
+        let Some((separator, asset_position, header)) = headers.max_by_key(|(.., row)| row.cells.len())
+        else {
+            return Ok(None);
+        };
+        let is_wanted =
+            |row: &SheetRow| row.cells != header.cells && row.cells.iter().any(|cell| !cell.is_empty());
+        let below = rows(&text, separator).filter(|row| row.line > header.line);
+        let rows = Vec::from_iter(below.filter(is_wanted));
+
+        // The `csv` crate takes all that follows a lone quote for one cell. A table spells a line end as `\n`,
+        // so a real one in a cell that counts is the sign of that.
+        let counts = |position: usize| !header.cells.get(position).is_some_and(is_comment);
+        let swallows_lines = |row: &&SheetRow| {
+            row.cells.iter().enumerate().any(|(position, cell)| cell.contains('\n') && counts(position))
+        };
+        if let Some(row) = rows.iter().find(swallows_lines) {
+            let message = r"a cell goes on past its line; close its quotes, or write a line end as \n".into();
+            return Err(vec![Diagnostic { line: row.line, path: String::new(), message }]);
+        }
+        Ok(Some(Self { separator, header, asset_position, rows }))
+    }
+
+    pub fn asset_of<'r>(&self, row: &'r SheetRow) -> &'r str {
+        row.cells.get(self.asset_position).unwrap_or_default()
+    }
+}
+
+fn rows(text: &str, separator: u8) -> impl Iterator<Item = SheetRow> {
+    let mut builder = ReaderBuilder::new();
+    builder.delimiter(separator).has_headers(false).flexible(true).trim(Trim::All);
+    builder.from_reader(text.as_bytes()).into_records().map(move |record| {
+        let cells = record.expect("text in memory can be read, and rows may have any length");
+        let position = cells.position().expect("a record that was read has a position");
+        // The position is that behind the last record, and so lies before any empty lines.
+        let empty_lines =
+            text.as_bytes()[position.byte() as usize..].iter().take_while(|&&byte| byte == b'\n');
+        SheetRow { line: position.line() as usize + empty_lines.count(), cells }
+    })
+}
