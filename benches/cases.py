@@ -11,11 +11,12 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
+import edit_loop
 import game_folder
 from harness import (
     Baseline,
     Case,
-    Memory,
+    Amount,
     Table,
     Timed,
     Word,
@@ -30,7 +31,7 @@ from harness import (
 
 PROJECT = Path(__file__).resolve().parent.parent
 SHARED = Path(os.environ.get("ASSETFS_SHARED", PROJECT.parent / "shared"))
-GROUPS = ("extract", "mount", "start", "cores", "scale", "game", "pack", "refpack", "unity")
+GROUPS = ("extract", "mount", "start", "cores", "scale", "game", "live", "pack", "refpack", "unity")
 ONE_CORE = ("taskset", "-c", str(min(os.sched_getaffinity(0))))
 TWO_CORES = ("taskset", "-c", ",".join(map(str, sorted(os.sched_getaffinity(0))[:2])))
 MIB = 1 << 20
@@ -124,7 +125,7 @@ class Bench:
             copy = Baseline("`cp -r`", partial(self.writing, "cp", "-r", self.extracted(view)))
             ours = partial(self.extracting, self.package, view)
             yield Timed(f"`extract --as {view}`", ours, copy, at_most=1.3)
-        yield Memory("peak memory of `extract`", self.peak_of_extract, "MiB", under=60)
+        yield Amount("peak memory of `extract`", self.peak_of_extract, "MiB", under=60)
 
     def mount(self) -> Cases:
         ours, tree = self.mounting(self.package), self.extracted("xml")
@@ -192,7 +193,7 @@ class Bench:
             usual = Baseline("usual size", partial(trial, self.package), as_case=f"`{name}`, usual size")
             yield Timed(f"`{name}`, ten times the entries", partial(trial, large), usual, at_most=12)
         each = partial(self.memory_for_each_entry, large)
-        yield Memory("memory of the mount for each entry", each, "bytes", under=400)
+        yield Amount("memory of the mount for each entry", each, "bytes", under=400)
 
     def game(self) -> Cases:
         folder = self.scratch / "Data"
@@ -204,11 +205,25 @@ class Bench:
             ours = partial(self.mount_time, (*self.mounting(folder), *flags))
             yield Timed(f"`{' '.join(('mount', *flags))}` of a whole game", ours, baseline, at_most=10)
         each = partial(self.whole_memory_for_each_entry, folder)
-        yield Memory("all memory of that mount, for each entry", each, "bytes", under=400)
+        yield Amount("all memory of that mount, for each entry", each, "bytes", under=400)
 
     def whole_memory_for_each_entry(self, source: Path) -> float:
         memory, entries = self.memory_at_rest(source)
         return memory / entries
+
+    def live(self) -> Cases:
+        asset = output(self.assetfs, "ls", self.package, "--type", "ClassAttributes").splitlines()[0]
+        baseline = Baseline("`cat` of one asset", partial(timed, self.assetfs, "cat", self.package, asset))
+        for name, prepare in edit_loop.FOLDERS.items():
+            loop = edit_loop.EditLoop(self.assetfs, self.package, self.place, asset)
+            with mounted(self.place, *self.mounting(self.package), "--edits", loop.folder):
+                rg(self.place / "xml")
+                prepare(loop)
+                yield Timed(f"a saved edit is readable, {name}", loop.save_and_read, baseline, at_most=10)
+                if prepare is edit_loop.nothing:
+                    renders = partial(loop.renders_of, partial(rg, self.place / "xml"))
+                    yield Amount("renderings that it and a second `rg` cause", renders, "files", under=2)
+            loop.remove()
 
     def build(self) -> str:
         """Return the build of the game that the package is of, by a type whose layout differs."""

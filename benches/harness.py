@@ -37,14 +37,16 @@ class Timed:
 
 
 @dataclass(frozen=True)
-class Memory:
+class Amount:
+    """Memory, or anything else that is counted and has no baseline."""
+
     name: str
     trial: Trial
     unit: str
     under: float
 
 
-Case = Timed | Memory
+Case = Timed | Amount
 
 
 def timed(*command: Word, allowed: tuple[int, ...] = (0,)) -> float:
@@ -139,7 +141,7 @@ class Table:
         """Measure a case in turns with its twin, which runs the program `other`."""
         limit = MOST_AGAINST_ANOTHER
         ours, theirs = self.medians(case.trial, twin.trial)
-        if isinstance(case, Memory):
+        if isinstance(case, Amount):
             sizes = (f"{ours:.1f} {case.unit}", f"{other}: {theirs:.1f} {case.unit}")
             row(case.name, *sizes, f"{ours / theirs:.3g}", f"at most {limit:g}", ours / theirs <= limit)
             return

@@ -68,7 +68,7 @@ fn two_mods() -> Scratch {
 }
 
 const LOST: &str = "warning: Boss.Phase: mods/loud.package replaces this asset whole, so the edit of \
-    mods/far.package is lost (gambit[0].condition: \"Near\" -> \"Far\")";
+    mods/far.package is lost (gambit[0].condition: \"Near\" -> \"Far\"); `assetfs merge` joins mods";
 
 #[test]
 fn every_command_names_the_edit_that_a_later_mod_loses() {
@@ -110,7 +110,10 @@ fn entries_without_a_format_conflict_by_their_bytes_and_the_warnings_end() {
     for number in 0..30 {
         scratch.write(format!("mods/{number:02}.package"), package(&[Entry::with_ids(7, 0, 1, [number])]));
     }
-    let run = scratch.run("ls mods").exits(0).says("so the edit of mods/01.package is lost\n");
+    let run = scratch
+        .run("ls mods")
+        .exits(0)
+        .says("so the edit of mods/01.package is lost; `assetfs merge` joins mods\n");
     assert_eq!(run.says("no more were looked for").err.lines().count(), 11);
 }
 

@@ -54,6 +54,10 @@ pub struct MendedEnumValue {
     pub in_base: Option<u32>,
 }
 
+/// For each list whose elements need not be paired by their values: its path, and the position that each of its
+/// elements has in the base.
+pub type KnownOrigins = HashMap<String, Vec<Option<usize>>>;
+
 type EncodeResult<T = ()> = Result<T, Oversized>;
 
 /// Writes `document`, whose values are those of the struct `root`. `base` is the asset that it was edited
@@ -64,8 +68,19 @@ pub fn encode(
     document: &Document,
     base: Option<&Document>,
 ) -> Result<Encoded, Oversized> {
+    encode_with_origins(catalog, root, document, base, None)
+}
+
+/// Like [`encode`], for a caller who may know where the elements of some lists come from.
+pub fn encode_with_origins(
+    catalog: &Catalog,
+    root: StructId,
+    document: &Document,
+    base: Option<&Document>,
+    known_origins: Option<&KnownOrigins>,
+) -> Result<Encoded, Oversized> {
     let base = base.filter(|base| base.root().kind() == Kind::Struct);
-    let mut encoder = Encoder::new(catalog, base.map_or(&[], Document::data));
+    let mut encoder = Encoder { known_origins, ..Encoder::new(catalog, base.map_or(&[], Document::data)) };
     if document.root().kind() == Kind::Struct {
         let def = &catalog[root];
         let size = match base {
@@ -88,6 +103,7 @@ struct Encoder<'a> {
     out: Vec<u8>,
     /// Whether the stale addresses of the base stay. It is off only where two encodings are to be compared.
     keep_pointers: bool,
+    known_origins: Option<&'a KnownOrigins>,
     path: FieldPath<'a>,
     doubts: Doubts<'a>,
     mended_enum_values: Vec<MendedEnumValue>,
@@ -100,6 +116,7 @@ impl<'a> Encoder<'a> {
             base,
             out: Vec::new(),
             keep_pointers: true,
+            known_origins: None,
             path: FieldPath::default(),
             doubts: Doubts::default(),
             mended_enum_values: Vec::new(),
@@ -221,7 +238,9 @@ impl<'a> Encoder<'a> {
         let (old_block, old_values) =
             old.map_or((0, Vec::new()), |old| (old.offset(), old.children().collect()));
         let mut origins = Vec::new();
-        if !self.base.is_empty() {
+        if let Some(known) = self.known_origins.and_then(|known| known.get(&self.path.to_string())) {
+            origins.extend(known.iter().map(|origin| origin.filter(|&origin| origin < old_values.len())));
+        } else if !self.base.is_empty() {
             let new_values: Vec<_> = new.children().collect();
             let pairing = pairing::pair(&old_values, &new_values);
             self.record_doubts(of, old_block, [&old_values, &new_values], &pairing)?;

@@ -11,7 +11,7 @@ mod walk_fields;
 
 pub use anomaly::Anomaly;
 pub use decode::decode;
-pub use encode::{Cause, Doubt, Encoded, MendedEnumValue, encode};
+pub use encode::{Cause, Doubt, Encoded, KnownOrigins, MendedEnumValue, encode, encode_with_origins};
 pub use vote::{LayoutReason, LayoutScores};
 pub use walk_fields::{FieldVisit, walk_fields};
 

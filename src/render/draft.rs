@@ -9,8 +9,16 @@ pub enum Draft<'a> {
     Stored(Node<'a>),
     /// A value without children, as JSON spells it.
     Json(String),
-    List(Vec<Self>),
+    List(Vec<Self>, Origins),
     Struct(Vec<Member<'a>>),
+}
+
+/// For a list that is joined of several versions: the position that each element has in the base, and in each
+/// version that differs from the base. Any other list has none.
+#[derive(Default)]
+pub struct Origins {
+    pub in_base: Vec<Option<usize>>,
+    pub in_versions: Vec<(usize, Vec<Option<usize>>)>,
 }
 
 pub struct Member<'a> {
@@ -32,6 +40,10 @@ impl<'a> Member<'a> {
 }
 
 impl Draft<'_> {
+    pub fn null() -> Self {
+        Self::Json("null".into())
+    }
+
     pub fn to_json(&self) -> Result<Vec<u8>, RenderError> {
         let mut out = Out::new(Vec::new(), usize::MAX);
         self.write(&mut out);
@@ -42,7 +54,12 @@ impl Draft<'_> {
     fn write(&self, out: &mut Out) {
         match self {
             Self::Stored(node) => match node.value() {
-                Value::List => Self::List(node.children().map(Draft::Stored).collect()).write(out),
+                Value::List => write_all(
+                    out,
+                    ["[", "]"],
+                    &Vec::from_iter(node.children().map(Draft::Stored)),
+                    Self::write,
+                ),
                 Value::Struct => Self::Struct(Member::all_of(*node)).write(out),
                 // A name may have had another number in an earlier version of the catalog, and a number leaves
                 // no such doubt.
@@ -50,7 +67,7 @@ impl Draft<'_> {
                 _ => json::leaf(out, *node),
             },
             Self::Json(text) => out.put(text),
-            Self::List(elements) => write_all(out, ["[", "]"], elements, Self::write),
+            Self::List(elements, _) => write_all(out, ["[", "]"], elements, Self::write),
             Self::Struct(members) => write_all(out, ["{", "}"], members, write_member),
         }
     }
@@ -60,7 +77,7 @@ impl Draft<'_> {
         match self {
             Self::Stored(node) => node.kind() == Kind::Null,
             Self::Json(text) => text == "null",
-            Self::List(_) | Self::Struct(_) => false,
+            Self::List(..) | Self::Struct(_) => false,
         }
     }
 }

@@ -8,7 +8,7 @@ mod string;
 mod text;
 mod xml;
 
-pub use draft::{Draft, Member};
+pub use draft::{Draft, Member, Origins};
 use out::Out;
 
 use crate::base::limits;

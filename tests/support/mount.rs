@@ -41,7 +41,16 @@ impl<'a> Mount<'a> {
     /// reason.
     #[track_caller]
     pub fn new(scratch: &'a Scratch, command: &mut Command, place: impl AsRef<Path>) -> Self {
-        let log = NamedTempFile::new().unwrap();
+        Self::with_log(scratch, command, place, NamedTempFile::new().unwrap())
+    }
+
+    #[track_caller]
+    pub fn with_log(
+        scratch: &'a Scratch,
+        command: &mut Command,
+        place: impl AsRef<Path>,
+        log: NamedTempFile,
+    ) -> Self {
         let run = Run::of(command.arg(place.as_ref()).arg("--log").arg(log.path()));
         let mount = Self { root: scratch.path(place), said: run.err, log, scratch };
         assert_eq!(run.code, 0, "this test needs a real mount, and got none: {}", mount.said);

@@ -11,6 +11,7 @@ use crate::dbpf::{Compression, Package};
 use crate::error::Error;
 use crate::name::{Key, hash};
 use crate::ops::pack::{self, Base, ChangedEntry, EditsFolder, Note, Notes};
+use crate::view::ViewId;
 
 /// Which entry of a package is meant. A package may have several with one key.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -44,8 +45,11 @@ pub fn read(
         let folder = EditsFolder { path, output: options.output, build: options.build };
         let edits = folder.compile(base, None, |_| {})?;
         notes.append(edits.notes);
-        let file_name =
-            |change: &ChangedEntry<'_>| Some(change.file.as_ref()?.file_name()?.display().to_string());
+        let file_name = |change: &ChangedEntry<'_>| {
+            let name = change.file.as_ref()?.file_name()?.to_string_lossy();
+            let is_rendering = |(_, view): &(&str, ViewId)| view.syntax().is_some();
+            Some(ViewId::split_suffix(&name).filter(is_rendering).map_or(&*name, |(asset, _)| asset).into())
+        };
         return Ok(with_places(&base.assets, edits.changes, file_name));
     }
 

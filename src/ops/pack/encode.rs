@@ -3,7 +3,7 @@
 
 use crate::assets::Asset;
 use crate::decode::{Decoder, TypeTable};
-use crate::parser::{self, Cause, Doubt};
+use crate::parser::{self, Cause, Doubt, KnownOrigins};
 use crate::render::Draft;
 use crate::render::read::{Diagnostic, Omitted, ParsedRendering, Syntax, SyntaxFile, read};
 use crate::schema::StructId;
@@ -50,7 +50,7 @@ impl Packable {
         self,
         types: &TypeTable,
         (syntax, text): (Syntax, &[u8]),
-        old: Option<&Document>,
+        (old, origins): (Option<&Document>, Option<&KnownOrigins>),
         review: impl FnOnce(StructId, &ParsedRendering<'_>, &mut parser::Encoded) -> Vec<Diagnostic>,
     ) -> Result<Encoding, Vec<Diagnostic>> {
         let Self::Layout(layout) = self else {
@@ -61,7 +61,8 @@ impl Packable {
         };
         let rendering = read(types.catalog(), layout, syntax, Omitted::Mistake, text)?;
         let mut encoded =
-            parser::encode(types.catalog(), layout, &rendering.document, old).map_err(about_whole_file)?;
+            parser::encode_with_origins(types.catalog(), layout, &rendering.document, old, origins)
+                .map_err(about_whole_file)?;
         let further = review(layout, &rendering, &mut encoded);
         let mut warnings = [rendering.warnings, further].concat();
         warnings.sort_by_key(|warning| warning.line);
@@ -73,11 +74,11 @@ impl Packable {
         self,
         types: &TypeTable,
         draft: &Draft<'_>,
-        old: &Document,
+        (old, origins): (&Document, Option<&KnownOrigins>),
         review: impl FnOnce(&ParsedRendering<'_>) -> Vec<Diagnostic>,
     ) -> Result<Encoding, Vec<Diagnostic>> {
         let json = draft.to_json().map_err(about_whole_file)?;
-        self.encode(types, (Syntax::Json, &json), Some(old), |_, rendering, _| review(rendering))
+        self.encode(types, (Syntax::Json, &json), (Some(old), origins), |_, rendering, _| review(rendering))
     }
 }
 

@@ -1,88 +1,92 @@
-//! Keeps the changes that no value shows, such as a byte that a modder has set with a hex editor.
+//! Joins the bytes that no value shows, such as those of a new element or one that was set with a hex editor.
+//!
+//! The joined values are packed once over the base, and once over each version. That lines the hidden bytes of
+//! all of them up, so that they can be compared one by one.
 
 use super::{Conflict, Prefer};
-use crate::decode::TypeTable;
+use crate::decode::Decoder;
 use crate::ops::diff::{self, Change};
-use crate::ops::pack::encode::Packable;
+use crate::parser::KnownOrigins;
 use crate::render::Draft;
-use crate::value::Document;
+use crate::value::{FieldPath, Step};
 
-/// The versions that have changed hidden bytes.
-pub struct HiddenChanges<'a> {
-    types: &'a TypeTable,
-    format: Packable,
-    /// For each, its position among all versions, and the joined values with its hidden bytes.
-    candidates: Vec<(usize, Vec<u8>)>,
+/// Where the elements of the joined lists of `draft` are in one `version`, or else in the base. An element that
+/// several versions have edited could hardly be recognised by its values.
+pub fn origins(draft: &Draft<'_>, version: Option<usize>) -> KnownOrigins {
+    let mut known = KnownOrigins::default();
+    add_origins(draft, version, &mut FieldPath::default(), &mut known);
+    known
 }
 
-impl<'a> HiddenChanges<'a> {
-    pub fn find(
-        types: &'a TypeTable,
-        format: Packable,
-        old: &Document,
-        edits: &[(usize, &Document)],
-        joined: &Draft<'_>,
-    ) -> Self {
-        let encode = |draft: &Draft<'_>, over: &Document| {
-            format.encode_draft(types, draft, over, |_| Vec::new()).ok().map(|encoding| encoding.data)
-        };
-        // A version has such changes if it is more than what `pack` makes of its values. As in `diff`, stale
-        // pointers do not count.
-        let has_hidden_changes = |version: &Document| {
-            let Some(packed) = encode(&Draft::Stored(version.root()), old) else { return true };
-            let changes = diff::changes_of_fields(&*format.decoder(types), packed, version.data().into());
-            changes.is_none_or(|changes| !changes.is_empty())
-        };
-        let with_changes = edits.iter().filter(|(_, version)| has_hidden_changes(version));
-        let candidates =
-            with_changes.filter_map(|&(position, version)| Some((position, encode(joined, version)?)));
-        Self { types, format, candidates: candidates.collect() }
-    }
-
-    /// Adds the changes to `plain`, which is the joined values with the hidden bytes of the base.
-    pub fn apply(mut self, plain: Vec<u8>, prefer: Prefer) -> (Vec<u8>, Option<Conflict>) {
-        self.candidates.retain(|(_, data)| *data != plain);
-        let Some((_, first)) = self.candidates.first() else { return (plain, None) };
-        if self.candidates.iter().all(|(_, data)| data == first) {
-            return (first.clone(), None);
+fn add_origins<'a>(
+    draft: &Draft<'a>,
+    version: Option<usize>,
+    path: &mut FieldPath<'a>,
+    known: &mut KnownOrigins,
+) {
+    let children = match draft {
+        Draft::Stored(_) | Draft::Json(_) => Vec::new(),
+        Draft::Struct(members) => {
+            members.iter().map(|member| (Step::Field(member.name), &member.value)).collect()
         }
-        if let Some(data) = self.byte_by_byte(&plain) {
-            return (data, None);
+        Draft::List(elements, origins) => {
+            if !origins.in_versions.is_empty() {
+                let own = origins.in_versions.iter().find(|(own, _)| Some(*own) == version);
+                known.insert(path.to_string(), own.map_or(&origins.in_base, |(_, own)| own).clone());
+            }
+            (0..).map(Step::Index).zip(elements).collect()
         }
-        let describe = |data: &[u8]| self.changes(&plain, data).first().map(Change::to_string);
-        let values = self.candidates.iter().map(|(position, data)| {
-            (*position, describe(data).unwrap_or_else(|| "other stale pointers".into()))
-        });
-        let conflict = Conflict {
-            field: "(hidden bytes)".into(),
-            in_base: "as they are".into(),
-            values: values.collect(),
-        };
-        (prefer.pick(&self.candidates).1.clone(), Some(conflict))
+    };
+    for (step, child) in children {
+        path.push(step);
+        add_origins(child, version, path, known);
+        path.pop();
     }
+}
 
-    /// All changes to `plain` at once, unless two of them are to one byte, or one has moved the bytes.
-    fn byte_by_byte(&self, plain: &[u8]) -> Option<Vec<u8>> {
-        let mut joined = plain.to_vec();
-        for (_, data) in &self.candidates {
-            if data.len() != plain.len() {
+/// `plain` is the joined values with the hidden bytes of the base. Each of the `candidates` is the position of a
+/// version, and the same values with the hidden bytes of that version.
+pub fn join(
+    decoder: &dyn Decoder,
+    plain: Vec<u8>,
+    mut candidates: Vec<(usize, Vec<u8>)>,
+    prefer: Prefer,
+) -> (Vec<u8>, Option<Conflict>) {
+    let changes = |data: &[u8]| diff::changes_of_fields(decoder, plain.clone(), data.into());
+    // As in `diff`, stale pointers do not count.
+    candidates.retain(|(_, data)| *data != plain && changes(data).is_some_and(|changes| !changes.is_empty()));
+    let Some((_, first)) = candidates.first() else { return (plain, None) };
+    if candidates.iter().all(|(_, data)| data == first) {
+        return (first.clone(), None);
+    }
+    // The bytes of a text file may line up by chance, and mixing them must not change a value.
+    let keeps_values = |data: &Vec<u8>| {
+        changes(data)
+            .is_some_and(|changes| changes.iter().all(|change| matches!(change, Change::Hidden { .. })))
+    };
+    if let Some(data) = byte_by_byte(&plain, &candidates).filter(keeps_values) {
+        return (data, None);
+    }
+    let describe = |data: &[u8]| Some(format!("a change ({})", changes(data)?.first()?));
+    let values =
+        candidates.iter().map(|(version, data)| (*version, describe(data).unwrap_or_default())).collect();
+    let conflict = Conflict { field: "hidden bytes".into(), in_base: "its own".into(), values };
+    (prefer.pick(&candidates).1.clone(), Some(conflict))
+}
+
+/// All changes to `plain` at once, unless two of them are to one byte, or one has moved the bytes.
+fn byte_by_byte(plain: &[u8], candidates: &[(usize, Vec<u8>)]) -> Option<Vec<u8>> {
+    let mut joined = plain.to_vec();
+    for (_, data) in candidates {
+        if data.len() != plain.len() {
+            return None;
+        }
+        for at in (0..plain.len()).filter(|&at| data[at] != plain[at]) {
+            if joined[at] != plain[at] && joined[at] != data[at] {
                 return None;
             }
-            for ((joined, &plain), &changed) in joined.iter_mut().zip(plain).zip(data) {
-                if changed != plain && *joined != plain && *joined != changed {
-                    return None;
-                }
-                if changed != plain {
-                    *joined = changed;
-                }
-            }
+            joined[at] = data[at];
         }
-        let decoder = self.format.decoder(self.types);
-        let changes = diff::changes_of_fields(&*decoder, plain.into(), joined.clone())?;
-        changes.iter().all(|change| matches!(change, Change::Hidden { .. })).then_some(joined)
     }
-
-    fn changes(&self, old: &[u8], new: &[u8]) -> Vec<Change> {
-        diff::changes_of_fields(&*self.format.decoder(self.types), old.into(), new.into()).unwrap_or_default()
-    }
+    Some(joined)
 }

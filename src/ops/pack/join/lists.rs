@@ -12,16 +12,20 @@ use similar::{Algorithm, DiffOp};
 use super::values::{Joiner, Side, are_same};
 use super::{Conflict, Prefer};
 use crate::ops::diff::spell;
-use crate::render::Draft;
+use crate::render::{Draft, Origins};
 use crate::value::align::{self, Origin};
 use crate::value::{Node, Step};
 
-/// What a version has put into a gap.
+/// An element of the joined list, or one that a version has put into a gap.
 #[derive(Clone, Copy)]
-enum Arrival<'a> {
+enum Element<'a> {
     /// The element that has this index in the base.
-    Moved(usize),
-    New(Node<'a>),
+    Old(usize),
+    New {
+        element: Node<'a>,
+        version: usize,
+        position: usize,
+    },
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -46,7 +50,10 @@ struct Arrangement<'a> {
     version: usize,
     /// What has become of each element of the base.
     counterparts: Vec<Option<Node<'a>>>,
-    arrivals: BTreeMap<usize, Vec<Arrival<'a>>>,
+    /// The position of each of those in this version.
+    positions: Vec<Option<usize>>,
+    /// What it has put into each gap.
+    runs: BTreeMap<usize, Vec<Element<'a>>>,
     moves: Vec<Move>,
     /// The elements that are new or edited.
     changed: Vec<Node<'a>>,
@@ -65,23 +72,26 @@ impl<'a> Arrangement<'a> {
         let mut this = Self {
             version,
             counterparts: vec![None; old.len()],
-            arrivals: BTreeMap::new(),
+            positions: vec![None; old.len()],
+            runs: BTreeMap::new(),
             moves: Vec::new(),
             changed: Vec::new(),
             changed_fields: OnceCell::new(),
         };
         let mut gap = 0;
-        for (element, origin) in new.into_iter().zip(origins) {
+        for (position, (element, origin)) in new.into_iter().zip(origins).enumerate() {
             match origin {
                 Origin::Kept(index) if index >= gap => gap = index + 1,
                 Origin::Kept(from) | Origin::Moved(from) => {
                     this.moves.push(Move { from, to_gap: gap });
-                    this.arrivals.entry(gap).or_default().push(Arrival::Moved(from));
+                    this.runs.entry(gap).or_default().push(Element::Old(from));
                 }
-                Origin::New => this.arrivals.entry(gap).or_default().push(Arrival::New(element)),
+                Origin::New => {
+                    this.runs.entry(gap).or_default().push(Element::New { element, version, position })
+                }
             }
             if let Some(index) = origin.index() {
-                this.counterparts[index] = Some(element);
+                (this.counterparts[index], this.positions[index]) = (Some(element), Some(position));
             }
             if !list.label().has_fixed_len
                 && origin.index().is_none_or(|index| !align::same_value(old[index], element))
@@ -125,12 +135,12 @@ impl<'a> Arrangement<'a> {
 
     fn give_up_moves(&mut self) {
         self.moves.clear();
-        self.arrivals.values_mut().for_each(|run| run.retain(|arrival| matches!(arrival, Arrival::New(_))));
+        self.runs.values_mut().for_each(|run| run.retain(|element| matches!(element, Element::New { .. })));
     }
 }
 
 impl<'a> Joiner<'a> {
-    pub(super) fn elements(&mut self, old: Node<'a>, versions: &[(usize, Node<'a>)]) -> Vec<Draft<'a>> {
+    pub(super) fn elements(&mut self, old: Node<'a>, versions: &[(usize, Node<'a>)]) -> Draft<'a> {
         let old = Vec::from_iter(old.children());
         let mut arrangements =
             Vec::from_iter(versions.iter().map(|&(version, list)| Arrangement::new(&old, version, list)));
@@ -145,19 +155,21 @@ impl<'a> Joiner<'a> {
         let mut is_moved = vec![false; old.len()];
         arrangements.iter().flat_map(|one| &one.moves).for_each(|moved| is_moved[moved.from] = true);
 
-        let mut elements = Vec::new();
+        let mut order = Vec::new();
         for gap in 0..=old.len() {
-            for arrival in join_runs(arrangements.iter().filter_map(|one| one.arrivals.get(&gap))) {
-                elements.extend(match arrival {
-                    Arrival::Moved(index) => joined[index].take(),
-                    Arrival::New(element) => Some(Draft::Stored(element)),
-                });
-            }
-            if is_moved.get(gap) == Some(&false) {
-                elements.extend(joined[gap].take());
-            }
+            order.extend(join_runs(arrangements.iter().filter_map(|one| one.runs.get(&gap))));
+            order.extend((is_moved.get(gap) == Some(&false)).then_some(Element::Old(gap)));
         }
-        elements
+        let (mut drafts, mut kept) = (Vec::new(), Vec::new());
+        for element in order {
+            let draft = match element {
+                Element::Old(index) => joined[index].take(),
+                Element::New { element, .. } => Some(Draft::Stored(element)),
+            };
+            kept.extend(draft.is_some().then_some(element));
+            drafts.extend(draft);
+        }
+        Draft::List(drafts, origins(&kept, &arrangements))
     }
 
     fn element(
@@ -212,17 +224,35 @@ impl<'a> Joiner<'a> {
     }
 }
 
+fn origins(elements: &[Element<'_>], arrangements: &[Arrangement<'_>]) -> Origins {
+    let in_base = |element: &Element<'_>| match *element {
+        Element::Old(index) => Some(index),
+        Element::New { .. } => None,
+    };
+    let in_version = |one: &Arrangement<'_>| {
+        let position = |element: &Element<'_>| match *element {
+            Element::Old(index) => one.positions[index],
+            Element::New { version, position, .. } => (version == one.version).then_some(position),
+        };
+        (one.version, elements.iter().map(position).collect())
+    };
+    Origins {
+        in_base: elements.iter().map(in_base).collect(),
+        in_versions: arrangements.iter().map(in_version).collect(),
+    }
+}
+
 /// What several versions have put into one gap. What they have in common is there once, and the order of the
 /// versions does not matter.
-fn join_runs<'a, 'r>(runs: impl Iterator<Item = &'r Vec<Arrival<'a>>>) -> Vec<Arrival<'a>>
+fn join_runs<'a, 'r>(runs: impl Iterator<Item = &'r Vec<Element<'a>>>) -> Vec<Element<'a>>
 where
     'a: 'r,
 {
     // The spelling comes first, so that a user can foresee the order. It may be cut short, unlike the digest.
-    let identities = |run: &[Arrival<'_>]| {
-        Vec::from_iter(run.iter().map(|arrival| match *arrival {
-            Arrival::Moved(index) => (None, index as u64),
-            Arrival::New(element) => (Some(spell(element)), align::digest(element)),
+    let identities = |run: &[Element<'_>]| {
+        Vec::from_iter(run.iter().map(|element| match *element {
+            Element::Old(index) => (None, index as u64),
+            Element::New { element, .. } => (Some(spell(element)), align::digest(element)),
         }))
     };
     let mut runs = Vec::from_iter(runs);

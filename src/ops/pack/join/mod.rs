@@ -16,6 +16,7 @@ use crate::base::text;
 use crate::dbpf::names::is_embedded_list;
 use crate::error::{Error, ErrorKind};
 use crate::name::Key;
+use crate::render::read::Diagnostic;
 use crate::schema::Format;
 use crate::value::{Document, Kind};
 
@@ -43,6 +44,11 @@ pub struct Conflict {
 }
 
 impl Conflict {
+    fn is_lost_by(&self, version: usize, prefer: Prefer) -> bool {
+        let (_, winning) = prefer.pick(&self.values);
+        self.values.iter().any(|(own, value)| *own == version && value != winning)
+    }
+
     pub fn value_of(&self, version: usize) -> &str {
         self.values.iter().find(|(own, _)| *own == version).map_or(&self.in_base, |(_, value)| value)
     }
@@ -53,8 +59,6 @@ pub struct Joined {
     /// It is `None` if the entry is deleted. Where there is a conflict, this has the preferred value.
     pub data: Option<Vec<u8>>,
     pub conflicts: Vec<Conflict>,
-    /// Where hidden bytes may not have stayed with their element of a list.
-    pub doubts: Vec<String>,
 }
 
 /// Joins the `versions` of the entry `key`, which is `old` in the base. Each differs from that, and is `None`
@@ -173,19 +177,30 @@ impl<'a> Entry<'a> {
         let draft = joiner.value(Some(old.root()), sides(edits)).expect("no version removes the root");
         let mut conflicts = joiner.conflicts;
 
-        let encoding = format.encode_draft(types, &draft, old, |_| Vec::new()).map_err(|mistakes| {
-            let why =
-                format!("the joined values cannot be packed: {}: {}", mistakes[0].path, mistakes[0].message);
-            Error::new(ErrorKind::Misfit, why)
-        })?;
-        // A table's rows are known by their names, and a mod that was packed without a base has only a few.
-        if self.is_name_table {
-            return Ok(Joined { data: Some(encoding.data), conflicts, doubts: Vec::new() });
+        let encode = |over: &Document, version| {
+            let origins = hidden::origins(&draft, version);
+            let encoding = format.encode_draft(types, &draft, (over, Some(&origins)), |_| Vec::new());
+            encoding.map(|encoding| encoding.data).map_err(|mistakes| {
+                let Diagnostic { path, message, .. } = &mistakes[0];
+                Error::new(
+                    ErrorKind::Misfit,
+                    format_args!("the joined values cannot be packed: {path}: {message}"),
+                )
+            })
+        };
+        let plain = encode(old, None)?;
+        // What a version has lost in a conflict is not in it to take bytes from. And the hidden bytes of a name
+        // table are only stale pointers.
+        let has_lost = |version: usize| conflicts.iter().any(|conflict| conflict.is_lost_by(version, prefer));
+        let mut candidates = Vec::new();
+        for &(version, document) in
+            edits.iter().filter(|(version, _)| !has_lost(*version) && !self.is_name_table)
+        {
+            candidates.push((version, encode(document, Some(version))?));
         }
-        let hidden = hidden::HiddenChanges::find(types, format, old, edits, &draft);
-        let (data, conflict) = hidden.apply(encoding.data, prefer);
+        let (data, conflict) = hidden::join(&*format.decoder(types), plain, candidates, prefer);
         conflicts.extend(conflict);
-        Ok(Joined { data: Some(data), conflicts, doubts: encoding.doubts })
+        Ok(Joined { data: Some(data), conflicts })
     }
 }
 

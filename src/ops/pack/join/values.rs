@@ -6,7 +6,7 @@ use super::{Conflict, Prefer};
 use crate::assets::name_table::Row;
 use crate::base::text;
 use crate::ops::diff::spell;
-use crate::render::{Draft, Member};
+use crate::render::{Draft, Member, Origins};
 use crate::value::{FieldPath, Heading, Kind, Node, Step, align};
 
 pub const ABSENT: &str = "absent";
@@ -56,9 +56,12 @@ impl<'a> Joiner<'a> {
         Some(match old.kind() {
             Kind::List if self.is_name_table && self.path.depth() == 1 => {
                 let name = |row| text::decode(Row::new(row).name().unwrap_or_default()).to_lowercase();
-                Draft::List(self.by_name(old, &versions, name).into_iter().map(|row| row.value).collect())
+                Draft::List(
+                    self.by_name(old, &versions, name).into_iter().map(|row| row.value).collect(),
+                    Origins::default(),
+                )
             }
-            Kind::List => Draft::List(self.elements(old, &versions)),
+            Kind::List => self.elements(old, &versions),
             _ => Draft::Struct(self.by_name(old, &versions, |field| field.name().into())),
         })
     }
@@ -150,8 +153,27 @@ fn conflict(path: &FieldPath<'_>, old: Option<Node<'_>>, sides: &[Side<'_>]) -> 
         Some((value, _)) => spell(value),
     };
     let if_none = if old.is_some() { "removed" } else { ABSENT };
-    let values = sides.iter().map(|side| (side.version, describe(side.value, if_none))).collect();
+    let describe_side = |side: &Side<'_>| match old.zip(side.value) {
+        // A long value is cut short, and its start may not show what was edited.
+        Some((old, new)) if have_one_shape(old, new) => describe_edit(FieldPath::default(), old, new),
+        _ => describe(side.value, if_none),
+    };
+    let values = sides.iter().map(|side| (side.version, describe_side(side))).collect();
     Conflict { field: path.to_string(), in_base: describe(old, ABSENT), values }
+}
+
+/// The first value below `path` in which `new` differs from `old`.
+fn describe_edit<'a>(mut path: FieldPath<'a>, old: Node<'a>, new: Node<'a>) -> String {
+    let is_aligned = have_one_shape(old, new) && old.children().count() == new.children().count();
+    let mut pairs = old.children().zip(new.children()).enumerate();
+    match pairs.find(|&(_, (old, new))| is_aligned && !align::same_value(old, new)) {
+        Some((position, (old_child, new_child))) => {
+            path.push(new.step_to(position, new_child));
+            describe_edit(path, old_child, new_child)
+        }
+        None if path.depth() == 0 => spell(new),
+        None => format!("an edit ({path} = {})", spell(new)),
+    }
 }
 
 /// Whether both are structs, or both are lists, of one type. The hashes of a key are one value, and so is a

@@ -1,13 +1,16 @@
 //! Puts the edited cells of one row into its asset.
 
+use std::mem;
+
 use super::cell::{self, Verdict};
 use super::column::{CellType, Column, Columns};
 use super::sheet::{Sheet, SheetRow};
 use super::spelling::NumberStyle;
 use crate::assets::{Asset, Assets};
 use crate::ops::pack::compile::Compiler;
+use crate::parser;
 use crate::render::read::{Diagnostic, clip};
-use crate::render::{self, Draft, Member};
+use crate::render::{self, Draft, Member, Origins};
 use crate::schema::StructId;
 use crate::value::{Document, Kind, Node, Value};
 
@@ -46,7 +49,7 @@ impl<'a> RowEditor<'a> {
             Ok(document) => document,
             // Such an entry has an empty row in `tables/`, which must do no harm.
             Err(error) => {
-                let empty = crate::parser::decode(self.base.catalog(), layout, Vec::new());
+                let empty = parser::decode(self.base.catalog(), layout, Vec::new());
                 return self.require_unchanged(row, layout, &empty, &cannot_edit(error.description()));
             }
         };
@@ -61,7 +64,7 @@ impl<'a> RowEditor<'a> {
         }
         let mut draft = Draft::Stored(document.root());
         for (column, json) in edits {
-            if let Err(problem) = put(&mut draft, column, json) {
+            if let Err(problem) = put(&mut draft, &column.steps, column.ty, Draft::Json(json)) {
                 outcome.mistakes.push(self.at_cell(row, column.position, problem.into()));
             }
         }
@@ -178,43 +181,49 @@ fn spell(node: Node<'_>, ty: CellType<'_>) -> Option<String> {
     }
 }
 
-/// Sets the value of `column` in the asset `root`, and makes the structs on the way that are absent.
-fn put<'a>(root: &mut Draft<'a>, column: &Column<'a>, json: String) -> Result<(), &'static str> {
-    let is_emptied = json == "null";
-    let mut value = root;
-    for &name in &column.steps {
-        match value {
-            Draft::Stored(node) if matches!(node.kind(), Kind::Struct | Kind::Ids) => {
-                *value = Draft::Struct(Member::all_of(*node));
-            }
-            Draft::Struct(_) => {}
-            // These are the hashes of a key that has just got a string.
-            _ if is_emptied => return Ok(()),
-            _ if value.is_null() => *value = Draft::Struct(Vec::new()),
-            _ => return Err("a key has a string or its hashes, but not both; empty one of them"),
+/// Sets the value that `steps` lead to from `value`, and makes the structs on the way that are absent.
+fn put<'a>(
+    value: &mut Draft<'a>,
+    steps: &[&'a str],
+    ty: CellType<'_>,
+    new: Draft<'a>,
+) -> Result<(), &'static str> {
+    let &[name, ref rest @ ..] = steps else {
+        match ty {
+            CellType::Component { axis, len } => put_component(value, axis, len, new),
+            _ => *value = new,
         }
-        let Draft::Struct(members) = value else { unreachable!("it was just made a struct") };
-        let position = members.iter().position(|member| member.name == name).unwrap_or_else(|| {
-            members.push(Member { name, heading: None, value: Draft::Json("null".into()) });
-            members.len() - 1
-        });
-        value = &mut members[position].value;
-    }
-
-    let CellType::Component { axis, len } = column.ty else {
-        *value = Draft::Json(json);
         return Ok(());
     };
-    if !matches!(value, Draft::List(_)) {
-        let stored = if let Draft::Stored(node) = value { node.value() } else { Value::Null };
-        let part = |axis: usize| match &stored {
-            Value::Vector(parts) => cell::float_json(parts[axis]),
-            _ => "null".into(),
-        };
-        *value = Draft::List((0..len).map(part).map(Draft::Json).collect());
+    let mut members = match value {
+        Draft::Stored(node) if matches!(node.kind(), Kind::Struct | Kind::Ids) => Member::all_of(*node),
+        Draft::Struct(members) => mem::take(members),
+        // These are the hashes of a key that has just got a string.
+        _ if new.is_null() => return Ok(()),
+        _ if value.is_null() => Vec::new(),
+        _ => return Err("a key has a string or its hashes, but not both; empty one of them"),
+    };
+    let position = members.iter().position(|member| member.name == name).unwrap_or(members.len());
+    if position == members.len() {
+        members.push(Member { name, heading: None, value: Draft::null() });
     }
-    if let Draft::List(parts) = value {
-        parts[axis] = Draft::Json(json);
-    }
-    Ok(())
+    let outcome = put(&mut members[position].value, rest, ty, new);
+    let is_key = matches!(ty, CellType::KeyHash) && rest.is_empty();
+    let is_emptied_key = is_key && members.iter().all(|hash| hash.value.is_null());
+    *value = if is_emptied_key { Draft::null() } else { Draft::Struct(members) };
+    outcome
+}
+
+fn put_component<'a>(vector: &mut Draft<'a>, axis: usize, len: usize, new: Draft<'a>) {
+    let mut parts = match vector {
+        Draft::List(parts, _) => mem::take(parts),
+        Draft::Stored(node) => match node.value() {
+            Value::Vector(parts) => parts.iter().map(|&part| Draft::Json(cell::float_json(part))).collect(),
+            _ => Vec::new(),
+        },
+        _ => Vec::new(),
+    };
+    parts.resize_with(len, Draft::null);
+    parts[axis] = new;
+    *vector = Draft::List(parts, Origins::default());
 }

@@ -52,14 +52,20 @@ impl Sheet {
         else {
             return Ok(None);
         };
-        let is_wanted =
-            |row: &SheetRow| row.cells != header.cells && row.cells.iter().any(|cell| !cell.is_empty());
+        let counts = |position: usize| !header.cells.get(position).is_some_and(is_comment);
+        let is_wanted = |row: &SheetRow| {
+            let mut filled =
+                row.cells.iter().enumerate().filter(|&(position, cell)| !cell.is_empty() && counts(position));
+            // The name of an asset may start like a comment, and only the base can tell.
+            let is_data = filled.next().is_some_and(|(_, first)| !is_comment(first))
+                || row.cells.get(asset_position).is_some_and(|asset| !asset.is_empty());
+            is_data && row.cells != header.cells
+        };
         let below = rows(&text, separator).filter(|row| row.line > header.line);
         let rows = Vec::from_iter(below.filter(is_wanted));
 
         // The `csv` crate takes all that follows a lone quote for one cell. A table spells a line end as `\n`,
         // so a real one in a cell that counts is the sign of that.
-        let counts = |position: usize| !header.cells.get(position).is_some_and(is_comment);
         let swallows_lines = |row: &&SheetRow| {
             row.cells.iter().enumerate().any(|(position, cell)| cell.contains('\n') && counts(position))
         };

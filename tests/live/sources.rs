@@ -1,0 +1,138 @@
+//! `mount --watch`.
+
+use std::fs;
+
+use crate::support::dbpf::{named, phase};
+use crate::support::{Scratch, unity};
+use crate::{
+    EDIT, assert_same_contents, contents, generation, health, inode, reload, save, wait_until, warden,
+    with_demo,
+};
+
+const NOUN: &str = "xml/Noun/0x00000000/Warden.Noun.xml";
+
+/// The bytes of the demo with another health, or of a mod with only that.
+fn packed(scratch: &Scratch, health: u32, flags: &str) -> Vec<u8> {
+    scratch.write("work/Warden.ClassAttributes.json", warden(health));
+    scratch.run(&format!("pack work --base demo.package -o work/.out --force{flags}")).ok();
+    fs::read(scratch.path("work/.out")).unwrap()
+}
+
+#[test]
+fn a_replaced_package_is_followed_and_its_unchanged_entries_keep_their_pages() {
+    let scratch = with_demo();
+    let mount = scratch.mount("demo.package --watch");
+    let renders = || mount.status()["work"]["renders"].as_u64().unwrap();
+    let (text, noun, rendered) = (mount.read(NOUN), inode(&mount, NOUN), renders());
+    let changed = packed(&scratch, 500, "");
+    reload(&mount, || save(&scratch, "demo.package", changed));
+    assert_eq!((mount.read(NOUN), inode(&mount, NOUN), renders()), (text, noun, rendered));
+    assert_eq!(health(&mount), Some(500.0));
+    assert_same_contents(&mount, &scratch.mount_at("fresh", "demo.package"));
+}
+
+#[test]
+fn without_the_flag_the_sources_are_not_followed() {
+    let scratch = with_demo();
+    let mount = scratch.mount("demo.package --edits edits");
+    save(&scratch, "demo.package", packed(&scratch, 500, ""));
+    reload(&mount, || save(&scratch, "edits/Added.ClassAttributes.json", warden(1)));
+    assert_eq!(health(&mount), Some(220.0));
+}
+
+#[test]
+fn a_package_that_is_half_overwritten_is_served_as_it_was() {
+    let scratch = with_demo();
+    let (expected, changed) = (contents(&scratch.mount("demo.package")), packed(&scratch, 500, ""));
+    scratch.write("Data/game.package", fs::read(scratch.path("demo.package")).unwrap());
+    for source in ["Data", "Data/game.package"] {
+        for len in [0, changed.len() / 2, changed.len() - 40] {
+            // Nothing is read before the damage, so nothing comes from the kernel's caches.
+            let mount = scratch.mount(&format!("{source} --watch"));
+            reload(&mount, || scratch.write("Data/game.package", &changed[..len]));
+            assert!(contents(&mount) == expected, "{source}, {len}");
+            assert!(
+                mount.errors()[0].starts_with("\tData/game.package\t")
+                    && mount.log().contains("ERROR Data/game")
+            );
+            scratch.write("Data/game.package", &changed);
+            wait_until(&mount, || health(&mount) == Some(500.0) && mount.errors().is_empty());
+            fs::copy(scratch.path("demo.package"), scratch.path("Data/game.package")).unwrap();
+        }
+    }
+}
+
+#[test]
+fn mods_come_and_go_and_a_broken_one_harms_no_other() {
+    for flags in ["", " --poll"] {
+        let scratch = with_demo();
+        scratch.write("mods/a.package", packed(&scratch, 1, " --only-changed"));
+        scratch.write("last.package", named(&[("Own.Phase", phase("Zap"))]));
+        let mount = scratch.mount(&format!("demo.package mods last.package --watch{flags}"));
+        let shows = |value: f64| wait_until(&mount, || health(&mount) == Some(value));
+        let own = mount.path("json/Phase/0x00000000/Own.Phase.json");
+        assert!(own.exists());
+
+        scratch.write("mods/broken.package", "DBPF");
+        scratch.write("mods/new/b.package", packed(&scratch, 2, " --only-changed"));
+        shows(2.0);
+        assert!(mount.errors()[0].contains("mods/broken.package"));
+        scratch.shell("assetfs cat mods/a.package Warden.ClassAttributes --as data > mods/new/Warden.ClassAttributes; rm mods/new/b.package").ok();
+        shows(1.0);
+        scratch.shell("rm -r mods last.package").ok();
+        shows(220.0);
+        wait_until(&mount, || !own.exists());
+        scratch.write("last.package", packed(&scratch, 3, " --only-changed"));
+        shows(3.0);
+    }
+}
+
+#[test]
+fn edits_are_laid_over_the_new_version_of_a_source() {
+    let scratch = with_demo();
+    scratch.write("edits/ClassAttributes.csv", "asset,baseMana\nWarden,7\n");
+    let mount = scratch.mount("demo.package --watch --edits edits");
+    let changed = packed(&scratch, 500, "");
+    reload(&mount, || save(&scratch, "demo.package", changed));
+    let json = mount.json(crate::WARDEN);
+    assert_eq!([&json["baseHealth"], &json["baseMana"]], [500.0, 7.0]);
+    reload(&mount, || save(&scratch, EDIT, warden(9)));
+    assert_eq!((health(&mount), generation(&mount)), (Some(9.0), 2));
+}
+
+#[test]
+fn a_symlink_that_is_turned_to_another_folder_is_followed() {
+    let scratch = with_demo();
+    scratch.write("v1/game.package", packed(&scratch, 1, ""));
+    scratch.write("v2/game.package", packed(&scratch, 2, ""));
+    scratch.shell("ln -s v1 current").ok();
+    let mount = scratch.mount("current/game.package --watch");
+    scratch.shell("ln -sfn v2 current").ok();
+    wait_until(&mount, || health(&mount) == Some(2.0));
+    scratch.write("v2/game.package", packed(&scratch, 3, ""));
+    wait_until(&mount, || health(&mount) == Some(3.0));
+}
+
+#[test]
+#[cfg(feature = "unity")]
+fn a_bundle_is_followed_also_where_only_the_description_of_an_object_changes() {
+    let scratch = Scratch::new();
+    let bundle = |field: &str| {
+        let objects = [unity::behaviour([unity::leaf("int", field)], &7i32.to_le_bytes())];
+        unity::Bundle::new(7, 2, 1 << 16, &[("CAB-a", &unity::serialized(22, true, &objects))]).bytes()
+    };
+    scratch.write("game.bundle", bundle("before"));
+    let mount = scratch.mount("game.bundle --watch");
+    contents(&mount);
+    reload(&mount, || save(&scratch, "game.bundle", bundle("after")));
+    assert_same_contents(&mount, &scratch.mount_at("fresh", "game.bundle"));
+}
+
+#[test]
+fn a_pipe_cannot_be_watched() {
+    let scratch = with_demo();
+    scratch
+        .shell("assetfs mount <(cat demo.package) mnt --watch")
+        .exits(2)
+        .says("a pipe cannot be read again");
+}
