@@ -33,7 +33,9 @@ fn run_page(page: &str, scratch: &Scratch) {
         if let Some(command) = command {
             // A test has no business in the system's log.
             let logging = r#"assetfs() { case "$*" in mount* | "demo mnt") set -- "$@" --log log;; esac; command assetfs "$@"; }"#;
-            found += &scratch.shell(&format!("export LC_ALL=C; {logging}; {command}")).ok();
+            // A line that waits for something must not wait for ever.
+            let patience = r#"sleep() { ((SECONDS < 30)) || exit 1; command sleep "$@"; }"#;
+            found += &scratch.shell(&format!("export LC_ALL=C; {logging}; {patience}; {command}")).ok();
             commands += 1;
         }
     }
@@ -48,6 +50,13 @@ fn run_page(page: &str, scratch: &Scratch) {
 #[test]
 fn the_cookbook() {
     run_page("docs/cookbook.md", &Scratch::new());
+}
+
+#[test]
+fn the_pages_on_editing() {
+    for page in ["docs/editing.md", "docs/spreadsheets.md", "docs/merging.md"] {
+        run_page(page, &Scratch::new());
+    }
 }
 
 #[test]

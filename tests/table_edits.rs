@@ -244,6 +244,28 @@ fn the_row_of_an_entry_that_does_not_fit_does_no_harm_until_it_is_edited() {
     scratch.run("pack edits --base base.package -o other").exits(1).says("cannot be read whole");
 }
 
+#[test]
+fn no_damage_to_a_table_causes_a_panic() {
+    let scratch = with_base(json!({}));
+    let table = "Title\nasset;speed;id;isOn;colour;at.x;label;code;model.type;extra.low\n\
+                 A.Thing;1.234,5E-1;1,2E+19;WAHR;green;−0,125;\"'=é\\u00e9;\"\"\";01.02.03;;\n";
+    let mut rng = fastrand::Rng::with_seed(1);
+    let cuts = (0..table.len()).map(|len| table.as_bytes()[..len].to_vec());
+    let mutations = (0..800).map(|_| {
+        let mut bytes = table.as_bytes().to_vec();
+        for _ in 0..rng.usize(1..4) {
+            let at = rng.usize(..bytes.len());
+            bytes[at] = rng.choice(*b"\"';,.\n\r\t\\ #E-09\0\xC3\xFF").unwrap();
+        }
+        bytes
+    });
+    // One run reads them all, because a mistake in one table does not end it.
+    for (number, bytes) in cuts.chain(mutations).enumerate() {
+        scratch.write(format!("edits/{number}/Thing.csv"), bytes);
+    }
+    pack(&scratch, table).exits(1).says("Nothing was written");
+}
+
 mod needs_shared {
     use super::support::{Scratch, StandIn};
 
