@@ -77,6 +77,7 @@ fn each_kind_of_cell_changes_its_value_and_nothing_else() {
         ("colour", "9", r#"colour: "red" -> 9"#),
         ("at.y", "7", "at: [1.0, 2.0] -> [1.0, 7.0]"),
         ("label", r#""'=a;'+b, ""c""\n\\""#, r#"label: "old" -> "=a;+b, \"c\"\n\\""#),
+        ("label", "\"two\r\nlines\"", r#"label: "old" -> "two\nlines""#),
         ("label", "'1/2", r#"label: "old" -> "1/2""#),
         ("label,code", ",", r#"label: "old" -> null | code: "x" -> """#),
         ("model", "a!b.c", r#"model: null -> "a!b.c""#),
@@ -126,7 +127,7 @@ fn the_forms_in_which_spreadsheets_save_a_table_give_one_result() {
     }
 }
 
-/// Each cell is what LibreOffice 7.4 saves for the value, in an English or a German locale.
+/// Each cell but the last is what LibreOffice 7.4 saves for the value, in an English or a German locale.
 #[test]
 fn what_a_spreadsheet_makes_of_an_untouched_value_changes_no_byte() {
     for (field, value, cell) in [
@@ -145,6 +146,7 @@ fn what_a_spreadsheet_makes_of_an_untouched_value_changes_no_byte() {
         ("label", json!(" '=a "), " ''=a "),
         ("label", json!("2020-01-02"), "2020-01-02"),
         ("label", json!(""), ""),
+        ("label", json!("a b"), "a\u{A0}b"),
     ] {
         let scratch = with_base(json!({ field: value }));
         let run = pack(&scratch, format!("asset;{field}\nA.Thing;{cell}\n")).exits(0).says("0 edited");

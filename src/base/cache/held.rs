@@ -64,7 +64,7 @@ impl HeldItems {
     }
 
     pub fn weight(&self) -> usize {
-        self.0.values().map(|held| held.slot.item.weight()).sum()
+        self.0.values().map(|held| held.slot.weight).sum()
     }
 
     pub fn keys(&self) -> Vec<CacheKey> {

@@ -104,6 +104,8 @@ pub enum Purpose {
 
 struct Slot {
     item: Arc<dyn Weigh>,
+    /// What it weighed when it was added. A document weighs more once nothing else shares its labels.
+    weight: usize,
     /// When a part of it was last read, if it is long enough for that to matter.
     last_read: Option<Instant>,
 }

@@ -76,13 +76,14 @@ impl State {
         if now - self.last_sweep >= SWEEP_INTERVAL {
             self.evict_idle();
         }
-        self.unmeasured_bytes += item.weight();
+        let weight = item.weight();
+        self.unmeasured_bytes += weight;
         let is_read = purpose == Purpose::Reading && item.readable_len() >= MIN_HELD_LEN;
         if is_read && let Some(last_read) = self.interrupted.remove(&key) {
-            let slot = Slot { item, last_read: Some(now) };
+            let slot = Slot { item, weight, last_read: Some(now) };
             self.held.insert(key, slot, Reason::ReaderReturned { after: now - last_read }, now);
         } else {
-            self.put(key, Slot { item, last_read: is_read.then_some(now) });
+            self.put(key, Slot { item, weight, last_read: is_read.then_some(now) });
         }
         if self.unmeasured_bytes >= MEASURE_EVERY {
             self.unmeasured_bytes = 0;
@@ -92,7 +93,7 @@ impl State {
 
     /// Puts an item into the list, or beside it if it is too large.
     fn put(&mut self, key: CacheKey, slot: Slot) {
-        let weight = slot.item.weight() + ITEM_OVERHEAD;
+        let weight = slot.weight + ITEM_OVERHEAD;
         if weight > self.counters.capacity {
             self.held.insert(key, slot, Reason::Oversize, (self.system.now)());
             if let Some(surplus) = self.held.surplus() {
@@ -123,18 +124,18 @@ impl State {
 
     pub fn remove(&mut self, key: CacheKey) -> Option<Slot> {
         let Some(slot) = self.items.pop(&key) else { return self.held.remove(key) };
-        self.counters.bytes -= slot.item.weight() + ITEM_OVERHEAD;
+        self.counters.bytes -= slot.weight + ITEM_OVERHEAD;
         Some(slot)
     }
 
     /// Removes an item that may be wanted again, and returns its weight.
     fn evict(&mut self, key: CacheKey) -> usize {
-        let Slot { item, last_read } = self.remove(key).expect("only items that are there are evicted");
+        let Slot { item, weight, last_read } =
+            self.remove(key).expect("only items that are there are evicted");
         self.interrupted.extend(last_read.map(|last_read| (key, last_read)));
         self.counters.evictions += 1;
-        let weight = item.weight() + ITEM_OVERHEAD;
         self.evicted.push(item);
-        weight
+        weight + ITEM_OVERHEAD
     }
 
     pub fn evict_idle(&mut self) {

@@ -12,6 +12,8 @@ use crate::view::table;
 /// In a spreadsheet, a cell that starts with this is text.
 const AS_TYPED: char = '\'';
 
+const NO_BREAK_SPACE: char = '\u{A0}';
+
 pub enum Verdict {
     Unchanged,
     /// It has the JSON of the new value.
@@ -64,7 +66,13 @@ fn judge_enum(written: &str, def: &Enum, old: Option<&str>, style: NumberStyle) 
 fn judge_text(written: &str, ty: CellType<'_>, old: &str) -> Result<Verdict, String> {
     let as_typed = written.strip_prefix(AS_TYPED).filter(|rest| spelling::may_be_converted(rest));
     let new = table::read_text(as_typed.unwrap_or(written))?;
-    if new == old || new == old.trim() || (as_typed.is_none() && spelling::is_respelled(old, &new)) {
+    // Text that has been through a word processor or a web page may have other spaces.
+    let has_other_spaces = written.contains(NO_BREAK_SPACE) && new.replace(NO_BREAK_SPACE, " ") == old;
+    if new == old
+        || new == old.trim()
+        || has_other_spaces
+        || (as_typed.is_none() && spelling::is_respelled(old, &new))
+    {
         return Ok(Verdict::Unchanged);
     }
     let (shown, old_shown) = (clip(&new), clip(old));

@@ -64,12 +64,13 @@ impl Sheet {
         let below = rows(&text, separator).filter(|row| row.line > header.line);
         let rows = Vec::from_iter(below.filter(is_wanted));
 
-        // The `csv` crate takes all that follows a lone quote for one cell. A table spells a line end as `\n`,
-        // so a real one in a cell that counts is the sign of that.
-        let swallows_lines = |row: &&SheetRow| {
-            row.cells.iter().enumerate().any(|(position, cell)| cell.contains('\n') && counts(position))
+        // The `csv` crate takes all that follows a lone quote for one cell, and with it the rows that are there.
+        let has_lone_quote = text.matches('"').count() % 2 == 1;
+        let is_like_row = |line: &str| line.split(char::from(separator)).count() >= header.cells.len().max(2);
+        let swallows_rows = |(position, cell): (usize, &str)| {
+            cell.lines().skip(1).any(|line| has_lone_quote || (counts(position) && is_like_row(line)))
         };
-        if let Some(row) = rows.iter().find(swallows_lines) {
+        if let Some(row) = rows.iter().find(|row| row.cells.iter().enumerate().any(swallows_rows)) {
             let message = r"a cell goes on past its line; close its quotes, or write a line end as \n".into();
             return Err(vec![Diagnostic { line: row.line, path: String::new(), message }]);
         }
