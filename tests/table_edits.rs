@@ -114,7 +114,7 @@ fn the_forms_in_which_spreadsheets_save_a_table_give_one_result() {
         "\u{FEFF}asset;speed;isOn;label\r\nA.Thing;1234,5;TRUE;é\r\n",
         "sep=;\nasset;speed;isOn;label\nA.Thing;1.234,50;1;é",
         "My balance, v2\n\n,,,\n,LABEL,Asset,IsOn,SPEED,,# why\n,,,\n,é,a.thing,True,\"1,234.5\",,\"too\nslow\"\n# done\n",
-        "asset, speed, isOn, label\rThing/0x00000000/A.Thing, 1.2345E+03, VRAI, é\r",
+        "asset, speed, isOn, label\rThing/0x00000000/A.Thing, 1.2345E+03, VRAI, \"é\"\rASSET, SPEED, ISON, LABEL\r",
         "\"asset\",\"speed\",\"isOn\",\"label\",\"extra.low\"\n\"A\",\"1234,5\",\"true\",\"é\"\n",
     ];
     let others = [
@@ -146,6 +146,8 @@ fn what_a_spreadsheet_makes_of_an_untouched_value_changes_no_byte() {
         ("label", json!(" '=a "), " ''=a "),
         ("label", json!("2020-01-02"), "2020-01-02"),
         ("label", json!(""), ""),
+        ("label", json!(" Hello\n"), r" Hello\n"),
+        ("label", json!(" \"x\""), r#"" ""x""""#),
         ("label", json!("a b"), "a\u{A0}b"),
     ] {
         let scratch = with_base(json!({ field: value }));
@@ -167,6 +169,7 @@ fn a_cell_that_may_be_damaged_or_ambiguous_is_a_mistake_with_its_row_and_column(
         ("speed", "\"2,500\"", "may be 2.500 or 2500"),
         ("speed", "50%", "expected a number"),
         ("speed", "", "cannot be absent"),
+        ("count", "2.000", "may be 2.000 or 2000; write only its digits"),
         ("count", "2.5", "expected a whole number"),
         ("count", "3000000000", "out of range"),
         ("label", "01/02/26", "may be what a spreadsheet has made of \"1/2\""),
@@ -182,6 +185,7 @@ fn a_cell_that_may_be_damaged_or_ambiguous_is_a_mistake_with_its_row_and_column(
         pack(&scratch, csv).exits(1).says(&format!("edits/Thing.csv:5: A.Thing: {column}: ")).says(said);
     }
     pack(&scratch, "asset;at.x;at.y\nA;0,5;2.500").exits(1).says("at.y: 2.500 may be 2.500 or 2500");
+    pack(&scratch, "asset;at.x;at.y\nA;0.5;2,500").exits(1).says("at.y: 2,500 may be 2.500 or 2500");
     assert!(!scratch.path("out.package").exists());
     // A float that has kept its three decimals shows that no spreadsheet has dropped a point.
     assert!(changes(&scratch, "asset,speed,at.x\nA,1125,0.375").starts_with("speed: 1.125 -> 1125.0"));
@@ -205,6 +209,9 @@ fn a_table_of_the_wrong_shape_is_a_mistake() {
         ("asset,speed\nA,2,5", ":2: A: the cell \"5\" has no header"),
         ("asset,speed,count\nA,2", ":2: A: count: the row ends before this column"),
         ("asset,label\nA,\"open\nB,x\n", ":2: a cell goes on past its line"),
+        ("asset,speed,# why\nA,2,\"open\nB,3,x\n", ":2: a cell goes on past its line"),
+        ("A,2\nasset,speed\n", ":1: asset: this row is above the header"),
+        ("asset,speed\n#REF!,2", ":2: asset: the base has no Thing named \"#REF!\""),
         ("asset,extra.low\nA,1", ":2: A: extra.high: this field is required"),
     ] {
         pack(&scratch, csv).exits(1).says(said);
@@ -217,6 +224,11 @@ fn a_file_that_is_nothing_like_a_table_is_skipped_as_it_always_was() {
     let scratch = with_base(json!({}));
     scratch.shell("cp -r first edits").ok();
     pack(&scratch, "who,when\nme,today\n").exits(0).says("Thing.csv: skipped");
+    // In a folder named like its type, it is an entry unless it has a table's header.
+    for (csv, counts) in [("who\nme", "0 edited, 1 new"), ("asset,speed\nA,2", "1 edited, 0 new")] {
+        scratch.write("edits/csv/Thing.csv", csv);
+        pack(&scratch, "who,when\n").exits(0).says(counts);
+    }
 }
 
 #[test]

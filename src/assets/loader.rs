@@ -9,6 +9,7 @@ use super::naming::{self, EmbeddedNames, UserLists};
 use super::type_crcs::TypeCrcsBySource;
 use super::{Assets, Options, Work, stack};
 use crate::base::cache::{Cache, CacheShare};
+use crate::base::file::ChangeNotice;
 use crate::base::held_files::FileHolder;
 use crate::decode::TypeTable;
 use crate::error::Error;
@@ -23,6 +24,7 @@ pub struct Loader {
     user_lists: Arc<UserLists>,
     cache: Arc<Cache>,
     work: Arc<Work>,
+    pub change_notice: ChangeNotice,
 }
 
 impl Loader {
@@ -31,7 +33,15 @@ impl Loader {
         types.property_names.add_list(options.property_names);
         let user_lists = UserLists::read(&options.name_lists, &mut types)?.into();
         let cache = Arc::new(Cache::new(options.cache_size));
-        Ok(Self { options: options.clone(), catalog, types, user_lists, cache, work: Arc::default() })
+        Ok(Self {
+            options: options.clone(),
+            catalog,
+            types,
+            user_lists,
+            cache,
+            work: Arc::default(),
+            change_notice: ChangeNotice::default(),
+        })
     }
 
     /// Opens the hidden base, and the sources that `add_sources` adds. A mount that follows them gives a
@@ -48,6 +58,7 @@ impl Loader {
             loose_type.as_deref(),
             language.as_deref(),
             &self.cache,
+            self.change_notice.clone(),
         );
         hidden_base.iter().try_for_each(|path| discovery.add_path(path))?;
         add_sources(&mut discovery)?;

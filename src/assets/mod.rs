@@ -171,7 +171,7 @@ impl Assets {
     /// its result, because even what was read elsewhere may then lack a name or have the wrong layout.
     pub(crate) fn ensure_unchanged(&self) -> Result<(), Error> {
         match self.change_notice.changed_file() {
-            Some(path) => Err(Error::from_read_error(ReadError::Changed).in_file(path)),
+            Some(path) => Err(Error::from_read_error(ReadError::Changed).in_file(&path)),
             None => Ok(()),
         }
     }

@@ -4,9 +4,11 @@ use std::borrow::Cow;
 use std::fs::{File, Metadata};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock};
 use std::time::UNIX_EPOCH;
+
+use parking_lot::Mutex;
 
 use super::file_version::FileVersion;
 use super::input::{Input, Memory, ReadError, buffer_len};
@@ -17,11 +19,16 @@ pub type Opener = fn(&Path, &ChangeNotice) -> io::Result<Box<dyn Input>>;
 
 /// Names the first file that a read has found to have changed. All files of one load share one.
 #[derive(Clone, Default)]
-pub struct ChangeNotice(Arc<OnceLock<PathBuf>>);
+pub struct ChangeNotice(Arc<Mutex<Option<PathBuf>>>);
 
 impl ChangeNotice {
-    pub fn changed_file(&self) -> Option<&Path> {
-        self.0.get().map(PathBuf::as_path)
+    pub fn changed_file(&self) -> Option<PathBuf> {
+        self.0.lock().clone()
+    }
+
+    /// The next read of a changed file names it again.
+    pub fn clear(&self) {
+        *self.0.lock() = None;
     }
 }
 
@@ -110,7 +117,7 @@ impl CheckedFile {
 
     fn record_change(&self) -> ReadError {
         self.has_changed.store(true, Relaxed);
-        self.notice.0.get_or_init(|| self.given_path.clone());
+        self.notice.0.lock().get_or_insert_with(|| self.given_path.clone());
         ReadError::Changed
     }
 }

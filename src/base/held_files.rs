@@ -85,7 +85,12 @@ impl<'a> FileHolder<'a> {
                     file?
                 } else {
                     state.unfinished.push(path.into());
-                    earlier.cloned().ok_or_else(|| io::Error::other(STILL_WRITTEN))?
+                    match earlier {
+                        Some(earlier) => earlier.clone(),
+                        // The start takes a file as it finds it, as that of any mount does.
+                        None if self.is_first_look() => HeldFile { version: None, ..file? },
+                        None => return Err(io::Error::other(STILL_WRITTEN)),
+                    }
                 }
             }
         };

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use clap::{ArgGroup, Args, ValueHint};
+use clap::{Args, ValueHint};
 
 use crate::assets::Options;
 use crate::fs::{MountPoint, Parts, Watcher, resolve_all, with_signals_blocked};
@@ -12,7 +12,6 @@ use crate::schema::Build;
 
 #[derive(Args)]
 #[command(next_help_heading = "Following changes")]
-#[command(group(ArgGroup::new("live").args(["edits", "watch"]).multiple(true)))]
 pub struct LiveFlags {
     /// Show this folder of edits over the sources, as pack would write it, and follow it as you save
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
@@ -21,13 +20,19 @@ pub struct LiveFlags {
     #[arg(long)]
     pub watch: bool,
     /// Look for changes twice a second, where the system does not report them, as on WSL2's Windows drives
-    #[arg(long, requires = "live")]
+    #[arg(long)]
     poll: bool,
 }
 
 impl LiveFlags {
     pub fn is_live(&self) -> bool {
         self.watch || self.edits.is_some()
+    }
+
+    /// This is not left to clap, which sees the flags once before those of `-o` have joined them.
+    pub fn check(&self) -> anyhow::Result<()> {
+        ensure!(self.is_live() || !self.poll, "--poll needs --edits or --watch");
+        Ok(())
     }
 
     /// Starts to watch. Call this before the first load, so that no change falls between the two.

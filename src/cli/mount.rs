@@ -107,14 +107,17 @@ enum Preparation {
 }
 
 impl MountFlags {
-    /// Mounts `sources`, for which `how_to_open` may change the options and says how to add them. Unless in the foreground, this returns twice: in the command
-    /// when the mount is ready, and in the daemon when it has ended.
+    /// Mounts `sources`. `how_to_open` may change the options, and gives what opens the sources.
+    ///
+    /// Unless in the foreground, this returns twice: in the command when the mount is ready, and in the daemon
+    /// when it has ended.
     pub fn mount(
         &self,
         sources: &[PathBuf],
         mountpoint: &Path,
         how_to_open: impl FnOnce(&mut Options) -> AddSources,
     ) -> anyhow::Result<Outcome> {
+        self.live_flags.check()?;
         daemon::keep_exit_codes_of_children();
         let mount_point = MountPoint::new(mountpoint)?;
         let settings = self.settings(sources)?;

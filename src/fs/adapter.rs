@@ -2,7 +2,7 @@
 //!
 //! In a fixed tree nothing but `status.json` ever changes, so the kernel may keep all that it learns, and a warm
 //! mount gets almost no requests. In a live one it keeps what it can be told to drop: names, attributes and
-//! pages. It does not keep listings, or that a name is missing.
+//! pages. It does not keep listings, the names of symlinks, or that a name is missing.
 //!
 //! What is not answered here gets `fuser`'s ENOSYS, after which the kernel stops asking.
 
@@ -129,7 +129,8 @@ impl Adapter {
             return Ok((Duration::ZERO, FileAttr { ino: self.snapshots.keep(status), ..attr }));
         }
         let size = self.size(&found).inspect_err(|_| not_given())?;
-        Ok((LONG_TTL, self.attr(&found, size)))
+        let is_live_link = self.served.is_live() && found.node.kind() == NodeKind::Symlink;
+        Ok((if is_live_link { Duration::ZERO } else { LONG_TTL }, self.attr(&found, size)))
     }
 
     fn attributes(&self, inode: INodeNo) -> Result<(Duration, FileAttr), Errno> {

@@ -19,7 +19,7 @@ use super::mount_table::MountTable;
 const PATIENCE: Duration = Duration::from_secs(2);
 
 /// Linux follows at most this many symlinks in one path (`path_resolution(7)`).
-const MAX_SYMLINKS: usize = 40;
+pub const MAX_SYMLINKS: usize = 40;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Health {

@@ -28,6 +28,8 @@ pub struct Reloader {
     tree: Arc<LiveTree>,
     /// What there was to say about the last load. The log gets only what is new.
     said: HashSet<String>,
+    /// Those of the last load that succeeded.
+    mistakes: Vec<Error>,
     has_unfinished_file: bool,
     /// A change of the sources counts until a reload has succeeded.
     sources_have_changed: bool,
@@ -38,7 +40,16 @@ impl Reloader {
     pub fn new(live: Live, watcher: Watcher, plan: TreePlan, tree: Tree, report: &Report) -> Self {
         let said = tree.findings().map(Error::to_string).chain(report.warnings.iter().cloned()).collect();
         let (tree, has_unfinished_file) = (Arc::new(LiveTree::new(tree)), report.has_unfinished_file);
-        Self { live, watcher, plan, tree, said, has_unfinished_file, sources_have_changed: false }
+        Self {
+            live,
+            watcher,
+            plan,
+            tree,
+            said,
+            mistakes: report.mistakes.clone(),
+            has_unfinished_file,
+            sources_have_changed: false,
+        }
     }
 
     pub fn tree(&self) -> Arc<LiveTree> {
@@ -61,14 +72,12 @@ impl Reloader {
     }
 
     fn replace_tree(&mut self) -> Vec<Stale> {
-        // The panic hook logs the cause.
-        let bug =
-            |_| Err(Error::new(ErrorKind::Source, "a bug in assetfs has kept the change from being loaded"));
-        let (tree, report) =
-            catch_unwind(AssertUnwindSafe(|| self.load())).unwrap_or_else(bug).unwrap_or_else(|error| {
-                // A file that has changed under the load brings an event of its own.
-                (self.tree.current().with_mistakes(vec![error]), Report::default())
-            });
+        let (tree, report) = self.try_load().unwrap_or_else(|error| {
+            let mistakes = [&self.mistakes[..], &[error]].concat();
+            // What has stopped the load may pass without an event, as when a large file is closed.
+            let report = Report { has_unfinished_file: self.sources_have_changed, ..Report::default() };
+            (self.tree.current().with_mistakes(mistakes), report)
+        });
         self.has_unfinished_file = report.has_unfinished_file;
 
         let errors = Vec::from_iter(tree.findings().map(Error::to_string));
@@ -82,12 +91,29 @@ impl Reloader {
         catch_unwind(AssertUnwindSafe(|| self.tree.replace(tree))).unwrap_or_default()
     }
 
+    fn try_load(&mut self) -> Result<(Tree, Report), Error> {
+        // The panic hook logs the cause.
+        let bug =
+            |_| Err(Error::new(ErrorKind::Source, "a bug in assetfs has kept the change from being loaded"));
+        catch_unwind(AssertUnwindSafe(|| self.load())).unwrap_or_else(bug).map_err(|error| {
+            if error.kind() != ErrorKind::Changed || self.sources_have_changed {
+                return error;
+            }
+            let description = format!(
+                "{}, so edits are not shown any more; mount again, with --watch",
+                error.description()
+            );
+            error.reworded(ErrorKind::Changed, description)
+        })
+    }
+
     fn load(&mut self) -> Result<(Tree, Report), Error> {
         let Load { assets, mut report } = self.live.reload(self.sources_have_changed)?;
         self.sources_have_changed = false;
         report.mistakes.extend(self.watcher.failure().cloned());
         let (tree, warnings) = self.plan.make(assets, report.mistakes.clone())?;
         report.warnings.extend(warnings);
+        self.mistakes.clone_from(&report.mistakes);
         Ok((tree, report))
     }
 }

@@ -1,7 +1,7 @@
 //! Waits until the files of a live mount have changed, and their writers have finished.
 //!
 //! A watch of the system is on one folder, and is lost if that is replaced. An editor saves by renaming, and
-//! git replaces whole folders. So this watches the folder above each path too, and each folder below it by
+//! git replaces whole folders. So this watches the folders above each path too, and each folder below it by
 //! itself. That also keeps `.git` and the mount itself out.
 
 use std::ffi::OsString;
@@ -12,11 +12,12 @@ use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
 use foldhash::{HashMap, HashSet};
-use notify::event::ModifyKind;
+use notify::event::{MetadataKind, ModifyKind};
 use notify::{
     Config, Event, EventKind, EventKindMask, PollWatcher, RecommendedWatcher, RecursiveMode, Watcher as _,
 };
 
+use super::health::MAX_SYMLINKS;
 use crate::base::file_version::FileVersion;
 use crate::base::walk;
 use crate::error::Error;
@@ -79,6 +80,9 @@ pub struct Watcher {
     /// By their canonical paths.
     folders: HashMap<PathBuf, Interest>,
     failure: Option<Error>,
+    polls: bool,
+    /// The files that were waited for in vain, such as a log that stays open. No save waits for them again.
+    busy: HashSet<PathBuf>,
 }
 
 impl Watcher {
@@ -86,6 +90,7 @@ impl Watcher {
         let (sender, events) = mpsc::channel();
         let config = Config::default()
             .with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE)
+            .with_follow_symlinks(false)
             .with_poll_interval(POLL_INTERVAL);
         let cannot_watch = |error| anyhow::anyhow!("cannot watch for changes: {error}; try --poll");
         let system: Box<dyn notify::Watcher + Send> = if polls {
@@ -93,7 +98,16 @@ impl Watcher {
         } else {
             Box::new(RecommendedWatcher::new(sender, config).map_err(cannot_watch)?)
         };
-        let mut this = Self { system, events, roots, left_out, folders: HashMap::default(), failure: None };
+        let mut this = Self {
+            system,
+            events,
+            roots,
+            left_out,
+            folders: HashMap::default(),
+            failure: None,
+            polls,
+            busy: HashSet::default(),
+        };
         this.watch_folders();
         match this.failure.take() {
             Some(failure) => Err(failure.into()),
@@ -117,13 +131,13 @@ impl Watcher {
             if self.receive(&mut batch, QUIET) && started.elapsed() < LONGEST_GATHERING {
                 continue;
             }
-            batch.paths.retain(|path| {
-                path.is_file() && FileVersion::at(path).is_some_and(|now| !now.is_at_rest(path))
-            });
+            batch.paths.retain(|path| !self.busy.contains(path) && is_being_written(path));
             if batch.paths.is_empty() {
                 break;
             }
         }
+        self.busy.extend(batch.paths);
+        self.busy.retain(|path| is_being_written(path));
         // The reload comes after this, and so finds what was put into a new folder before it was watched.
         if batch.has_changed_folders || self.failure.is_some() {
             self.watch_folders();
@@ -153,7 +167,8 @@ impl Watcher {
         let mut matters = false;
         for path in event.paths.into_iter().filter(|path| !self.left_out.contains(path)) {
             // A folder's time changes with any file in it, also with an editor's hidden one.
-            if matches!(event.kind, EventKind::Modify(ModifyKind::Metadata(_))) && path.is_dir() {
+            let is_new_time = event.kind == EventKind::Modify(ModifyKind::Metadata(MetadataKind::WriteTime));
+            if is_new_time && path.is_dir() && !path.is_symlink() {
                 continue;
             }
             let parts = self.parts_of(&path);
@@ -195,16 +210,23 @@ impl Watcher {
         }
     }
 
-    /// Watches for `path` itself to come, go or lead elsewhere.
+    /// Watches for `path` to come, go or lead elsewhere, which any name on the way to it can cause.
     fn watch_way_to(&mut self, path: &Path, parts: Parts) {
-        let may_change = |step: &&Path| *step == path || step.is_symlink() || !step.exists();
-        let target =
-            fs::canonicalize(path).ok().or_else(|| Some(path.parent()?.join(fs::read_link(path).ok()?)));
-        for step in path.ancestors().filter(may_change).chain(target.as_deref()) {
-            let (Some(folder), Some(name)) = (step.parent(), step.file_name()) else { continue };
-            // The parent of a bare name is empty.
-            if let Some(interest) = self.watch(&Path::new(".").join(folder)) {
-                *interest.by_name.entry(name.into()).or_default() |= parts;
+        let (mut ways, mut symlinks) = (vec![path.to_owned()], 0);
+        while let Some(way) = ways.pop() {
+            for step in way.ancestors() {
+                let (Some(folder), Some(name)) = (step.parent(), step.file_name()) else { continue };
+                let target = fs::read_link(step).ok();
+                // Polling goes by paths, and so sees a replaced folder from within.
+                if self.polls && step != way && target.is_none() && step.exists() {
+                    continue;
+                }
+                // The parent of a bare name is empty.
+                if let Some(interest) = self.watch(&Path::new(".").join(folder)) {
+                    *interest.by_name.entry(name.into()).or_default() |= parts;
+                }
+                symlinks += usize::from(target.is_some());
+                ways.extend(target.filter(|_| symlinks <= MAX_SYMLINKS).map(|target| folder.join(target)));
             }
         }
     }
@@ -244,4 +266,8 @@ impl Watcher {
         }
         Some(self.folders.entry(folder).or_default())
     }
+}
+
+fn is_being_written(path: &Path) -> bool {
+    path.is_file() && FileVersion::at(path).is_some_and(|version| !version.is_at_rest(path))
 }

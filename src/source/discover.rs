@@ -61,6 +61,7 @@ impl<'a> Discovery<'a> {
         loose_type: Option<&'a str>,
         language: Option<&'a str>,
         cache: &'a Arc<Cache>,
+        change_notice: ChangeNotice,
     ) -> Self {
         Self {
             types,
@@ -69,7 +70,7 @@ impl<'a> Discovery<'a> {
             loose_type,
             language: LanguageChoice::new(language),
             cache,
-            discovered: Discovered::default(),
+            discovered: Discovered { change_notice, ..Discovered::default() },
             pending_loose: LooseAssetsBuilder::default(),
             file_names: UniqueNames::default(),
             argument: 0,
@@ -79,19 +80,23 @@ impl<'a> Discovery<'a> {
     /// Adds a file or folder that the user named.
     pub fn add_path(&mut self, path: &Path) -> Result<(), Error> {
         self.file_names = UniqueNames::default();
-        match self.add_file_or_folder(path) {
-            // A source that is followed may be gone for a while, and that harms no other.
-            Err(error)
-                if self.holder.is_some_and(|holder| !holder.is_first_look())
-                    && !error.is_lack_of_resources() =>
-            {
-                self.discovered.flaws.push(error);
-            }
-            outcome => outcome?,
-        }
+        let outcome = self.add_file_or_folder(path);
+        self.tolerate_if_followed(outcome)?;
         self.finish_loose_assets(path);
         self.argument += 1;
         Ok(())
+    }
+
+    /// A source that is followed may be gone for a while, and that harms no other.
+    fn tolerate_if_followed(&mut self, outcome: Result<(), Error>) -> Result<(), Error> {
+        let is_reload = self.holder.is_some_and(|holder| !holder.is_first_look());
+        match outcome {
+            Err(error) if is_reload && !error.is_lack_of_resources() => {
+                self.discovered.flaws.push(error);
+                Ok(())
+            }
+            outcome => outcome,
+        }
     }
 
     fn add_file_or_folder(&mut self, path: &Path) -> Result<(), Error> {
@@ -122,8 +127,8 @@ impl<'a> Discovery<'a> {
         Ok(())
     }
 
-    pub fn finish(self) -> Result<Discovered, Error> {
-        self.language.require_met()?;
+    pub fn finish(mut self) -> Result<Discovered, Error> {
+        self.tolerate_if_followed(self.language.require_met())?;
         Ok(self.discovered)
     }
 
@@ -219,9 +224,14 @@ impl<'a> Discovery<'a> {
 
     /// Adds a file of `folder` if its first bytes are those of an archive, and skips it otherwise.
     fn add_if_archive(&mut self, folder: &Path, path: &Path) -> Result<(), Error> {
+        // A file that is being overwritten may be empty just now, and the holder has its last version.
+        if self.holder.is_some_and(|holder| holder.knows(path)) {
+            self.finish_loose_assets(folder);
+            let modified = fs::metadata(path).map_or(NO_DATE, |metadata| file::modified(&metadata));
+            return self.add_archive(path, self.open(path)?, modified);
+        }
         let head = FileHead::read(path).map_err(|error| Error::io(error, path))?;
-        // An archive that is being overwritten may be empty just now.
-        if head.is_archive() || self.holder.is_some_and(|holder| holder.knows(path)) {
+        if head.is_archive() {
             self.finish_loose_assets(folder);
             // The file is opened anew and may have been replaced since, so `add_archive` recognises it again.
             let input = self.open(path)?;

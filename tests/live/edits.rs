@@ -208,6 +208,66 @@ fn a_whole_game_takes_edits_to_any_package_and_shows_edited_texts() {
 }
 
 #[test]
+fn the_folder_is_followed_when_a_name_on_the_way_to_it_leads_elsewhere() {
+    for flags in ["", " --poll"] {
+        let scratch = with_demo();
+        for (folder, value) in [("a", 1), ("b", 2)] {
+            scratch.write(format!("{folder}/p/mod/{EDIT}"), warden(value));
+        }
+        scratch.shell("ln -s a inner; ln -s inner outer").ok();
+        let mount = scratch.mount(&format!("demo.package -o edits=outer/p/mod/edits{flags}"));
+        scratch.shell("ln -sfn b inner").ok();
+        wait_until(&mount, || health(&mount) == Some(2.0));
+        scratch.shell("mv b/p b/old").ok();
+        scratch.write(format!("b/p/mod/{EDIT}"), warden(30));
+        wait_until(&mount, || health(&mount) == Some(30.0));
+    }
+}
+
+#[test]
+fn each_change_of_an_asset_gives_it_a_later_date() {
+    let scratch = with_demo();
+    scratch.write(EDIT, warden(500));
+    scratch.shell(&format!("touch -d '1 hour ago' {EDIT}")).ok();
+    let mount = scratch.mount("demo.package --edits edits");
+    let date = || fs::metadata(mount.path(WARDEN)).unwrap().modified().unwrap();
+    for mana in 1..4 {
+        let before = date();
+        reload(&mount, || {
+            save(&scratch, "edits/ClassAttributes.csv", format!("asset,baseMana\nWarden,{mana}\n"))
+        });
+        assert!(date() > before && date().elapsed().unwrap_or_default().as_secs() < 600);
+    }
+}
+
+#[test]
+fn names_that_cannot_be_recorded_or_a_loose_source_that_has_changed_stop_no_edit() {
+    let scratch = with_demo();
+    scratch.shell("mkdir loose; assetfs cat demo.package Swarm.Phase --as data > loose/Other.Phase").ok();
+    scratch.shell("assetfs cat demo.package catalog_131.bin --as data > table; head -c 100 table > edits/catalog_131.bin").ok();
+    scratch.write("edits/Added.ClassAttributes.json", warden(1));
+    let mount = scratch.mount("demo.package loose --edits edits");
+    assert!(mount.said.contains("cannot take new names"), "{}", mount.said);
+    scratch.shell("echo >> loose/Other.Phase; ! cat mnt/data/Phase/*/Other.Phase").ok();
+    reload(&mount, || save(&scratch, EDIT, warden(500)));
+    let by_id = WARDEN.replace("Warden", &format!("0x{:08X}", crate::support::dbpf::hash("Warden")));
+    assert_eq!(mount.json(&by_id)["baseHealth"], 500.0);
+}
+
+#[test]
+fn a_package_that_changes_without_being_watched_ends_the_edits_and_the_cure_is_named() {
+    let scratch = with_demo();
+    let mount = scratch.mount("demo.package --edits edits");
+    scratch.shell("echo >> demo.package").ok();
+    reload(&mount, || save(&scratch, EDIT, warden(500)));
+    assert!(
+        mount.log().contains("edits are not shown any more; mount again, with --watch"),
+        "{}",
+        mount.log()
+    );
+}
+
+#[test]
 fn an_edit_of_a_hidden_base_is_shown() {
     let scratch = with_demo();
     scratch.write("mod/Added.ClassAttributes.json", warden(1));

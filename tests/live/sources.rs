@@ -101,6 +101,41 @@ fn edits_are_laid_over_the_new_version_of_a_source() {
 }
 
 #[test]
+fn the_last_good_version_of_a_table_changes_only_its_cells_of_a_new_source() {
+    let scratch = with_demo();
+    scratch.write("edits/ClassAttributes.csv", "asset,baseMana\nWarden,7\n");
+    let mount = scratch.mount("demo.package --watch --edits edits");
+    reload(&mount, || save(&scratch, "edits/ClassAttributes.csv", "asset,baseMana\nWarden,oops\n"));
+    let changed = packed(&scratch, 999, "");
+    reload(&mount, || save(&scratch, "demo.package", changed));
+    let json = mount.json(crate::WARDEN);
+    assert_eq!([&json["baseHealth"], &json["baseMana"]], [999.0, 7.0]);
+}
+
+#[test]
+fn a_language_that_is_gone_or_a_large_package_that_stays_cut_short_stops_no_edit() {
+    let scratch = with_demo();
+    scratch.run("demo --save-game Data").ok();
+    scratch.write("Data/Large.package", named(&[("Own.Phase", phase("Zap"))]));
+    scratch.shell("truncate -s 70M Data/Large.package").ok();
+    let mount = scratch.mount("Data --watch --edits edits --locale de-de");
+    for (change, value) in [("mv Data/Locale/de-de gone", 1), ("truncate -s 100 Data/Large.package", 2)] {
+        reload(&mount, || scratch.shell(change).ok());
+        save(&scratch, EDIT, warden(value));
+        wait_until(&mount, || health(&mount) == Some(value.into()));
+    }
+    let errors = mount.errors().join("\n");
+    assert!(errors.contains("de-de") && errors.contains("Large.package"), "{errors}");
+}
+
+#[test]
+fn a_package_that_is_open_for_writing_can_be_mounted() {
+    let scratch = with_demo();
+    let _writer = fs::File::options().append(true).open(scratch.path("demo.package")).unwrap();
+    assert_eq!(health(&scratch.mount("demo.package --watch")), Some(220.0));
+}
+
+#[test]
 fn a_symlink_that_is_turned_to_another_folder_is_followed() {
     let scratch = with_demo();
     scratch.write("v1/game.package", packed(&scratch, 1, ""));
@@ -122,6 +157,7 @@ fn a_bundle_is_followed_also_where_only_the_description_of_an_object_changes() {
         unity::Bundle::new(7, 2, 1 << 16, &[("CAB-a", &unity::serialized(22, true, &objects))]).bytes()
     };
     scratch.write("game.bundle", bundle("before"));
+    scratch.run("mount game.bundle mnt --edits .").exits(2).says("a bundle cannot be edited");
     let mount = scratch.mount("game.bundle --watch");
     contents(&mount);
     reload(&mount, || save(&scratch, "game.bundle", bundle("after")));

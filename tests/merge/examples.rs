@@ -130,6 +130,7 @@ fn insertions_removals_and_moves_are_joined() {
         ("abc", ["bca", "Abc"], "bcA"),
         ("abcdef", ["bacdef", "abcdfe"], "bacdfe"),
         ("abc", ["ac", "acx"], "acx"),
+        ("abcd", ["dcba", "dcbax"], "dcbax"),
         ("abcd", ["bcda", "bcdax"], "bcdax"),
     ] {
         assert_eq!(merge_letters(base, mods, "").as_deref(), Ok(expected), "{mods:?}");
@@ -146,6 +147,103 @@ fn moves_that_cannot_both_be_made_are_a_conflict() {
         assert!(out.contains(said), "{out}");
         assert_eq!(merge_letters("abcd", mods, " --prefer first").unwrap(), first);
         assert_eq!(merge_letters("abcd", mods, " --prefer last").unwrap(), last);
+    }
+}
+
+#[test]
+fn an_element_that_is_both_moved_and_edited_is_in_conflict_with_any_other_change_to_it() {
+    for other in ["bcd", "Abcd"] {
+        let out = merge_letters("abcd", ["bcdA", other], "").unwrap_err();
+        assert!(out.contains("gambit[0]: ") && out.contains("cannot be recognised"), "{out}");
+        assert_eq!(merge_letters("abcd", ["bcdA", other], " --prefer last").unwrap(), other);
+    }
+    assert_eq!(merge_letters("abcd", ["bcdA", "bCdA"], "").unwrap(), "bCdA");
+}
+
+#[test]
+fn a_series_of_numbers_that_may_be_shifted_or_edited_in_place_takes_no_other_edit() {
+    let scratch = Scratch::new();
+    let fields = r#"fields = [{ offset = 0, name = "steps", type = "array<u32>" }]"#;
+    scratch.write(
+        "formats/s.toml",
+        format!("version = 1\n[struct.Steps]\nextension = \"Steps\"\nsize = 8\n{fields}"),
+    );
+    let steps = |steps: &[u32]| words(&[&[1, steps.len() as u32], steps].concat(), b"");
+    let versions: [(_, &[u32]); 5] = [
+        ("base.package", &[1, 2, 3, 4, 5]),
+        ("more", &[2, 3, 4, 5, 6]),
+        ("less", &[0, 1, 2, 3, 4]),
+        ("third", &[1, 2, 30, 4, 5]),
+        ("longer", &[1, 2, 3, 4, 5, 9]),
+    ];
+    for (file, values) in versions {
+        scratch.write(file, named(&[("S.Steps", steps(values))]));
+    }
+    for mods in ["more third", "more less"] {
+        let out = scratch.run(&format!("merge base.package {mods} -o out --catalog formats")).exits(1).out;
+        assert!(out.contains("in [2, 3, 4, 5, 6]"), "{out}");
+    }
+    scratch.run("merge base.package more longer -o out --catalog formats").ok();
+    assert_eq!(data(&scratch, "out", "S.Steps"), steps(&[2, 3, 4, 5, 6, 9]));
+}
+
+#[test]
+fn a_copy_that_is_as_like_the_original_as_its_edit_is_takes_no_other_edit() {
+    let scratch = Scratch::new();
+    let gambit = |condition: &str, ability: &str| Gambit {
+        condition: condition.into(),
+        ability: ability.into(),
+        properties: Vec::new(),
+        hidden: 0,
+    };
+    let with_property = Gambit {
+        properties: vec![gambits::Property { name: "p".into(), value: "v".into(), hidden: 0 }],
+        ..gambit("if", "a")
+    };
+    let other = gambit("if", "z");
+    for (file, list) in [
+        ("base.package", vec![gambit("if", "a"), other.clone()]),
+        ("copied", vec![gambit("if", "copy"), gambit("unless", "a"), other.clone()]),
+        ("edited", vec![with_property, other]),
+    ] {
+        scratch.write(file, named(&[("P.Phase", gambits::phase(&list))]));
+    }
+    assert!(
+        scratch.run("merge base.package copied edited -o out").exits(1).out.contains("cannot be recognised")
+    );
+}
+
+#[test]
+fn a_mod_that_was_packed_without_a_base_leaves_the_name_catalog_alone() {
+    let scratch = Scratch::new();
+    let table = Entry::name_table(&["A.Phase", "Dangling.Phase", "B.Phase"]);
+    scratch.write(
+        "base.package",
+        package(&[Entry::new("A.Phase", phase("a")), Entry::new("B.Phase", phase("b")), table]),
+    );
+    scratch.write("mod/A.Phase", phase("edited"));
+    scratch.run("pack mod -o mod.package").ok();
+    scratch.run("merge base.package mod.package -o out").exits(0).says("Wrote 1 entry");
+
+    scratch.write("upper/New.Phase", phase("n"));
+    scratch.write("lower/new.Phase", phase("n"));
+    scratch.run("merge base.package upper lower -o both").exits(0).says("Wrote 2 entries");
+}
+
+#[test]
+fn strings_that_mods_add_are_all_kept_wherever_they_put_them() {
+    let scratch = Scratch::new();
+    let table = |text: &str| package(&[Entry::with_ids(LOCALE, LOCALE_GROUP, hash("T").into(), text)]);
+    scratch.write("base.package", table("0x00000001 one\n0x00000009 nine\n"));
+    let with = |more: &str| format!(r#"{{"0x00000001": "one", "0x00000009": "nine", {more}}}"#);
+    scratch.write("a/T.locale.json", with(r#""0x00000010": "a", "0x00000030": "a""#));
+    scratch.write("b/T.locale.json", with(r#""0x00000020": "b""#));
+    scratch.write("c", table("0x00000001 one\n0x00000002 c\n0x00000009 nine\n"));
+    scratch.write("d", table("# mine\n0x00000003 d\n0x00000001 one\n0x00000009 nine\n"));
+    for (mods, strings, is_warned) in [("a b", 5, false), ("a b c d", 7, true)] {
+        let run = scratch.run(&format!("merge base.package {mods} -o out --force")).exits(0);
+        assert_eq!(run.err.contains("only one version's comments"), is_warned, "{}", run.err);
+        assert_eq!(rendered(&scratch, "out", "T.locale").as_object().unwrap().len(), strings);
     }
 }
 

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::UNIX_EPOCH;
 
 use foldhash::HashMap;
 use rayon::prelude::*;
@@ -13,7 +14,7 @@ use crate::base::file;
 use crate::error::Error;
 use crate::ops::pack::{Base, ChangedEntry, Edits, EditsFolder, LastGood, Note};
 use crate::schema::Build;
-use crate::source::{Edit, EditBytes, EditPlace};
+use crate::source::{Edit, EditBytes, EditPlace, Source};
 
 pub struct LiveEdits {
     folder: PathBuf,
@@ -29,6 +30,13 @@ pub struct LiveEdits {
 impl LiveEdits {
     pub fn open(folder: &Path, options: &LiveOptions, base: Assets) -> Result<Self, Error> {
         fs::metadata(folder).map_err(|error| Error::io(error, folder))?;
+        let has_keys = |source: &Source| source.archive.is_none() || source.container.as_package().is_some();
+        if !base.sources().iter().any(has_keys) {
+            return Err(Error::bad_source(
+                folder,
+                "edits need a package or loose assets; a bundle cannot be edited",
+            ));
+        }
         let mut this = Self {
             folder: folder.into(),
             mount_point: options.mount_point.clone(),
@@ -75,23 +83,33 @@ impl LiveEdits {
 
 /// Compresses only the `changes` that differ from the `earlier` ones.
 fn entries(base: &Assets, changes: Vec<ChangedEntry<'_>>, earlier: &[Edit]) -> Vec<Edit> {
-    let earlier: HashMap<_, _> = earlier.iter().map(|edit| (edit.key, edit)).collect();
+    let mut by_key: HashMap<_, Vec<_>> = HashMap::default();
+    earlier.iter().for_each(|edit| by_key.entry(edit.key).or_default().push(edit));
     let edit = |change: ChangedEntry<'_>| {
         let (key, place) = (change.key, place(base, &change));
-        let (bytes, modified) = match earlier.get(&key).filter(|edit| edit.bytes.data == change.data) {
+        let earlier = by_key
+            .get(&key)
+            .and_then(|of_key| of_key.iter().find(|edit| edit.bytes.data == change.data).or(of_key.first()));
+        let (bytes, modified) = match earlier.filter(|edit| edit.bytes.data == change.data) {
             Some(edit) => (edit.bytes.clone(), edit.modified),
             None => {
-                // With the date of the base, `rsync` and `make` would take an edited file for the old one.
+                // `rsync` and `make` notice a change only by its date, which here has whole seconds.
                 let metadata = change.file.as_ref().and_then(|path| fs::metadata(path).ok());
-                (Arc::new(EditBytes::new(change.data)), metadata.as_ref().map_or(0, file::modified))
+                let saved = metadata.as_ref().map_or_else(now, file::modified);
+                (
+                    Arc::new(EditBytes::new(change.data)),
+                    earlier.map_or(saved, |edit| saved.max(edit.modified + 1)),
+                )
             }
         };
         Edit { key, place, bytes, file: change.file, modified }
     };
-    let mut entries: Vec<_> = changes.into_par_iter().map(edit).collect();
-    let newest = entries.iter().map(|edit| edit.modified).max().unwrap_or(0);
-    entries.iter_mut().filter(|edit| edit.modified == 0).for_each(|names| names.modified = newest);
-    entries
+    changes.into_par_iter().map(edit).collect()
+}
+
+/// In Unix seconds.
+fn now() -> i64 {
+    UNIX_EPOCH.elapsed().map_or(0, |since| since.as_secs().cast_signed())
 }
 
 fn place(base: &Assets, change: &ChangedEntry<'_>) -> EditPlace {

@@ -63,7 +63,7 @@ impl Report {
 }
 
 impl Live {
-    /// It fails where a mount that is not live would, and if the folder of edits cannot be read.
+    /// It fails where a mount that is not live would, and if there is no folder of edits or nothing to edit.
     pub fn open(
         options: &Options,
         add_sources: AddSources,
@@ -82,6 +82,8 @@ impl Live {
     /// Looks at the edits again, and at the sources too if they `have_changed`. After an error the caller
     /// goes on with the assets that it has.
     pub fn reload(&mut self, sources_have_changed: bool) -> Result<Load, Error> {
+        // A file that has changed under the mount must stop only a reload that needs it.
+        self.loader.change_notice.clear();
         if sources_have_changed || self.sources.report.has_unfinished_file {
             self.sources.reopen(&self.loader)?;
             if let Some(edits) = &mut self.edits {

@@ -1,6 +1,6 @@
 //! Follows the sources of a live mount.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
 
@@ -33,10 +33,6 @@ impl LiveSources {
 
     /// A file that was sound keeps its last version for as long as its new one is damaged.
     pub fn reopen(&mut self, loader: &Loader) -> Result<(), Error> {
-        let look = |rejected| -> Result<_, Error> {
-            let holder = FileHolder::new(Some(&self.held), rejected);
-            Ok((loader.discover(Some(&holder), &self.add_sources)?, holder.finish()))
-        };
         let known_damage = damage(&self.discovered);
         let damaged_before = files_of(&known_damage);
         let was_sound = |path: &Path| self.held.has(path) && !damaged_before.contains(path) && path.exists();
@@ -44,16 +40,25 @@ impl LiveSources {
             Vec::from_iter(damage(discovered).into_iter().filter(|error| error.file().is_some_and(was_sound)))
         };
 
-        let mut found = look(HashSet::default())?;
-        let mut mistakes = new_damage(&found.0);
+        let mut found = self.look(loader, HashSet::default())?;
+        let mut mistakes = new_damage(&found.discovered);
         if !mistakes.is_empty() {
-            found = look(files_of(&mistakes))?;
-            // A file that was too large to hold has lost its last version.
-            if !new_damage(&found.0).is_empty() {
-                return Err(mistakes.swap_remove(0));
+            let was_unfinished = found.unfinished;
+            found = self.look(loader, files_of(&mistakes))?;
+            // A file that was too large to hold has lost its last version. The tree stays as it is while that
+            // file is being written. After that, it is shown as a fresh mount would show it.
+            let lost = new_damage(&found.discovered);
+            if let Some(path) =
+                files_of(&lost).into_iter().find(|&path| was_unfinished.iter().any(|own| own == path))
+            {
+                return Err(Error::bad_source(path, STILL_WRITTEN));
+            }
+            if !lost.is_empty() {
+                mistakes.retain(|mistake| lost.iter().all(|lost| lost.file() != mistake.file()));
+                found = self.look(loader, files_of(&mistakes))?;
             }
         }
-        let (discovered, (held, unfinished)) = found;
+        let Look { discovered, held, unfinished } = found;
         // A file without an earlier version is among the flaws already.
         let kept = unfinished.iter().filter(|path| held.has(path));
         mistakes.extend(kept.map(|path| Error::bad_source(path, STILL_WRITTEN)));
@@ -61,6 +66,20 @@ impl LiveSources {
         (self.discovered, self.held, self.report) = (discovered, held, report);
         Ok(())
     }
+
+    /// The `rejected` files keep their last versions.
+    fn look(&self, loader: &Loader, rejected: HashSet<&Path>) -> Result<Look, Error> {
+        let holder = FileHolder::new(Some(&self.held), rejected);
+        let discovered = loader.discover(Some(&holder), &self.add_sources)?;
+        let (held, unfinished) = holder.finish();
+        Ok(Look { discovered, held, unfinished })
+    }
+}
+
+struct Look {
+    discovered: Discovered,
+    held: HeldFiles,
+    unfinished: Vec<PathBuf>,
 }
 
 /// What shows that a file is not whole, without reading its entries.

@@ -13,7 +13,7 @@ use rayon::prelude::*;
 
 use self::mods::{EntryPlace, ModChange};
 use super::pack::join::{self, Conflict, Joined, Prefer};
-use super::pack::{self, Base, ChangedEntry, Notes};
+use super::pack::{self, Base, ChangedEntry, Note, Notes};
 use crate::assets::{Asset, Options};
 use crate::dbpf::Body;
 use crate::error::Error;
@@ -71,9 +71,10 @@ pub fn merge<'a>(base: &'a Base, options: &MergeOptions<'_>) -> Result<Merged<'a
     let outcomes: Result<Vec<_>, Error> = entries.par_iter().map(join).collect();
 
     let (mut changes, mut deleted) = (Vec::new(), BTreeSet::new());
-    for (entry, Joined { data, conflicts }) in entries.iter().zip(outcomes?) {
+    for (entry, Joined { data, conflicts, warning }) in entries.iter().zip(outcomes?) {
         let ModChange { place: EntryPlace { key, .. }, name, data: first_data } = entry.changes[0].1;
         merged.joined += usize::from(entry.changes.iter().any(|(_, change)| change.data != *first_data));
+        merged.notes.warnings.extend(warning.map(|warning| Note::from_message(format!("{name}: {warning}"))));
         for mut conflict in conflicts {
             conflict.values.iter_mut().for_each(|(version, _)| *version = entry.changes[*version].0);
             merged.conflicts.push((name.clone(), conflict));

@@ -60,7 +60,7 @@ pub fn read(
     // Nothing says what a mod changes in the part that is missing.
     notes.mistakes.extend(assets.flaws().iter().map(Note::from_message));
     let mut changes = changed_entries(&base.assets, &assets, notes);
-    pack::restore_names(base, &mut changes, notes)?;
+    pack::keep_names_of_base(base, &mut changes, notes)?;
     assets.ensure_unchanged()?;
 
     let name = |change: &ChangedEntry<'_>| assets.with_key(change.key).next().map(Asset::short_path);

@@ -83,7 +83,13 @@ pub fn assign<'a>(
             0 => String::new(),
             count => format!(" with {}", text::count(count, "other file", "other files")),
         };
-        notes.warn(first, format_args!("skipped{with_others}; an asset is named {FILE_NAME_FORMS}"));
+        let is_csv =
+            |path: &PathBuf| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv"));
+        let of_tables = if skipped.iter().any(is_csv) { ", and a table Type.csv" } else { "" };
+        notes.warn(
+            first,
+            format_args!("skipped{with_others}; an asset is named {FILE_NAME_FORMS}{of_tables}"),
+        );
     }
     require_layouts(&assets, folder.path)?;
     assigner.give_copies_their_keys(&mut assets, notes);

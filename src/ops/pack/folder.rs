@@ -1,5 +1,6 @@
 //! Turns a folder of edits into the entries that differ from the base.
 
+use std::fs;
 use std::hash::BuildHasher;
 use std::path::Path;
 use std::sync::Arc;
@@ -14,7 +15,7 @@ use super::join::{self, Prefer};
 use super::languages::InnerTables;
 use super::last_good::Results;
 use super::table::{EditedRow, NewAsset, TableFile};
-use super::{Base, ChangedEntry, LastGood, Notes, additions, files, names, renumbered};
+use super::{Base, ChangedEntry, LastGood, Note, Notes, additions, files, names, renumbered};
 use crate::assets::Asset;
 use crate::error::Error;
 use crate::render::read::Diagnostic;
@@ -80,13 +81,21 @@ impl EditsFolder<'_> {
         if base.is_given() {
             additions::report(&base.assets, &files, &mut notes);
         }
-        names::restore(base, &mut changes, &mut notes)?;
+        // A mount goes on without the names.
+        let tolerate = |outcome: Result<(), Error>, notes: &mut Notes| match outcome {
+            Err(error) if last_good.is_some() => {
+                notes.mistakes.push(Note::from_error(&error));
+                Ok(())
+            }
+            outcome => outcome,
+        };
+        tolerate(names::restore(base, &mut changes, &mut notes), &mut notes)?;
         // The assets are counted before the new names join the changes.
         let edited = changes.iter().filter(|change| change.replaces.is_some()).count();
         let unchanged = asset_count.saturating_sub(changes.len());
         let counts = Counts { edited, added: changes.len() - edited, unchanged };
         let is_zero_filled = !base.is_given() && files.iter().any(|file| file.syntax.is_some());
-        names::add(base, &files, &mut changes, &mut notes)?;
+        tolerate(names::add(base, &files, &mut changes, &mut notes), &mut notes)?;
         Ok(Edits { notes, changes, counts, is_zero_filled })
     }
 }
@@ -164,7 +173,13 @@ impl<'a> Run<'a> {
         let mut compiled = Vec::new();
         for table in tables {
             let compile = || table.compile(&self.compiler, &self.base.assets, &new_assets);
-            let (rows, notes) = attempt(results, &table.path, context, compile);
+            let (mut rows, notes) = attempt(results, &table.path, context, compile);
+            if !notes.mistakes.is_empty() {
+                // The last good rows may be those of an earlier base, and must change only their cells of this one.
+                rows = rows.and_then(|rows| {
+                    table.compile_bytes(rows.text, &self.compiler, &self.base.assets, &new_assets).0
+                });
+            }
             self.notes.append(notes);
             compiled.extend(rows.map(|rows| (table, rows)));
         }
@@ -177,23 +192,33 @@ impl<'a> Run<'a> {
         for (table, rows) in compiled {
             assets.extend(rows.assets);
             for row in rows.changed {
-                // The last good rows may be those of another base.
-                let Some(asset) = self.base.assets.with_key(row.key).nth(row.occurrence) else { continue };
+                let asset = self.base.assets.at(row.asset);
                 let position = *positions.entry(Some(asset.index())).or_insert(self.changes.len());
                 if position == self.changes.len() {
                     let file = Some(table.path.clone());
                     self.changes.push(ChangedEntry {
-                        key: row.key,
+                        key: asset.key(),
                         replaces: Some(asset),
                         data: row.data,
                         file,
                     });
                     continue;
                 }
-                let earlier = || last_good.as_deref()?.joined.get(&row.key).cloned();
+                let id = (asset.key(), asset.occurrence());
+                let earlier = || last_good.as_deref()?.joined.get(&id).cloned();
                 if let Some(data) = self.join_row(position, &table.path, &row).or_else(earlier) {
-                    joined.insert(row.key, data.clone());
-                    self.changes[position].data = data;
+                    joined.insert(id, data.clone());
+                    let change = &mut self.changes[position];
+                    change.data = data;
+                    let date =
+                        |path: &&Path| fs::metadata(path).and_then(|metadata| metadata.modified()).ok();
+                    change.file = change
+                        .file
+                        .as_deref()
+                        .into_iter()
+                        .chain([&*table.path])
+                        .max_by_key(date)
+                        .map(Into::into);
                 }
             }
         }
@@ -214,7 +239,7 @@ impl<'a> Run<'a> {
         let file = change.file.as_deref().unwrap_or(table).display();
         let at_row = |path, message| Diagnostic { line: row.line, path, message };
         let versions = [Some(&change.data[..]), Some(&row.data[..])];
-        let joined = match join::join(self.base, row.key, change.replaces, &versions, Prefer::First) {
+        let joined = match join::join(self.base, change.key, change.replaces, &versions, Prefer::First) {
             Ok(joined) => joined,
             Err(error) => {
                 self.notes.add_mistakes(table, [at_row(String::new(), error.to_string())]);

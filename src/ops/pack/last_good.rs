@@ -17,8 +17,8 @@ use crate::name::Key;
 pub struct LastGood {
     pub(super) files: Results<Compiled>,
     pub(super) tables: Results<EditedRows>,
-    /// The bytes of each entry that both a file and a table change.
-    pub(super) joined: HashMap<Key, Vec<u8>>,
+    /// The bytes of each entry that both a file and a table change, by its key and its occurrence.
+    pub(super) joined: HashMap<(Key, usize), Vec<u8>>,
 }
 
 impl LastGood {

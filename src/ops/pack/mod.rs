@@ -32,7 +32,7 @@ pub use base::Base;
 pub use changed_entry::ChangedEntry;
 pub use folder::{Counts, Edits, EditsFolder};
 pub use last_good::LastGood;
-pub use names::restore as restore_names;
+pub use names::keep_names_of_base;
 pub use notes::{Note, Notes};
 pub use output::Output;
 

@@ -235,6 +235,22 @@ pub fn restore_rows(base: &Assets, old_data: &[u8], data: &mut Vec<u8>) -> Resul
     Ok(missing.iter().filter_map(|(_, row)| Some(text::decode(row.name()?).into_owned())).collect())
 }
 
+/// If the table `data` lacks rows that the entries of the base need, this makes it `old_data` with the rows
+/// that only `data` has.
+pub fn extend_if_partial(base: &Assets, old_data: &[u8], data: &mut Vec<u8>) -> Result<(), Error> {
+    if restore_rows(base, old_data, &mut data.clone())?.is_empty() {
+        return Ok(());
+    }
+    let [old_table, table] = [old_data, data]
+        .map(|data| name_table::parse(base.catalog(), data.into()).expect("rows were found in both tables"));
+    let old_names: HashSet<_> = name_table::rows(&old_table).map(plain_name).collect();
+    let own_rows = name_table::rows(&table).zip(json_rows(&table)?);
+    let mut rows = json_rows(&old_table)?;
+    rows.extend(own_rows.filter(|&(row, _)| !old_names.contains(&plain_name(row))).map(|(_, json)| json));
+    *data = encode(base.catalog(), &old_table, rows, &old_table)?;
+    Ok(())
+}
+
 /// The bytes of a table that names nothing, unless the catalog lacks its format.
 pub fn without_rows(catalog: &Catalog) -> Option<Vec<u8>> {
     let empty = name_table::parse(catalog, Vec::new())?;

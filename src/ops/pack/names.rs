@@ -17,6 +17,7 @@ use crate::schema::Format;
 /// was extracted before the last `pack` holds one that lacks them.
 pub fn restore(base: &Base, changes: &mut Vec<ChangedEntry<'_>>, notes: &mut Notes) -> Result<(), Error> {
     let keys = Vec::from_iter(changes.iter().map(|change| change.key));
+    let mut outcome = Ok(());
     for mut change in std::mem::take(changes) {
         let Some(old) = change.replaces.filter(|&old| is_table(old) || is_embedded_list(old.key())) else {
             changes.push(change);
@@ -26,8 +27,10 @@ pub fn restore(base: &Base, changes: &mut Vec<ChangedEntry<'_>>, notes: &mut Not
         let old_data = old.data().unwrap_or_default();
         let path = change.file.as_deref().expect("only files have made changes so far");
         let restored = if is_table(old) {
-            name_table::restore_rows(&base.assets, &old_data, &mut change.data)
-                .map_err(|error| error.in_file(path))?
+            name_table::restore_rows(&base.assets, &old_data, &mut change.data).unwrap_or_else(|error| {
+                outcome = Err(error.in_file(path));
+                Vec::new()
+            })
         } else {
             name_list::restore_lines(&base.assets, &keys, &old_data, &mut change.data)
         };
@@ -42,7 +45,25 @@ pub fn restore(base: &Base, changes: &mut Vec<ChangedEntry<'_>>, notes: &mut Not
             changes.push(change);
         }
     }
-    Ok(())
+    outcome
+}
+
+/// Like [`restore`], for the `changes` of a mod that is a package. One that was packed without a base has a name
+/// table of its own assets only, which must not pass for an edit of the base's.
+pub fn keep_names_of_base(
+    base: &Base,
+    changes: &mut Vec<ChangedEntry<'_>>,
+    notes: &mut Notes,
+) -> Result<(), Error> {
+    for change in changes.iter_mut() {
+        if let Some(old) = change.replaces.filter(|&old| is_table(old)) {
+            name_table::extend_if_partial(&base.assets, &old.data().unwrap_or_default(), &mut change.data)?;
+        }
+    }
+    changes.retain(|change| {
+        !change.replaces.is_some_and(|old| is_table(old) && old.data().is_ok_and(|old| old == change.data))
+    });
+    restore(base, changes, notes)
 }
 
 /// Records the names of `files` that the base lacks, and warns of those that the package cannot hold.

@@ -24,6 +24,10 @@ impl Note {
         Self { file: None, line: None, message: message.to_string() }
     }
 
+    pub(super) fn from_error(error: &Error) -> Self {
+        Self { file: error.file().map(Into::into), line: None, message: error.description().into() }
+    }
+
     pub(super) fn from_diagnostic(
         file: &Path,
         Diagnostic { line, path: field, message }: Diagnostic,

@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use super::Found;
 use super::succession::Succession;
 use crate::tree::inode::ROOT_INODE;
-use crate::tree::{Tree, TreeNode};
+use crate::tree::{NodeKind, Tree, TreeNode};
 
 /// At most this many earlier trees are kept for the files that are open in them. Reading a file of one
 /// before those fails.
@@ -118,31 +118,48 @@ impl Inodes {
     pub fn carry_over(&mut self, new: Arc<Tree>, succession: &Succession<'_>) -> Vec<Stale> {
         let old = mem::replace(&mut self.tree, new);
         let (mut stale, mut retired) = (Vec::new(), HashMap::default());
+        let mut folders = HashMap::from_iter([(ROOT_INODE, self.tree.root())]);
         self.by_node.clear();
-        for (inode, mut record) in mem::take(&mut self.records) {
-            let folder = self.records.get(&record.parent).map(|parent| parent.node);
-            let mut successor = (inode == ROOT_INODE).then(|| self.tree.root());
-            let lost_names = record.names.extract_if(.., |name| {
-                let found = folder.and_then(|folder| succession.successor(record.node, folder, name));
-                let found = found.filter(|node| !self.by_node.contains_key(node));
-                successor = successor.or(found);
-                found.is_none() || found != successor
-            });
-            let is_cached = record.lookups > 0;
-            stale.extend(
-                lost_names.filter(|_| is_cached).map(|name| Stale::Name { parent: record.parent, name }),
-            );
-
-            if let Some(node) = successor {
-                if is_cached && old.modified(record.node) != self.tree.modified(node) {
-                    stale.push(Stale::Attributes(inode));
-                }
-                self.by_node.insert(node, inode);
-                self.records.insert(inode, Record { node, ..record });
-            } else if is_cached {
-                retired.insert(inode, record);
+        self.records.retain(|&inode, record| {
+            // Looking a link up means parsing every asset, which must wait until somebody asks for one. The
+            // kernel does not cache the name of a link, so it need not be told either.
+            if record.node.kind() == NodeKind::Symlink {
+                return false;
             }
-        }
+            let folder = folders.get(&record.parent).copied();
+            let node_named = |name: &str| succession.successor(record.node, folder?, name);
+            let successor = match inode {
+                ROOT_INODE => folder,
+                _ => record
+                    .names
+                    .iter()
+                    .find_map(|name| node_named(name))
+                    .filter(|node| !self.by_node.contains_key(node)),
+            };
+            // Nearly every record has one name, which has just been looked up.
+            let has_several = record.names.len() > 1;
+            let is_lost =
+                |name: &mut Box<str>| successor.is_none() || (has_several && node_named(name) != successor);
+            let lost_names = Vec::from_iter(record.names.extract_if(.., is_lost));
+            let is_cached = record.lookups > 0;
+            if is_cached {
+                stale.extend(lost_names.into_iter().map(|name| Stale::Name { parent: record.parent, name }));
+            }
+
+            let Some(node) = successor else {
+                retired.extend(is_cached.then(|| (inode, Record { names: Vec::new(), ..*record })));
+                return false;
+            };
+            if is_cached && has_telling_date(node) && old.modified(record.node) != self.tree.modified(node) {
+                stale.push(Stale::Attributes(inode));
+            }
+            if node.kind() == NodeKind::Folder {
+                folders.insert(inode, node);
+            }
+            self.by_node.insert(node, inode);
+            record.node = node;
+            true
+        });
         if !retired.is_empty() {
             self.retired.push_back(RetiredTree { tree: old, records: retired });
         }
@@ -151,4 +168,9 @@ impl Inodes {
         }
         stale
     }
+}
+
+/// Each asset has three folders under `refs/`. Telling the kernel their new date would take longer than all else.
+fn has_telling_date(node: TreeNode) -> bool {
+    !matches!(node, TreeNode::AssetRefs(_) | TreeNode::LinkFolder(..))
 }

@@ -27,10 +27,6 @@ impl<'a> Succession<'a> {
 
     /// What the new tree has under `name` in its `folder`, if that can take the inode of the node `old`.
     pub fn successor(&self, old: TreeNode, folder: TreeNode, name: &str) -> Option<TreeNode> {
-        // Looking up a link means parsing every asset, which must wait until somebody asks for one.
-        if old.kind() == NodeKind::Symlink {
-            return None;
-        }
         self.new.lookup(folder, name).filter(|&new| self.is_unchanged(old, new))
     }
 

@@ -12,27 +12,34 @@ const GUARD: char = '\'';
 /// quoting is not left to a CSV library, which knows only one separator.
 const OTHER_SEPARATOR: char = ';';
 
-/// Backslashes and control characters have JSON's escapes, because LibreOffice drops a tab and changes a CR.
 pub fn push_text(out: &mut String, text: &str) {
-    let needs_quotes = text.contains([',', '"', OTHER_SEPARATOR]);
-    if needs_quotes {
-        out.push('"');
+    if text.contains([',', '"', OTHER_SEPARATOR]) {
+        out.extend(["\"", &escape_text(text).replace('"', "\"\""), "\""]);
+    } else {
+        push_escaped(out, text);
     }
+}
+
+/// The cell for `text`, before it gets its quotes.
+pub fn escape_text(text: &str) -> String {
+    let mut cell = String::new();
+    push_escaped(&mut cell, text);
+    cell
+}
+
+/// Backslashes and control characters have JSON's escapes, because LibreOffice drops a tab and changes a CR.
+fn push_escaped(out: &mut String, text: &str) {
     let mut may_start_cell = true;
     for c in text.chars() {
         if may_start_cell && needs_guard(c) {
             out.push(GUARD);
         }
         match c {
-            '"' => out.push_str("\"\""),
             '\\' | '\t' | '\r' | '\n' => out.extend(c.escape_default()),
             _ if c.is_control() => _ = write!(out, "\\u{:04x}", u32::from(c)),
             _ => out.push(c),
         }
         may_start_cell = may_start_cell_after(c, may_start_cell);
-    }
-    if needs_quotes {
-        out.push('"');
     }
 }
 

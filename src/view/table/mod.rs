@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-pub use self::cell::read_text;
+pub use self::cell::{escape_text, read_text};
 pub use self::columns::Columns;
 use crate::base::input::buffer_len;
 use crate::base::memory;

@@ -3,7 +3,7 @@
 //! The joined values are packed once over the base, and once over each version. That lines the hidden bytes of
 //! all of them up, so that they can be compared one by one.
 
-use super::{Conflict, Prefer};
+use super::{Conflict, Joined, Prefer};
 use crate::decode::Decoder;
 use crate::ops::diff::{self, Change};
 use crate::parser::KnownOrigins;
@@ -51,13 +51,14 @@ pub fn join(
     plain: Vec<u8>,
     mut candidates: Vec<(usize, Vec<u8>)>,
     prefer: Prefer,
-) -> (Vec<u8>, Option<Conflict>) {
+) -> Joined {
+    let joined = |data| Joined { data: Some(data), ..Joined::default() };
     let changes = |data: &[u8]| diff::changes_of_fields(decoder, plain.clone(), data.into());
     // As in `diff`, stale pointers do not count.
     candidates.retain(|(_, data)| *data != plain && changes(data).is_some_and(|changes| !changes.is_empty()));
-    let Some((_, first)) = candidates.first() else { return (plain, None) };
+    let Some((_, first)) = candidates.first() else { return joined(plain) };
     if candidates.iter().all(|(_, data)| data == first) {
-        return (first.clone(), None);
+        return joined(first.clone());
     }
     // The bytes of a text file may line up by chance, and mixing them must not change a value.
     let keeps_values = |data: &Vec<u8>| {
@@ -65,13 +66,20 @@ pub fn join(
             .is_some_and(|changes| changes.iter().all(|change| matches!(change, Change::Hidden { .. })))
     };
     if let Some(data) = byte_by_byte(&plain, &candidates).filter(keeps_values) {
-        return (data, None);
+        return joined(data);
+    }
+    // Where `diff` can place no change, as with the comments of a string table, the game reads all alike.
+    let is_unplaced = |data: &[u8]| matches!(changes(data).as_deref(), Some([Change::Data { .. }]));
+    if candidates.iter().all(|(_, data)| is_unplaced(data)) {
+        let longest = candidates.iter().map(|(_, data)| data).max_by_key(|&data| (data.len(), data));
+        let warning = "its values are joined, but only one version's comments, spacing and order are kept";
+        return Joined { data: longest.cloned(), conflicts: Vec::new(), warning: Some(warning) };
     }
     let describe = |data: &[u8]| Some(format!("a change ({})", changes(data)?.first()?));
     let values =
         candidates.iter().map(|(version, data)| (*version, describe(data).unwrap_or_default())).collect();
     let conflict = Conflict { field: "hidden bytes".into(), in_base: "its own".into(), values };
-    (prefer.pick(&candidates).1.clone(), Some(conflict))
+    Joined { conflicts: vec![conflict], ..joined(prefer.pick(&candidates).1.clone()) }
 }
 
 /// All changes to `plain` at once, unless two of them are to one byte, or one has moved the bytes.

@@ -1,9 +1,11 @@
 //! Makes one version of an entry of several that were each edited from the base. `docs/merging.md`
 //! gives the rules.
 //!
-//! [`values`] joins their values, with [`lists`] for the order of elements. The result is compiled as an
+//! [`values`] joins their values, and [`lists`] the [`arrangement`]s of their elements, unless those are in [`doubt`]. The result is compiled as an
 //! edited file is, and [`hidden`] adds what the versions have changed beyond their values.
 
+mod arrangement;
+mod doubt;
 mod hidden;
 mod lists;
 mod values;
@@ -16,6 +18,7 @@ use crate::base::text;
 use crate::dbpf::names::is_embedded_list;
 use crate::error::{Error, ErrorKind};
 use crate::name::Key;
+use crate::render::Draft;
 use crate::render::read::Diagnostic;
 use crate::schema::Format;
 use crate::value::{Document, Kind};
@@ -59,6 +62,7 @@ pub struct Joined {
     /// It is `None` if the entry is deleted. Where there is a conflict, this has the preferred value.
     pub data: Option<Vec<u8>>,
     pub conflicts: Vec<Conflict>,
+    pub warning: Option<&'static str>,
 }
 
 /// Joins the `versions` of the entry `key`, which is `old` in the base. Each differs from that, and is `None`
@@ -192,15 +196,22 @@ impl<'a> Entry<'a> {
         // What a version has lost in a conflict is not in it to take bytes from. And the hidden bytes of a name
         // table are only stale pointers.
         let has_lost = |version: usize| conflicts.iter().any(|conflict| conflict.is_lost_by(version, prefer));
+        // An encoder orders new members by the version that it packs over, which would look like a change.
+        let is_just_as_packed = |version: &Document| {
+            let packed =
+                || format.encode_draft(types, &Draft::Stored(version.root()), (old, None), |_| Vec::new());
+            matches!(format, Packable::KnownType(_))
+                && packed().is_ok_and(|packed| packed.data == version.data())
+        };
         let mut candidates = Vec::new();
-        for &(version, document) in
-            edits.iter().filter(|(version, _)| !has_lost(*version) && !self.is_name_table)
-        {
-            candidates.push((version, encode(document, Some(version))?));
+        for &(version, document) in edits {
+            if !(self.is_name_table || has_lost(version) || is_just_as_packed(document)) {
+                candidates.push((version, encode(document, Some(version))?));
+            }
         }
-        let (data, conflict) = hidden::join(&*format.decoder(types), plain, candidates, prefer);
-        conflicts.extend(conflict);
-        Ok(Joined { data: Some(data), conflicts })
+        let joined = hidden::join(&*format.decoder(types), plain, candidates, prefer);
+        conflicts.extend(joined.conflicts);
+        Ok(Joined { conflicts, ..joined })
     }
 }
 

@@ -40,6 +40,14 @@ impl<'a> Joiner<'a> {
         if sides.iter().all(|side| are_same(first.value, side.value)) {
             return first.value.map(Draft::Stored);
         }
+        // Rows of one name may differ in letter case, or in when they were made. The assets themselves count.
+        if self.is_name_table && old.is_none() {
+            return sides
+                .iter()
+                .filter_map(|side| side.value)
+                .min_by_key(|&row| spell(row))
+                .map(Draft::Stored);
+        }
         let edits_inside =
             |side: &Side<'_>| old.zip(side.value).is_some_and(|(old, new)| have_one_shape(old, new));
         if !sides.iter().all(edits_inside) {
@@ -66,8 +74,8 @@ impl<'a> Joiner<'a> {
         })
     }
 
-    /// Joins the children that have the same name. New ones come last and sorted, so that the order of the
-    /// versions does not matter.
+    /// Joins the children that have the same name. New ones follow in the order of their names, so that the
+    /// order of the versions does not matter. An encoder may sort them again.
     fn by_name(
         &mut self,
         old: Node<'a>,

@@ -1,6 +1,7 @@
 //! Decides whether a cell is an edit, or only what a spreadsheet has made of the base's value.
 
 use super::column::CellType;
+use super::sheet;
 use super::spelling::{self, NumberStyle, Reading};
 use crate::base::text;
 use crate::render;
@@ -69,7 +70,7 @@ fn judge_text(written: &str, ty: CellType<'_>, old: &str) -> Result<Verdict, Str
     // Text that has been through a word processor or a web page may have other spaces.
     let has_other_spaces = written.contains(NO_BREAK_SPACE) && new.replace(NO_BREAK_SPACE, " ") == old;
     if new == old
-        || new == old.trim()
+        || is_trimmed(written, old)
         || has_other_spaces
         || (as_typed.is_none() && spelling::is_respelled(old, &new))
     {
@@ -89,6 +90,12 @@ fn judge_text(written: &str, ty: CellType<'_>, old: &str) -> Result<Verdict, Str
     Ok(Verdict::Edited(if is_absent { "null".into() } else { string_json(&new) }))
 }
 
+/// Whether `written` is the cell that `tables/` has for `old`, as the sheet has trimmed it.
+fn is_trimmed(written: &str, old: &str) -> bool {
+    let cell = table::escape_text(old);
+    sheet::trim(&cell) == written
+}
+
 /// Whether `new` is `old` after it was opened, or saved, as Windows-1252.
 fn is_misencoded(old: &str, new: &str) -> bool {
     let has_lost_letters = old.chars().count() == new.chars().count()
@@ -102,13 +109,18 @@ fn judge_number(written: &str, kind: Kind, old: Option<&str>, style: NumberStyle
     let is_old = |text: &str| old_bits.is_some() && bits_of(text).ok() == old_bits;
     let (shown, as_typed) = (clip(written), written.strip_prefix(AS_TYPED));
 
-    let plain = match style.read(as_typed.unwrap_or(written)) {
+    let is_float = matches!(kind, Kind::F32 | Kind::F64);
+    let plain = match style.read(as_typed.unwrap_or(written), is_float) {
         Reading::Plain(plain) => plain,
         Reading::Ambiguous { decimal, .. } if is_old(&decimal) => decimal,
+        Reading::Ambiguous { grouped, .. } if is_old(&grouped) && !is_float => grouped,
         Reading::Ambiguous { decimal, grouped } => {
-            return Err(format!(
-                "{shown} may be {decimal} or {grouped}; write {AS_TYPED}{decimal}0 or {grouped}"
-            ));
+            let cure = if is_float {
+                format!("{AS_TYPED}{decimal}0 or {grouped}")
+            } else {
+                "only its digits".into()
+            };
+            return Err(format!("{shown} may be {decimal} or {grouped}; write {cure}"));
         }
     };
     if is_old(&plain) {

@@ -14,6 +14,8 @@ mod subject;
 
 use std::path::{Path, PathBuf};
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 
 pub use self::subject::NewAsset;
@@ -22,13 +24,12 @@ use self::column::Columns;
 use self::row::{RowEditor, RowOutcome};
 use self::sheet::{Sheet, SheetRow};
 use self::subject::{Subject, Subjects};
-use super::Notes;
 use super::compile::Compiler;
 use super::files::InputFile;
+use super::{Note, Notes};
 use crate::assets::Assets;
 use crate::base::file::read_checked;
 use crate::base::text;
-use crate::name::Key;
 use crate::parser;
 use crate::render::read::{Diagnostic, MAX_REMARKS};
 use crate::schema::Format;
@@ -45,24 +46,31 @@ pub struct EditedRows {
     /// The index of each asset of the base that has a row.
     pub assets: Vec<usize>,
     pub changed: Vec<EditedRow>,
+    /// The file that they were read from.
+    pub text: Arc<[u8]>,
 }
 
 #[derive(Clone)]
 pub struct EditedRow {
     pub line: usize,
-    pub key: Key,
-    /// See [`Asset::occurrence`](crate::Asset::occurrence).
-    pub occurrence: usize,
+    /// The index of its asset in the base.
+    pub asset: usize,
     pub data: Vec<u8>,
 }
 
 impl<'a> TableFile<'a> {
-    /// Takes the tables out of `files`. A `csv/Noun.csv` stays, because that is an entry of the type `csv`.
+    /// Takes the tables out of `files`.
     pub fn take_from(files: &mut Vec<InputFile>, base: &'a Assets) -> Vec<Self> {
+        let has_header = |path: &Path| {
+            read_checked(path)
+                .is_ok_and(|bytes| !matches!(Sheet::parse(&text::decode_file(&bytes).text), Ok(None)))
+        };
         let format_of = |file: &InputFile| {
-            let name = file.name.as_ref().filter(|name| name.group.is_none() && !file.is_in_type_folder)?;
+            let name = file.name.as_ref().filter(|name| name.group.is_none() && !name.is_extracted)?;
             text::strip_suffix(&file.path.to_string_lossy(), table::SUFFIX)?;
-            base.catalog().format(base.types().id_of_file(&name.stem))
+            let format = base.catalog().format(base.types().id_of_file(&name.stem))?;
+            // Any other `csv/Noun.csv` is an entry of the type `csv`.
+            (!file.is_in_type_folder || has_header(&file.path)).then_some(format)
         };
         let mut tables = Vec::new();
         files.retain(|file| {
@@ -80,22 +88,30 @@ impl<'a> TableFile<'a> {
         base: &Assets,
         new_assets: &[NewAsset],
     ) -> (Option<EditedRows>, Notes) {
+        match read_checked(&self.path) {
+            Ok(bytes) => self.compile_bytes(bytes.into(), compiler, base, new_assets),
+            Err(error) => (None, Notes { mistakes: vec![Note::new(&self.path, error)], ..Notes::default() }),
+        }
+    }
+
+    /// Like [`Self::compile`], as if the file held `text`.
+    pub fn compile_bytes(
+        &self,
+        text: Arc<[u8]>,
+        compiler: &Compiler<'_>,
+        base: &Assets,
+        new_assets: &[NewAsset],
+    ) -> (Option<EditedRows>, Notes) {
         let mut notes = Notes::default();
-        let rows = match read_checked(&self.path) {
-            Ok(bytes) => self.compile_bytes(&bytes, compiler, (base, new_assets), &mut notes),
-            Err(error) => {
-                notes.mistake(&self.path, error);
-                EditedRows::default()
-            }
-        };
+        let rows = self.edited_rows(&text, compiler, (base, new_assets), &mut notes);
         if notes.mistakes.len() > MAX_REMARKS {
             let more = notes.mistakes.drain(MAX_REMARKS..).count();
             notes.mistake(&self.path, text::count(more, "more mistake", "more mistakes"));
         }
-        (notes.mistakes.is_empty().then_some(rows), notes)
+        (notes.mistakes.is_empty().then_some(EditedRows { text, ..rows }), notes)
     }
 
-    fn compile_bytes(
+    fn edited_rows(
         &self,
         bytes: &[u8],
         compiler: &Compiler<'_>,
@@ -133,8 +149,7 @@ impl<'a> TableFile<'a> {
             lost_points.extend(outcome.lost_points);
             if let Subject::InBase(asset) = subject {
                 rows.assets.push(asset.index());
-                let (line, key) = (row.line, asset.key());
-                let edited = |data| EditedRow { line, key, occurrence: asset.occurrence(), data };
+                let edited = |data| EditedRow { line: row.line, asset: asset.index(), data };
                 rows.changed.extend(outcome.data.map(edited));
             }
         }

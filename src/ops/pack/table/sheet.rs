@@ -1,7 +1,10 @@
 //! Splits a CSV file into its header and its rows, as any spreadsheet may have saved it.
 
-use csv::{ReaderBuilder, StringRecord, Trim};
+use std::borrow::Cow;
 
+use csv::{ReaderBuilder, StringRecord};
+
+use super::spelling;
 use crate::base::text;
 use crate::render::read::Diagnostic;
 use crate::view::table::ASSET_COLUMN;
@@ -16,6 +19,8 @@ pub struct Sheet {
     pub separator: u8,
     pub header: SheetRow,
     pub asset_position: usize,
+    /// A title, unless the header was sorted with the rows.
+    pub above_header: Vec<SheetRow>,
     /// Those below the header that are not empty.
     pub rows: Vec<SheetRow>,
 }
@@ -35,7 +40,7 @@ impl SheetRow {
 
 /// Whether a row or a column with this heading is the user's own, for notes and formulas.
 pub fn is_comment(heading: &str) -> bool {
-    heading.starts_with('#')
+    heading.starts_with('#') && !spelling::is_error_value(heading)
 }
 
 impl Sheet {
@@ -59,10 +64,10 @@ impl Sheet {
             // The name of an asset may start like a comment, and only the base can tell.
             let is_data = filled.next().is_some_and(|(_, first)| !is_comment(first))
                 || row.cells.get(asset_position).is_some_and(|asset| !asset.is_empty());
-            is_data && row.cells != header.cells
+            is_data && !row.cells.iter().map(str::to_lowercase).eq(header.cells.iter().map(str::to_lowercase))
         };
-        let below = rows(&text, separator).filter(|row| row.line > header.line);
-        let rows = Vec::from_iter(below.filter(is_wanted));
+        let (above_header, rows): (Vec<_>, Vec<_>) =
+            rows(&text, separator).filter(is_wanted).partition(|row| row.line < header.line);
 
         // The `csv` crate takes all that follows a lone quote for one cell, and with it the rows that are there.
         let has_lone_quote = text.matches('"').count() % 2 == 1;
@@ -74,7 +79,7 @@ impl Sheet {
             let message = r"a cell goes on past its line; close its quotes, or write a line end as \n".into();
             return Err(vec![Diagnostic { line: row.line, path: String::new(), message }]);
         }
-        Ok(Some(Self { separator, header, asset_position, rows }))
+        Ok(Some(Self { separator, header, asset_position, above_header, rows }))
     }
 
     pub fn asset_of<'r>(&self, row: &'r SheetRow) -> &'r str {
@@ -84,13 +89,25 @@ impl Sheet {
 
 fn rows(text: &str, separator: u8) -> impl Iterator<Item = SheetRow> {
     let mut builder = ReaderBuilder::new();
-    builder.delimiter(separator).has_headers(false).flexible(true).trim(Trim::All);
+    builder.delimiter(separator).has_headers(false).flexible(true);
     builder.from_reader(text.as_bytes()).into_records().map(move |record| {
         let cells = record.expect("text in memory can be read, and rows may have any length");
         let position = cells.position().expect("a record that was read has a position");
         // The position is that behind the last record, and so lies before any empty lines.
         let empty_lines =
             text.as_bytes()[position.byte() as usize..].iter().take_while(|&&byte| byte == b'\n');
-        SheetRow { line: position.line() as usize + empty_lines.count(), cells }
+        SheetRow {
+            line: position.line() as usize + empty_lines.count(),
+            cells: cells.iter().map(trim).collect(),
+        }
     })
+}
+
+/// The `csv` crate does not see the quotes of a cell that has a space before them, as in `a, "b"`.
+pub fn trim(cell: &str) -> Cow<'_, str> {
+    let quoted = cell.trim().strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+    match quoted.filter(|_| cell.starts_with(' ')) {
+        Some(inner) => inner.trim().replace("\"\"", "\"").into(),
+        None => cell.trim().into(),
+    }
 }

@@ -66,8 +66,8 @@ impl NumberStyle {
         self.has_semicolons || self.has_decimal_comma || self.has_decimal_point
     }
 
-    /// What is no number stays as it is.
-    pub fn read(self, cell: &str) -> Reading {
+    /// What is no number stays as it is. Only a column that `is_float` follows the style of the table.
+    pub fn read(self, cell: &str, is_float: bool) -> Reading {
         let cell = cell.replace('−', "-");
         let without_groups = |whole: &str| {
             let mut marks = ['.', ','].into_iter().chain(GROUP_MARKS);
@@ -82,7 +82,8 @@ impl NumberStyle {
         }
         let decimal = format!("{}.{decimals}", without_groups(whole));
         let is_decimal_mark = match mark {
-            ',' => self.has_semicolons || self.has_decimal_comma,
+            _ if !is_float => false,
+            ',' => self.has_decimal_comma || (self.has_semicolons && !self.has_decimal_point),
             _ => !self.has_decimal_comma && (!self.has_semicolons || self.has_decimal_point),
         };
         if is_decimal_mark || !is_grouped(&cell, mark) {
@@ -194,7 +195,7 @@ fn is_amount(cell: &str) -> bool {
 }
 
 /// Such as `#NAME?`, `#DIV/0!` or `Err:502`.
-fn is_error_value(cell: &str) -> bool {
+pub fn is_error_value(cell: &str) -> bool {
     let is_word = |word: &str| word.len() >= 3 && !word.contains(|c: char| c.is_lowercase() || c == ' ');
     cell == "#N/A"
         || cell.strip_prefix("Err:").is_some_and(is_digits)

@@ -75,11 +75,18 @@ impl<'a> Subjects<'a> {
     pub fn of_rows<'s>(&self, sheet: &'s Sheet) -> (Vec<(&'s SheetRow, Subject<'a>)>, Vec<Diagnostic>) {
         let (mut subjects, mut mistakes) = (Vec::new(), Vec::new());
         let mut first_rows: HashMap<usize, &SheetRow> = HashMap::default();
+        let has_values = |row: &&SheetRow| row.cells.iter().filter(|cell| !cell.is_empty()).count() > 1;
+        let mut above_header = sheet.above_header.iter().filter(has_values);
+        if let Some(row) = above_header.find(|row| self.find(sheet.asset_of(row)).is_some()) {
+            let message =
+                format!("this row is above the header, which is in line {}; move that up", sheet.header.line);
+            mistakes.push(Diagnostic { line: row.line, path: ASSET_COLUMN.into(), message });
+        }
         for row in &sheet.rows {
             let mistake = |message| Diagnostic { line: row.line, path: ASSET_COLUMN.into(), message };
             let written = sheet.asset_of(row);
             let name = table::read_text(written).unwrap_or_else(|_| written.into());
-            match self.find(&name).or_else(|| self.find(&format!("{name}.{}", self.format.name))) {
+            match self.find(&name) {
                 Some(Subject::InBase(asset)) => {
                     let first = *first_rows.entry(asset.index()).or_insert(row);
                     if first.line == row.line {
@@ -106,6 +113,10 @@ impl<'a> Subjects<'a> {
     }
 
     fn find(&self, name: &str) -> Option<Subject<'a>> {
+        self.find_with_type(name).or_else(|| self.find_with_type(&format!("{name}.{}", self.format.name)))
+    }
+
+    fn find_with_type(&self, name: &str) -> Option<Subject<'a>> {
         let in_base = self.by_name.get(&name.to_lowercase()).copied().map(Subject::InBase);
         let is_it = |new: &&NewAsset| new.key.type_id == self.format.type_id && new.is_called(name);
         let by_other_spelling = || self.base.get(name).ok().filter(|&asset| self.is_of_type(asset));
