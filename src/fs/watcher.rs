@@ -12,7 +12,7 @@ use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
 use foldhash::{HashMap, HashSet};
-use notify::event::{MetadataKind, ModifyKind};
+use notify::event::{MetadataKind, ModifyKind, RenameMode};
 use notify::{
     Config, Event, EventKind, EventKindMask, PollWatcher, RecommendedWatcher, RecursiveMode, Watcher as _,
 };
@@ -24,6 +24,10 @@ use crate::error::Error;
 
 /// One save is several events. It counts as over when none has come for this long.
 const QUIET: Duration = Duration::from_millis(10);
+
+/// vim and git take a file away before they write its new version. So one that is gone gets this long to come
+/// back, before the mount does without it.
+const GRACE: Duration = Duration::from_millis(150);
 
 /// Files that change all the time are loaded this often.
 const LONGEST_GATHERING: Duration = Duration::from_millis(250);
@@ -67,7 +71,8 @@ impl Interest {
 #[derive(Default)]
 struct Batch {
     parts: Parts,
-    paths: HashSet<PathBuf>,
+    /// For each path, whether it was there before. An editor's temporary file was not.
+    paths: HashMap<PathBuf, bool>,
     has_changed_folders: bool,
 }
 
@@ -126,23 +131,38 @@ impl Watcher {
         if !self.receive(&mut batch, timeout.unwrap_or(Duration::MAX)) {
             return batch.parts;
         }
-        let started = Instant::now();
-        while started.elapsed() < LONGEST_WAIT_FOR_WRITER {
-            if self.receive(&mut batch, QUIET) && started.elapsed() < LONGEST_GATHERING {
-                continue;
-            }
-            batch.paths.retain(|path| !self.busy.contains(path) && is_being_written(path));
-            if batch.paths.is_empty() {
-                break;
-            }
-        }
-        self.busy.extend(batch.paths);
-        self.busy.retain(|path| is_being_written(path));
+        self.gather(&mut batch);
         // The reload comes after this, and so finds what was put into a new folder before it was watched.
         if batch.has_changed_folders || self.failure.is_some() {
             self.watch_folders();
         }
         batch.parts
+    }
+
+    /// Adds events to `batch` until the save that they belong to is over.
+    fn gather(&mut self, batch: &mut Batch) {
+        let started = Instant::now();
+        let mut unfinished = Vec::new();
+        while started.elapsed() < LONGEST_WAIT_FOR_WRITER {
+            if self.receive(batch, QUIET) && started.elapsed() < LONGEST_GATHERING {
+                continue;
+            }
+            let has_lost_file = batch.paths.iter().any(|(path, &was_there)| was_there && !path.exists());
+            if has_lost_file && self.receive(batch, GRACE) {
+                continue;
+            }
+            unfinished = batch
+                .paths
+                .keys()
+                .filter(|&path| !self.busy.contains(path) && is_being_written(path))
+                .cloned()
+                .collect();
+            if unfinished.is_empty() {
+                break;
+            }
+        }
+        self.busy.extend(unfinished);
+        self.busy.retain(|path| is_being_written(path));
     }
 
     /// Adds the next event that matters to `batch`. It returns false if none comes within `timeout`.
@@ -177,7 +197,11 @@ impl Watcher {
                 batch.parts |= parts;
                 batch.has_changed_folders |=
                     self.folders.contains_key(&path) || path.is_dir() || path.is_symlink();
-                batch.paths.insert(path);
+                let is_new = matches!(
+                    event.kind,
+                    EventKind::Create(_) | EventKind::Modify(ModifyKind::Name(RenameMode::To))
+                );
+                batch.paths.entry(path).or_insert(!is_new);
             }
         }
         matters

@@ -32,6 +32,24 @@ fn a_replaced_package_is_followed_and_its_unchanged_entries_keep_their_pages() {
 }
 
 #[test]
+fn a_package_that_is_away_for_a_moment_keeps_its_inodes() {
+    let scratch = with_demo();
+    let mount = scratch.mount("demo.package --watch");
+    // On a busy machine the moment may last too long, so one success will do.
+    let keeps_inode = |_| {
+        let before = inode(&mount, NOUN);
+        reload(&mount, || {
+            fs::rename(scratch.path("demo.package"), scratch.path("away")).unwrap();
+            std::thread::sleep(std::time::Duration::from_millis(50));
+            fs::rename(scratch.path("away"), scratch.path("demo.package")).unwrap();
+        });
+        wait_until(&mount, || mount.path(NOUN).exists());
+        inode(&mount, NOUN) == before
+    };
+    assert!((0..5).any(keeps_inode));
+}
+
+#[test]
 fn without_the_flag_the_sources_are_not_followed() {
     let scratch = with_demo();
     let mount = scratch.mount("demo.package --edits edits");
