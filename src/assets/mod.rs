@@ -1,7 +1,7 @@
 //! One load of the user's sources: stacked, named, and ready to be read. It never changes once it is open.
 //!
-//! The [`loader`] opens it: it [stacks](stack) the sources and gives each entry its [name](naming) and its place
-//! in the [table of paths](path_table). After that, [`find`] and [`lookup`] lead from names to assets,
+//! The [`loader`] opens it: it [stacks](stack) the sources and gives each entry its [name](naming) and its
+//! place in the [table of paths](path_table). After that, [`find`] and [`lookup`] lead from names to assets,
 //! [`read`] and [`cached`] read them, and [`references`] leads from one asset to another.
 
 mod asset;

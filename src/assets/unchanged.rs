@@ -8,7 +8,8 @@ use super::{Asset, Assets};
 use crate::render::Rendering;
 
 impl Assets {
-    /// For each asset, the index that it has in the `later` load, if every view of it has the same bytes there.
+    /// For each asset, the index that it has in the `later` load, if every view of it has the same bytes
+    /// there.
     pub(crate) fn unchanged_in(&self, later: &Self) -> Vec<Option<u32>> {
         let has_same_texts = self.string_tables.as_ref().map(|tables| &tables.by_table)
             == later.string_tables.as_ref().map(|tables| &tables.by_table);

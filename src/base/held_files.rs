@@ -1,7 +1,7 @@
 //! The files of a mount that follows its sources.
 //!
-//! `cp` overwrites a file in place, and the old bytes are gone as soon as it starts. So that the mount can go on
-//! serving them, it holds a copy of each file in memory, as far as there is room.
+//! `cp` overwrites a file in place, and the old bytes are gone as soon as it starts. So that the mount can go
+//! on serving them, it holds a copy of each file in memory, as far as there is room.
 
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};

@@ -109,8 +109,8 @@ enum Preparation {
 impl MountFlags {
     /// Mounts `sources`. `how_to_open` may change the options, and gives what opens the sources.
     ///
-    /// Unless in the foreground, this returns twice: in the command when the mount is ready, and in the daemon
-    /// when it has ended.
+    /// Unless in the foreground, this returns twice: in the command when the mount is ready, and in the
+    /// daemon when it has ended.
     pub fn mount(
         &self,
         sources: &[PathBuf],

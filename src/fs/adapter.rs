@@ -1,8 +1,8 @@
 //! Answers the kernel's requests from the tree.
 //!
-//! In a fixed tree nothing but `status.json` ever changes, so the kernel may keep all that it learns, and a warm
-//! mount gets almost no requests. In a live one it keeps what it can be told to drop: names, attributes and
-//! pages. It does not keep listings, the names of symlinks, or that a name is missing.
+//! In a fixed tree nothing but `status.json` ever changes, so the kernel may keep all that it learns, and a
+//! warm mount gets almost no requests. In a live one it keeps what it can be told to drop: names, attributes
+//! and pages. It does not keep listings, the names of symlinks, or that a name is missing.
 //!
 //! What is not answered here gets `fuser`'s ENOSYS, after which the kernel stops asking.
 

@@ -220,7 +220,8 @@ impl Watcher {
         parts
     }
 
-    /// Watches the folders as they are now. One that has a known path may be another, so all are watched anew.
+    /// Watches the folders as they are now. One that has a known path may be another, so all are watched
+    /// anew.
     fn watch_folders(&mut self) {
         self.failure = None;
         let earlier = std::mem::take(&mut self.folders);

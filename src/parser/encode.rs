@@ -54,8 +54,8 @@ pub struct MendedEnumValue {
     pub in_base: Option<u32>,
 }
 
-/// For each list whose elements need not be paired by their values: its path, and the position that each of its
-/// elements has in the base.
+/// For each list whose elements need not be paired by their values: its path, and the position that each of
+/// its elements has in the base.
 pub type KnownOrigins = HashMap<String, Vec<Option<usize>>>;
 
 type EncodeResult<T = ()> = Result<T, Oversized>;

@@ -61,8 +61,8 @@ impl Draft<'_> {
                     Self::write,
                 ),
                 Value::Struct => Self::Struct(Member::all_of(*node)).write(out),
-                // A name may have had another number in an earlier version of the catalog, and a number leaves
-                // no such doubt.
+                // A name may have had another number in an earlier version of the catalog, and a number
+                // leaves no such doubt.
                 Value::Enum(number, _) => out.int(number),
                 _ => json::leaf(out, *node),
             },

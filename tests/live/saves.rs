@@ -28,8 +28,8 @@ fn big(version: usize) -> Vec<u8> {
     phase(&vec![gambit; GAMBITS + version])
 }
 
-/// The base with `Packed.Phase` in one version. Each version has a name of its own at its start, and one at its
-/// end, so that a listing which mixes two versions shows it.
+/// The base with `Packed.Phase` in one version. Each version has a name of its own at its start, and one at
+/// its end, so that a listing which mixes two versions shows it.
 fn base(version: usize) -> Vec<u8> {
     let steady = (0..STEADY_ASSETS).map(|index| format!("Steady{index}.Phase"));
     let first = (0..=version).map(|index| format!("First{index}of{version}.Phase"));

@@ -184,7 +184,8 @@ fn where_the_elements_are_in_doubt_an_edit_is_kept_or_reported_but_never_misplac
                     Vec::from_iter(gambit.properties.into_iter().map(|it| it.value)),
                 )
             }));
-            // An element that takes the place of a removed one is like an edit of it, and so has its position.
+            // An element that takes the place of a removed one is like an edit of it, and so has its
+            // position.
             found.sort();
             expected.sort();
             assert_eq!(found, expected, "seed {seed}, case {index}: {mods:?}");

@@ -11,7 +11,8 @@ pub struct ChangedEntry<'a> {
     pub key: Key,
     pub replaces: Option<Asset<'a>>,
     pub data: Vec<u8>,
-    /// The user's file that it comes from, or the newest of several. There is none for the names that `pack` records by itself.
+    /// The user's file that it comes from, or the newest of several. There is none for the names that `pack`
+    /// records by itself.
     pub file: Option<PathBuf>,
 }
 

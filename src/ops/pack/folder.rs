@@ -175,7 +175,8 @@ impl<'a> Run<'a> {
             let compile = || table.compile(&self.compiler, &self.base.assets, &new_assets);
             let (mut rows, notes) = attempt(results, &table.path, context, compile);
             if !notes.mistakes.is_empty() {
-                // The last good rows may be those of an earlier base, and must change only their cells of this one.
+                // The last good rows may be those of an earlier base, and must change only their cells of
+                // this one.
                 rows = rows.and_then(|rows| {
                     table.compile_bytes(rows.text, &self.compiler, &self.base.assets, &new_assets).0
                 });

@@ -1,10 +1,10 @@
 //! Makes a package of edited assets. `docs/editing.md` describes it for users.
 //!
 //! [`folder`] turns a folder into changed entries, for `pack`, `merge` and `mount --edits` alike: [`files`]
-//! finds what the folder holds, [`assign`] decides which entry each file is, [`compile`] and [`encode`] give it its bytes,
-//! [`table`] reads the CSV files, and [`names`] keeps the names of all assets. [`join`] makes one version of
-//! an entry of several. [`assemble`] puts the changes together with the base, and [`output`] puts the package
-//! on disk.
+//! finds what the folder holds, [`assign`] decides which entry each file is, [`compile`] and [`encode`] give
+//! it its bytes, [`table`] reads the CSV files, and [`names`] keeps the names of all assets. [`join`] makes
+//! one version of an entry of several. [`assemble`] puts the changes together with the base, and [`output`]
+//! puts the package on disk.
 
 mod additions;
 mod assemble;

@@ -48,8 +48,8 @@ pub fn restore(base: &Base, changes: &mut Vec<ChangedEntry<'_>>, notes: &mut Not
     outcome
 }
 
-/// Like [`restore`], for the `changes` of a mod that is a package. One that was packed without a base has a name
-/// table of its own assets only, which must not pass for an edit of the base's.
+/// Like [`restore`], for the `changes` of a mod that is a package. One that was packed without a base has a
+/// name table of its own assets only, which must not pass for an edit of the base's.
 pub fn keep_names_of_base(
     base: &Base,
     changes: &mut Vec<ChangedEntry<'_>>,

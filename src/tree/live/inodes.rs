@@ -170,7 +170,8 @@ impl Inodes {
     }
 }
 
-/// Each asset has three folders under `refs/`. Telling the kernel their new date would take longer than all else.
+/// Each asset has three folders under `refs/`. Telling the kernel their new date would take longer than all
+/// else.
 fn has_telling_date(node: TreeNode) -> bool {
     !matches!(node, TreeNode::AssetRefs(_) | TreeNode::LinkFolder(..))
 }

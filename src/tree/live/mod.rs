@@ -1,8 +1,8 @@
 //! A tree that is replaced when its sources change, behind inodes that last.
 //!
-//! The kernel caches names, sizes and pages by inode, and does not say when a file is opened or closed. So one
-//! inode must always stand for the same bytes. A node gets its inode when it is first listed or looked up,
-//! and keeps it for as long as [`succession`] finds it unchanged in each new tree. Otherwise its inode is
+//! The kernel caches names, sizes and pages by inode, and does not say when a file is opened or closed. So
+//! one inode must always stand for the same bytes. A node gets its inode when it is first listed or looked
+//! up, and keeps it for as long as [`succession`] finds it unchanged in each new tree. Otherwise its inode is
 //! *retired*: it goes on standing for the node of the old tree, until the kernel forgets it.
 
 mod inodes;

@@ -14,8 +14,8 @@ impl<'a> Succession<'a> {
         Self { old, new, unchanged: old.assets.unchanged_in(&new.assets) }
     }
 
-    /// Tells the new tree what the old one has found out about the unchanged assets. That saves rendering them
-    /// again for their sizes, and keeps a file failing for which the kernel was told a made-up size.
+    /// Tells the new tree what the old one has found out about the unchanged assets. That saves rendering
+    /// them again for their sizes, and keeps a file failing for which the kernel was told a made-up size.
     pub fn pass_on_knowledge(&self) {
         let (old_files, mut new_files) = (self.old.desktop_files.lock(), self.new.desktop_files.lock());
         for (old, new) in (0..).zip(&self.unchanged).filter_map(|(old, &new)| Some((old, new?))) {

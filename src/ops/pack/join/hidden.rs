@@ -1,7 +1,7 @@
 //! Joins the bytes that no value shows, such as those of a new element or one that was set with a hex editor.
 //!
-//! The joined values are packed once over the base, and once over each version. That lines the hidden bytes of
-//! all of them up, so that they can be compared one by one.
+//! The joined values are packed once over the base, and once over each version. That lines the hidden bytes
+//! of all of them up, so that they can be compared one by one.
 
 use super::{Conflict, Joined, Prefer};
 use crate::decode::Decoder;
@@ -10,8 +10,8 @@ use crate::parser::KnownOrigins;
 use crate::render::Draft;
 use crate::value::{FieldPath, Step};
 
-/// Where the elements of the joined lists of `draft` are in one `version`, or else in the base. An element that
-/// several versions have edited could hardly be recognised by its values.
+/// Where the elements of the joined lists of `draft` are in one `version`, or else in the base. An element
+/// that several versions have edited could hardly be recognised by its values.
 pub fn origins(draft: &Draft<'_>, version: Option<usize>) -> KnownOrigins {
     let mut known = KnownOrigins::default();
     add_origins(draft, version, &mut FieldPath::default(), &mut known);
@@ -44,8 +44,8 @@ fn add_origins<'a>(
     }
 }
 
-/// `plain` is the joined values with the hidden bytes of the base. Each of the `candidates` is the position of a
-/// version, and the same values with the hidden bytes of that version.
+/// `plain` is the joined values with the hidden bytes of the base. Each of the `candidates` is the position
+/// of a version, and the same values with the hidden bytes of that version.
 pub fn join(
     decoder: &dyn Decoder,
     plain: Vec<u8>,

@@ -72,7 +72,8 @@ impl<'a> Joiner<'a> {
                     && first.moves != later.moves
                     && first.has_order_of(later)
                 {
-                    // Either set of moves will do, but the choice must not depend on the order of the versions.
+                    // Either set of moves will do, but the choice must not depend on the order of the
+                    // versions.
                     if first.moves < later.moves { later.give_up_moves() } else { first.give_up_moves() }
                 }
                 while let Some(contested) = first.move_against(later).or_else(|| later.move_against(first)) {

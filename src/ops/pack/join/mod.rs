@@ -1,8 +1,9 @@
 //! Makes one version of an entry of several that were each edited from the base. `docs/merging.md`
 //! gives the rules.
 //!
-//! [`values`] joins their values, and [`lists`] the [`arrangement`]s of their elements, unless those are in [`doubt`]. The result is compiled as an
-//! edited file is, and [`hidden`] adds what the versions have changed beyond their values.
+//! [`values`] joins their values, and [`lists`] the [`arrangement`]s of their elements, unless those are in
+//! [`doubt`]. The result is compiled as an edited file is, and [`hidden`] adds what the versions have changed
+//! beyond their values.
 
 mod arrangement;
 mod doubt;
@@ -193,8 +194,8 @@ impl<'a> Entry<'a> {
             })
         };
         let plain = encode(old, None)?;
-        // What a version has lost in a conflict is not in it to take bytes from. And the hidden bytes of a name
-        // table are only stale pointers.
+        // What a version has lost in a conflict is not in it to take bytes from. And the hidden bytes of a
+        // name table are only stale pointers.
         let has_lost = |version: usize| conflicts.iter().any(|conflict| conflict.is_lost_by(version, prefer));
         // An encoder orders new members by the version that it packs over, which would look like a change.
         let is_just_as_packed = |version: &Document| {

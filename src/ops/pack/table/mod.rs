@@ -1,9 +1,9 @@
 //! Reads a `Type.csv` of an edits folder, which changes cells of the base's assets. `docs/spreadsheets.md`
 //! describes it for users.
 //!
-//! [`sheet`] splits the file, [`mod@column`] finds the field that each header means, and [`subject`] the asset of each row. [`cell`] decides whether a
-//! cell is an edit, with [`spelling`] for what spreadsheets do to numbers. [`row`] puts the edits of a row into
-//! its asset, which is then compiled like an edited file.
+//! [`sheet`] splits the file, [`mod@column`] finds the field that each header means, and [`subject`] the
+//! asset of each row. [`cell`] decides whether a cell is an edit, with [`spelling`] for what spreadsheets do
+//! to numbers. [`row`] puts the edits of a row into its asset, which is then compiled like an edited file.
 
 mod cell;
 mod column;

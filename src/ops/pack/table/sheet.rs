@@ -69,7 +69,8 @@ impl Sheet {
         let (above_header, rows): (Vec<_>, Vec<_>) =
             rows(&text, separator).filter(is_wanted).partition(|row| row.line < header.line);
 
-        // The `csv` crate takes all that follows a lone quote for one cell, and with it the rows that are there.
+        // The `csv` crate takes all that follows a lone quote for one cell, and with it the rows that are
+        // there.
         let has_lone_quote = text.matches('"').count() % 2 == 1;
         let is_like_row = |line: &str| line.split(char::from(separator)).count() >= header.cells.len().max(2);
         let swallows_rows = |(position, cell): (usize, &str)| {
