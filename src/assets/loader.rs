@@ -54,7 +54,8 @@ impl Loader {
         let Options { opener, loose_type, language, hidden_base, .. } = &self.options;
         let mut discovery = Discovery::new(
             &self.types,
-            (*opener, holder),
+            *opener,
+            holder,
             loose_type.as_deref(),
             language.as_deref(),
             &self.cache,

@@ -148,7 +148,8 @@ impl Adapter {
     fn list_live(
         &self,
         tree: &LiveTree,
-        (inode, handle): (INodeNo, FileHandle),
+        inode: INodeNo,
+        handle: FileHandle,
         offset: usize,
         reply: &mut ReplyDirectory,
     ) -> Result<(), Errno> {
@@ -281,7 +282,7 @@ impl Filesystem for Adapter {
     ) {
         let list = || match &self.served {
             Served::Fixed(tree) => Self::list_fixed(tree, inode, offset as usize, &mut reply),
-            Served::Live(tree) => self.list_live(tree, (inode, handle), offset as usize, &mut reply),
+            Served::Live(tree) => self.list_live(tree, inode, handle, offset as usize, &mut reply),
         };
         match catch_panic(list) {
             Ok(()) => reply.ok(),

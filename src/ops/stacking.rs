@@ -60,7 +60,8 @@ pub fn warnings(assets: &Assets, is_wanted: impl Fn(Asset<'_>) -> bool) -> Vec<S
             {
                 named_pairs.insert((winner.file(), loser.file()));
                 warnings.push(format!(
-                    "{name}: {winner_file} replaces this asset whole, so the edit of {} is lost{loss}; `assetfs merge` joins mods",
+                    "{name}: {winner_file} replaces this asset whole, so the edit of {} is lost{loss}; \
+                     `assetfs merge` joins mods",
                     loser.file().display()
                 ));
             }

@@ -57,7 +57,8 @@ pub struct Discovery<'a> {
 impl<'a> Discovery<'a> {
     pub fn new(
         types: &'a TypeTable,
-        (opener, holder): (Opener, Option<&'a FileHolder<'a>>),
+        opener: Opener,
+        holder: Option<&'a FileHolder<'a>>,
         loose_type: Option<&'a str>,
         language: Option<&'a str>,
         cache: &'a Arc<Cache>,

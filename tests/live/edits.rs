@@ -255,6 +255,17 @@ fn names_that_cannot_be_recorded_or_a_loose_source_that_has_changed_stop_no_edit
 }
 
 #[test]
+fn a_new_asset_of_an_unknown_build_stops_no_other_edit() {
+    let scratch = with_demo();
+    scratch.shell("assetfs cat demo.package Gleaming.LootPrefix > edits/New.LootPrefix.json").ok();
+    scratch.shell("assetfs extract demo.package --type ClassAttributes --as data -o loose").ok();
+    scratch.write(EDIT, warden(500));
+    let mount = scratch.mount("loose --edits edits");
+    assert!(mount.said.contains("give --build"), "{}", mount.said);
+    assert_eq!(health(&mount), Some(500.0));
+}
+
+#[test]
 fn a_package_that_changes_without_being_watched_ends_the_edits_and_the_cure_is_named() {
     let scratch = with_demo();
     let mount = scratch.mount("demo.package --edits edits");

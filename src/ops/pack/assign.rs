@@ -60,7 +60,7 @@ impl AssetFile<'_> {
     }
 }
 
-/// Those of `files` that are assets. No two of them become the same entry, and each rendering has a layout or
+/// Those of `files` that are assets. No two of them become the same entry, and each rendering has a format or
 /// an encoder.
 pub fn assign<'a>(
     base: &'a Assets,
@@ -91,7 +91,6 @@ pub fn assign<'a>(
             format_args!("skipped{with_others}; an asset is named {FILE_NAME_FORMS}{of_tables}"),
         );
     }
-    require_layouts(&assets, folder.path)?;
     assigner.give_copies_their_keys(&mut assets, notes);
     // A copy is known by its place in the index, so it must come after its original and after lower copies.
     // The sort is stable, so all other files stay in path order.
@@ -115,8 +114,11 @@ fn warn_of_renumbered_copies(base: &Assets, files: &[AssetFile<'_>], notes: &mut
 }
 
 /// Fails if a rendering has a type with two layouts, and neither the base nor the user says which is meant.
-fn require_layouts(files: &[AssetFile<'_>], folder: &Path) -> Result<(), Error> {
-    let undecided = files.iter().filter(|file| file.syntax.is_some() && file.layout.is_none());
+/// Such files are taken out.
+pub fn require_layouts(files: &mut Vec<AssetFile<'_>>, folder: &Path) -> Result<(), Error> {
+    let is_undecided =
+        |file: &mut AssetFile<'_>| file.syntax.is_some() && file.format.is_some() && file.layout.is_none();
+    let undecided = files.extract_if(.., is_undecided);
     let types: BTreeSet<_> = undecided.filter_map(|file| Some(file.format?.name.as_str())).collect();
     if types.is_empty() {
         return Ok(());

@@ -165,7 +165,7 @@ impl<'a> Compiler<'a> {
                 Vec::new()
             }
         };
-        match format.encode(self.base.assets.types(), (syntax, text), (old.as_ref(), None), review) {
+        match format.encode(self.base.assets.types(), syntax, text, old.as_ref(), None, review) {
             Ok(Encoding { data, warnings, doubts }) => {
                 notes.append(if_packed);
                 notes.add_warnings(path, warnings);
@@ -193,7 +193,7 @@ impl<'a> Compiler<'a> {
         old: &Document,
     ) -> Result<Encoding, Vec<Diagnostic>> {
         let review = |rendering: &ParsedRendering<'_>| self.missing_references(layout, rendering, Some(old));
-        Packable::Layout(layout).encode_draft(self.base.assets.types(), draft, (old, None), review)
+        Packable::Layout(layout).encode_draft(self.base.assets.types(), draft, old, None, review)
     }
 
     /// A warning for each reference that leads nowhere. A name that the `old` version had too gets none,

@@ -49,8 +49,10 @@ impl Packable {
     pub fn encode(
         self,
         types: &TypeTable,
-        (syntax, text): (Syntax, &[u8]),
-        (old, origins): (Option<&Document>, Option<&KnownOrigins>),
+        syntax: Syntax,
+        text: &[u8],
+        old: Option<&Document>,
+        origins: Option<&KnownOrigins>,
         review: impl FnOnce(StructId, &ParsedRendering<'_>, &mut parser::Encoded) -> Vec<Diagnostic>,
     ) -> Result<Encoding, Vec<Diagnostic>> {
         let Self::Layout(layout) = self else {
@@ -74,11 +76,12 @@ impl Packable {
         self,
         types: &TypeTable,
         draft: &Draft<'_>,
-        (old, origins): (&Document, Option<&KnownOrigins>),
+        old: &Document,
+        origins: Option<&KnownOrigins>,
         review: impl FnOnce(&ParsedRendering<'_>) -> Vec<Diagnostic>,
     ) -> Result<Encoding, Vec<Diagnostic>> {
         let json = draft.to_json().map_err(about_whole_file)?;
-        self.encode(types, (Syntax::Json, &json), (Some(old), origins), |_, rendering, _| review(rendering))
+        self.encode(types, Syntax::Json, &json, Some(old), origins, |_, rendering, _| review(rendering))
     }
 }
 

@@ -1,20 +1,21 @@
 //! Turns a folder of edits into the entries that differ from the base.
 
-use std::fs;
 use std::hash::BuildHasher;
 use std::path::Path;
 use std::sync::Arc;
+use std::time::SystemTime;
+use std::{fs, mem};
 
-use foldhash::HashMap;
 use foldhash::quality::FixedState;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::assign::{self, AssetFile, FILE_NAME_FORMS};
 use super::compile::{Compiled, Compiler};
 use super::join::{self, Prefer};
 use super::languages::InnerTables;
-use super::last_good::Results;
-use super::table::{EditedRow, NewAsset, TableFile};
+use super::last_good::{JoinedEntries, Results};
+use super::table::{EditedRow, NewAsset, TableFile, TableReader};
 use super::{Base, ChangedEntry, LastGood, Note, Notes, additions, files, names, renumbered};
 use crate::assets::Asset;
 use crate::error::Error;
@@ -54,26 +55,40 @@ impl EditsFolder<'_> {
     pub fn compile<'a>(
         &self,
         base: &'a Base,
-        mut last_good: Option<&mut LastGood>,
+        last_good: Option<&mut LastGood>,
         on_progress: impl Fn(usize) + Sync,
     ) -> Result<Edits<'a>, Error> {
         let mut notes = Notes::default();
         let mut found = files::find(self, &base.assets, &mut notes)?;
         let tables = TableFile::take_from(&mut found, &base.assets);
-        let files = assign::assign(&base.assets, found, self, &mut notes)?;
+        let mut files = assign::assign(&base.assets, found, self, &mut notes)?;
+        // A mount goes on without what has failed.
+        let goes_on = last_good.is_some();
+        let tolerate = |outcome: Result<(), Error>, notes: &mut Notes| match outcome {
+            Err(error) if goes_on => {
+                notes.mistakes.push(Note::from_error(&error));
+                Ok(())
+            }
+            outcome => outcome,
+        };
+        tolerate(assign::require_layouts(&mut files, self.path), &mut notes)?;
         let is_empty = files.is_empty() && tables.is_empty() && notes.mistakes.is_empty();
-        if is_empty && last_good.is_none() {
+        if is_empty && !goes_on {
             let why = format!("this folder holds no asset ({FILE_NAME_FORMS}) and no table (Type.csv)");
             return Err(Error::bad_source(self.path, why));
         }
 
         let mut run = Run { base, compiler: Compiler::new(base, &files), notes, changes: Vec::new() };
-        let mut asset_count = files.len();
+        let file_count = files.len();
         let files = run.compile_files(files, last_good.as_deref(), on_progress);
-        asset_count += run.compile_tables(&tables, &files, last_good.as_deref_mut());
+        let mut with_rows_only = HashSet::from_iter(run.compile_tables(&tables, &files, last_good));
+        files
+            .iter()
+            .filter_map(|file| file.replaces)
+            .for_each(|asset| _ = with_rows_only.remove(&asset.index()));
         let Run { mut notes, mut changes, .. } = run;
         base.assets.ensure_unchanged()?;
-        if !notes.mistakes.is_empty() && last_good.is_none() {
+        if !notes.mistakes.is_empty() && !goes_on {
             return Ok(Edits { notes, ..Edits::default() });
         }
 
@@ -81,18 +96,10 @@ impl EditsFolder<'_> {
         if base.is_given() {
             additions::report(&base.assets, &files, &mut notes);
         }
-        // A mount goes on without the names.
-        let tolerate = |outcome: Result<(), Error>, notes: &mut Notes| match outcome {
-            Err(error) if last_good.is_some() => {
-                notes.mistakes.push(Note::from_error(&error));
-                Ok(())
-            }
-            outcome => outcome,
-        };
         tolerate(names::restore(base, &mut changes, &mut notes), &mut notes)?;
         // The assets are counted before the new names join the changes.
         let edited = changes.iter().filter(|change| change.replaces.is_some()).count();
-        let unchanged = asset_count.saturating_sub(changes.len());
+        let unchanged = file_count + with_rows_only.len() - changes.len();
         let counts = Counts { edited, added: changes.len() - edited, unchanged };
         let is_zero_filled = !base.is_given() && files.iter().any(|file| file.syntax.is_some());
         tolerate(names::add(base, &files, &mut changes, &mut notes), &mut notes)?;
@@ -110,6 +117,10 @@ fn attempt<T: Clone>(
     let Some(results) = results else { return compile() };
     let (result, notes) = results.get(path, context, compile);
     (result.map(Arc::unwrap_or_clone), notes)
+}
+
+fn date_of(path: &Path) -> Option<SystemTime> {
+    fs::metadata(path).ok()?.modified().ok()
 }
 
 struct Run<'a> {
@@ -160,77 +171,62 @@ impl<'a> Run<'a> {
         kept
     }
 
-    /// Returns how many more assets the tables have rows for than `files` are.
+    /// Returns the index of each asset of the base that has a row.
     fn compile_tables(
         &mut self,
         tables: &[TableFile<'a>],
         files: &[AssetFile<'a>],
-        mut last_good: Option<&mut LastGood>,
-    ) -> usize {
+        last_good: Option<&mut LastGood>,
+    ) -> Vec<usize> {
         let new_assets = if tables.is_empty() { Vec::new() } else { NewAsset::all(files, &self.changes) };
+        let reader =
+            TableReader { compiler: &self.compiler, base: &self.base.assets, new_assets: &new_assets };
         let context = FixedState::default().hash_one(&new_assets);
         let results = last_good.as_deref().map(|last_good| &last_good.tables);
-        let mut compiled = Vec::new();
+        let (mut assets, mut changed) = (Vec::new(), Vec::new());
         for table in tables {
-            let compile = || table.compile(&self.compiler, &self.base.assets, &new_assets);
-            let (mut rows, notes) = attempt(results, &table.path, context, compile);
+            let (mut rows, notes) = attempt(results, &table.path, context, || table.compile(&reader));
             if !notes.mistakes.is_empty() {
                 // The last good rows may be those of an earlier base, and must change only their cells of
                 // this one.
-                rows = rows.and_then(|rows| {
-                    table.compile_bytes(rows.text, &self.compiler, &self.base.assets, &new_assets).0
-                });
+                rows = rows.and_then(|rows| table.compile_bytes(rows.text, &reader).0);
             }
             self.notes.append(notes);
-            compiled.extend(rows.map(|rows| (table, rows)));
+            let rows = rows.unwrap_or_default();
+            assets.extend(rows.assets);
+            changed.extend(rows.changed.into_iter().map(|row| (&*table.path, row)));
         }
         results.inspect(|results| results.forget_removed_files());
 
+        let mut none = JoinedEntries::default();
+        self.add_rows(changed, last_good.map_or(&mut none, |last_good| &mut last_good.joined));
+        assets
+    }
+
+    /// Adds each row, which follows the path of its table, to the changes. Where a file disagrees with it,
+    /// the asset keeps the bytes that it has in `joined`.
+    fn add_rows(&mut self, rows: Vec<(&Path, EditedRow)>, joined: &mut JoinedEntries) {
+        let earlier = mem::take(joined);
         let index_of = |change: &ChangedEntry<'_>| change.replaces.map(Asset::index);
         let mut positions: HashMap<_, _> = self.changes.iter().map(index_of).zip(0..).collect();
-        let mut assets = Vec::new();
-        let mut joined = HashMap::default();
-        for (table, rows) in compiled {
-            assets.extend(rows.assets);
-            for row in rows.changed {
-                let asset = self.base.assets.at(row.asset);
-                let position = *positions.entry(Some(asset.index())).or_insert(self.changes.len());
-                if position == self.changes.len() {
-                    let file = Some(table.path.clone());
-                    self.changes.push(ChangedEntry {
-                        key: asset.key(),
-                        replaces: Some(asset),
-                        data: row.data,
-                        file,
-                    });
-                    continue;
-                }
-                let id = (asset.key(), asset.occurrence());
-                let earlier = || last_good.as_deref()?.joined.get(&id).cloned();
-                if let Some(data) = self.join_row(position, &table.path, &row).or_else(earlier) {
-                    joined.insert(id, data.clone());
-                    let change = &mut self.changes[position];
-                    change.data = data;
-                    let date =
-                        |path: &&Path| fs::metadata(path).and_then(|metadata| metadata.modified()).ok();
-                    change.file = change
-                        .file
-                        .as_deref()
-                        .into_iter()
-                        .chain([&*table.path])
-                        .max_by_key(date)
-                        .map(Into::into);
+        for (table, row) in rows {
+            let asset = self.base.assets.at(row.asset);
+            let position = *positions.entry(Some(row.asset)).or_insert(self.changes.len());
+            if position == self.changes.len() {
+                let (key, replaces, file) = (asset.key(), Some(asset), Some(table.into()));
+                self.changes.push(ChangedEntry { key, replaces, data: row.data, file });
+                continue;
+            }
+            let id = (asset.key(), asset.occurrence());
+            if let Some(data) = self.join_row(position, table, &row).or_else(|| earlier.get(&id).cloned()) {
+                joined.insert(id, data.clone());
+                let change = &mut self.changes[position];
+                change.data = data;
+                if date_of(table) > change.file.as_deref().and_then(date_of) {
+                    change.file = Some(table.into());
                 }
             }
         }
-        if let Some(last_good) = &mut last_good {
-            last_good.joined = joined;
-        }
-        let with_files = Vec::from_iter(files.iter().filter_map(|file| file.replaces.map(Asset::index)));
-        assets.extend(&with_files);
-        assets.sort_unstable();
-        assets.dedup();
-        assets.len() - with_files.len()
     }
 
     /// The bytes of an asset that both a row and the file of the change at `position` edit. It is `None` if

@@ -17,9 +17,11 @@ use crate::name::Key;
 pub struct LastGood {
     pub(super) files: Results<Compiled>,
     pub(super) tables: Results<EditedRows>,
-    /// The bytes of each entry that both a file and a table change, by its key and its occurrence.
-    pub(super) joined: HashMap<(Key, usize), Vec<u8>>,
+    pub(super) joined: JoinedEntries,
 }
+
+/// The bytes of each entry that both a file and a table change, by its key and its occurrence.
+pub type JoinedEntries = HashMap<(Key, usize), Vec<u8>>;
 
 impl LastGood {
     /// Has every file compiled again, because the base is another.

@@ -75,12 +75,10 @@ impl<'a, 'r> Reading<'a, 'r> {
         let paired = self.arrangement.counterpart(index).map(align::field_digests).unwrap_or_default();
         let agreement = |fields: &Fields| old.iter().zip(fields).filter(|(old, new)| old == new).count();
         // A value that no other element of the base has is like a name.
-        let has_lost_name = |fields: &Fields| {
-            let is_unique =
-                |at: usize| all_old.iter().filter(|other| other.get(at) == old.get(at)).count() == 1;
-            (0..old.len())
-                .any(|at| fields.get(at) == old.get(at) && paired.get(at) != old.get(at) && is_unique(at))
-        };
+        let is_unique = |at: usize| all_old.iter().filter(|other| other.get(at) == old.get(at)).count() == 1;
+        let lost_names =
+            Vec::from_iter((0..old.len()).filter(|&at| paired.get(at) != old.get(at) && is_unique(at)));
+        let has_lost_name = |fields: &Fields| lost_names.iter().any(|&at| fields.get(at) == old.get(at));
         let to_match = if paired.is_empty() { old.len().div_ceil(2) } else { agreement(&paired) };
         let is_likely = |fields: &Fields| {
             let agreement = agreement(fields);

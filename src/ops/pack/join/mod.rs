@@ -184,7 +184,7 @@ impl<'a> Entry<'a> {
 
         let encode = |over: &Document, version| {
             let origins = hidden::origins(&draft, version);
-            let encoding = format.encode_draft(types, &draft, (over, Some(&origins)), |_| Vec::new());
+            let encoding = format.encode_draft(types, &draft, over, Some(&origins), |_| Vec::new());
             encoding.map(|encoding| encoding.data).map_err(|mistakes| {
                 let Diagnostic { path, message, .. } = &mistakes[0];
                 Error::new(
@@ -200,7 +200,7 @@ impl<'a> Entry<'a> {
         // An encoder orders new members by the version that it packs over, which would look like a change.
         let is_just_as_packed = |version: &Document| {
             let packed =
-                || format.encode_draft(types, &Draft::Stored(version.root()), (old, None), |_| Vec::new());
+                || format.encode_draft(types, &Draft::Stored(version.root()), old, None, |_| Vec::new());
             matches!(format, Packable::KnownType(_))
                 && packed().is_ok_and(|packed| packed.data == version.data())
         };

@@ -13,7 +13,6 @@ mod spelling;
 mod subject;
 
 use std::path::{Path, PathBuf};
-
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -38,6 +37,13 @@ use crate::view::table::{self, ASSET_COLUMN};
 pub struct TableFile<'a> {
     pub path: PathBuf,
     format: &'a Format,
+}
+
+/// What all tables of a folder are read with.
+pub struct TableReader<'a> {
+    pub compiler: &'a Compiler<'a>,
+    pub base: &'a Assets,
+    pub new_assets: &'a [NewAsset],
 }
 
 /// What a table comes to.
@@ -82,28 +88,17 @@ impl<'a> TableFile<'a> {
     }
 
     /// It gives no rows if the table has a mistake.
-    pub fn compile(
-        &self,
-        compiler: &Compiler<'_>,
-        base: &Assets,
-        new_assets: &[NewAsset],
-    ) -> (Option<EditedRows>, Notes) {
+    pub fn compile(&self, reader: &TableReader<'_>) -> (Option<EditedRows>, Notes) {
         match read_checked(&self.path) {
-            Ok(bytes) => self.compile_bytes(bytes.into(), compiler, base, new_assets),
+            Ok(bytes) => self.compile_bytes(bytes.into(), reader),
             Err(error) => (None, Notes { mistakes: vec![Note::new(&self.path, error)], ..Notes::default() }),
         }
     }
 
     /// Like [`Self::compile`], as if the file held `text`.
-    pub fn compile_bytes(
-        &self,
-        text: Arc<[u8]>,
-        compiler: &Compiler<'_>,
-        base: &Assets,
-        new_assets: &[NewAsset],
-    ) -> (Option<EditedRows>, Notes) {
+    pub fn compile_bytes(&self, text: Arc<[u8]>, reader: &TableReader<'_>) -> (Option<EditedRows>, Notes) {
         let mut notes = Notes::default();
-        let rows = self.edited_rows(&text, compiler, (base, new_assets), &mut notes);
+        let rows = self.edited_rows(&text, reader, &mut notes);
         if notes.mistakes.len() > MAX_REMARKS {
             let more = notes.mistakes.drain(MAX_REMARKS..).count();
             notes.mistake(&self.path, text::count(more, "more mistake", "more mistakes"));
@@ -114,8 +109,7 @@ impl<'a> TableFile<'a> {
     fn edited_rows(
         &self,
         bytes: &[u8],
-        compiler: &Compiler<'_>,
-        (base, new_assets): (&Assets, &[NewAsset]),
+        &TableReader { compiler, base, new_assets }: &TableReader<'_>,
         notes: &mut Notes,
     ) -> EditedRows {
         let file = text::decode_file(bytes);
