@@ -204,13 +204,22 @@ fn a_copy_that_is_as_like_the_original_as_its_edit_is_takes_no_other_edit() {
     for (file, list) in [
         ("base.package", vec![gambit("if", "a"), other.clone()]),
         ("copied", vec![gambit("if", "copy"), gambit("unless", "a"), other.clone()]),
+        ("beside", vec![gambit("unless", "a"), gambit("when", "a"), other.clone()]),
+        ("exact", vec![gambit("unless", "a"), other.clone(), gambit("if", "a")]),
+        ("afar", vec![gambit("unless", "a"), other.clone(), gambit("when", "a")]),
         ("edited", vec![with_property, other]),
     ] {
         scratch.write(file, named(&[("P.Phase", gambits::phase(&list))]));
     }
-    assert!(
-        scratch.run("merge base.package copied edited -o out").exits(1).out.contains("cannot be recognised")
-    );
+    for in_doubt in ["copied", "beside", "exact"] {
+        let out = scratch.run(&format!("merge base.package {in_doubt} edited -o out")).exits(1).out;
+        assert!(out.contains("cannot be recognised"), "{out}");
+    }
+    // An edited copy that is not beside the element leaves no doubt.
+    scratch.run("merge base.package afar edited -o out").ok();
+    let gambits = &rendered(&scratch, "out", "P.Phase")["gambit"];
+    assert_eq!(gambits[0]["condition"], "unless");
+    assert_eq!(gambits[0]["abilityProps"]["mpAssetProperties"][0]["name"], "p");
 }
 
 #[test]

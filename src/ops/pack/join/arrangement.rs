@@ -81,6 +81,11 @@ impl<'a> Arrangement<'a> {
         self.positions[index].map(|position| self.elements[position])
     }
 
+    /// Whether it has moved the element that has this index in the base, or another across it.
+    pub fn reorders(&self, index: usize) -> bool {
+        self.moves.iter().any(|moved| moved.span().contains(&index))
+    }
+
     /// Whether both have the same elements of the base, in the same order. Their moves may still differ,
     /// because there are several ways to one order.
     pub fn has_order_of(&self, other: &Self) -> bool {

@@ -4,36 +4,30 @@
 //! reads oddly. Here it would put another version's edit on the wrong element, so that is a conflict.
 
 use std::cell::OnceCell;
+use std::ops::Range;
 
 use super::arrangement::Arrangement;
 use super::values::are_same;
-use crate::value::{Node, Value, align};
+use crate::value::{Kind, Node, Value, align};
 
 /// The index of the first element that one version changes, while it is in doubt what another has made of it.
 pub fn first_in_doubt(old: &[Node<'_>], arrangements: &[Arrangement<'_>]) -> Option<usize> {
     let old_fields = OnceCell::new();
     let readings = Vec::from_iter(arrangements.iter().map(|one| Reading::new(old, &old_fields, one)));
     (0..old.len()).find(|&index| {
-        let is_in_doubt_with = |one: &Reading<'_, '_>, other: &Reading<'_, '_>| {
-            let is_shifted = one.may_be_in_place && one.arrangement.positions[index] != Some(index);
-            let (own, theirs) = (one.arrangement, other.arrangement);
-            let is_same_change = |lookalike| {
-                are_same(own.counterpart(index), theirs.counterpart(index))
-                    && theirs.elements.iter().any(|&element| align::same_value(element, lookalike))
-            };
-            let may_be_elsewhere =
-                || one.changes(index) && one.lookalike(index).is_some_and(|it| !is_same_change(it));
-            (is_shifted && !align::same_value(own.list, theirs.list)) || may_be_elsewhere()
-        };
-        readings
-            .iter()
-            .filter(|other| other.changes(index))
-            .any(|other| readings.iter().any(|one| !std::ptr::eq(one, other) && is_in_doubt_with(one, other)))
+        let mut changers = readings.iter().filter(|reading| reading.changes(index));
+        changers.any(|changer| readings.iter().any(|other| other.leaves_doubt(index, changer.arrangement)))
     })
 }
 
 /// The digests of the fields of an element.
 type Fields = Vec<u64>;
+
+/// An element of a version that the base does not have as it is.
+struct Changed {
+    fields: Fields,
+    is_new: bool,
+}
 
 struct Reading<'a, 'r> {
     old: &'r [Node<'a>],
@@ -43,8 +37,8 @@ struct Reading<'a, 'r> {
     may_be_in_place: bool,
     // Most lists never need these two.
     old_fields: &'r OnceCell<Vec<Fields>>,
-    /// The elements that are new or edited.
-    changed: OnceCell<Vec<(Node<'a>, Fields)>>,
+    /// One for each element of the version.
+    changed: OnceCell<Vec<Option<Changed>>>,
 }
 
 impl<'a, 'r> Reading<'a, 'r> {
@@ -63,39 +57,104 @@ impl<'a, 'r> Reading<'a, 'r> {
         !are_same(Some(self.old[index]), self.arrangement.counterpart(index))
     }
 
-    /// Another element that may be what has become of the one at `index`. An edit beside an insertion can
-    /// look like two edits, and an element that is edited and moved looks like a new one.
-    fn lookalike(&self, index: usize) -> Option<Node<'a>> {
-        if self.arrangement.list.label().has_fixed_len {
-            return None;
+    /// Whether the change that `changer` makes to the element at `index` may belong to another element of
+    /// this version than its counterpart.
+    fn leaves_doubt(&self, index: usize, changer: &Arrangement<'a>) -> bool {
+        let own = self.arrangement;
+        if own.version == changer.version || own.list.label().has_fixed_len {
+            return false;
         }
-        let all_old =
-            self.old_fields.get_or_init(|| self.old.iter().copied().map(align::field_digests).collect());
-        let old = &all_old[index];
-        let paired = self.arrangement.counterpart(index).map(align::field_digests).unwrap_or_default();
-        let agreement = |fields: &Fields| old.iter().zip(fields).filter(|(old, new)| old == new).count();
-        // A value that no other element of the base has is like a name.
-        let is_unique = |at: usize| all_old.iter().filter(|other| other.get(at) == old.get(at)).count() == 1;
-        let lost_names =
-            Vec::from_iter((0..old.len()).filter(|&at| paired.get(at) != old.get(at) && is_unique(at)));
-        let has_lost_name = |fields: &Fields| lost_names.iter().any(|&at| fields.get(at) == old.get(at));
-        let to_match = if paired.is_empty() { old.len().div_ceil(2) } else { agreement(&paired) };
-        let is_likely = |fields: &Fields| {
-            let agreement = agreement(fields);
-            (agreement > to_match && !paired.is_empty()) || (agreement >= to_match && has_lost_name(fields))
+        if self.may_be_in_place && own.positions[index] != Some(index) {
+            return !align::same_value(own.list, changer.list);
+        }
+        let is_same_change = |lookalike: Node<'_>| {
+            are_same(own.counterpart(index), changer.counterpart(index))
+                && changer.elements.iter().any(|&element| align::same_value(element, lookalike))
         };
-        self.changed().iter().find(|(_, fields)| is_likely(fields)).map(|&(element, _)| element)
+        let lookalike = match own.positions[index] {
+            Some(position) if self.changes(index) => self.rival_of_edit(index, position),
+            // An exact copy elsewhere looks like the element itself, which has moved.
+            Some(_) if !own.reorders(index) => None,
+            _ => self.edited_elsewhere(index),
+        };
+        lookalike.is_some_and(|position| !is_same_change(own.elements[position]))
     }
 
-    fn changed(&self) -> &[(Node<'a>, Fields)] {
+    /// The position of an element that has most fields of the one at `index`, and one of its own values. An
+    /// element that is both edited and moved looks like a new one.
+    fn edited_elsewhere(&self, index: usize) -> Option<usize> {
+        let (old, own_values) = (&self.old_fields()[index], self.own_values(index));
+        let is_like = |Changed { fields, .. }: &Changed| {
+            2 * agreement(old, fields) >= old.len()
+                && own_values.iter().any(|&at| fields.get(at) == old.get(at))
+        };
+        self.changed().iter().position(|changed| changed.as_ref().is_some_and(is_like))
+    }
+
+    /// The position of an element that may as well be the edit of the one at `index` as that at `position`
+    /// is.
+    fn rival_of_edit(&self, index: usize, position: usize) -> Option<usize> {
+        let (old, all) = (&self.old_fields()[index], self.changed());
+        let paired = &all[position].as_ref()?.fields;
+        let is_kept = |at: &usize| paired.get(*at) == old.get(*at);
+        let (kept_values, lost_values): (Vec<_>, Vec<_>) =
+            self.own_values(index).into_iter().partition(is_kept);
+        let texts = self.old[index].children().enumerate().filter(|(_, field)| field.kind() == Kind::Text);
+        let kept_texts = Vec::from_iter(texts.map(|(at, _)| at).filter(is_kept));
+
+        let to_match = agreement(old, paired);
+        let is_rival = |Changed { fields, is_new }: &Changed| {
+            let (agreement, has) = (agreement(old, fields), |&at: &usize| fields.get(at) == old.get(at));
+            let is_copy = *is_new && !kept_texts.is_empty() && kept_texts.iter().all(has);
+            is_copy || agreement > to_match || (agreement == to_match && lost_values.iter().any(has))
+        };
+        // An element that keeps one of its own values is taken to have stayed between its unchanged
+        // neighbours.
+        let mut candidates =
+            if kept_values.is_empty() { 0..all.len() } else { self.changed_around(position) };
+        candidates.find(|&other| all[other].as_ref().is_some_and(is_rival))
+    }
+
+    /// The fields in which the element at `index` has a value that no other of the base has, such as its
+    /// name.
+    fn own_values(&self, index: usize) -> Vec<usize> {
+        let all = self.old_fields();
+        let is_unique =
+            |&at: &usize| all.iter().filter(|other| other.get(at) == all[index].get(at)).nth(1).is_none();
+        (0..all[index].len()).filter(is_unique).collect()
+    }
+
+    /// The positions of the changed elements that no unchanged one parts from `position`.
+    fn changed_around(&self, position: usize) -> Range<usize> {
+        let (before, after) = self.changed().split_at(position);
+        let start = before.iter().rposition(Option::is_none).map_or(0, |unchanged| unchanged + 1);
+        start..position + after.iter().position(Option::is_none).unwrap_or(after.len())
+    }
+
+    fn old_fields(&self) -> &[Fields] {
+        self.old_fields.get_or_init(|| self.old.iter().copied().map(align::field_digests).collect())
+    }
+
+    fn changed(&self) -> &[Option<Changed>] {
         self.changed.get_or_init(|| {
-            let mut elements = Vec::from_iter(self.arrangement.elements.iter().copied().map(Some));
-            for index in (0..self.old.len()).filter(|&index| !self.changes(index)) {
-                self.arrangement.positions[index].inspect(|&position| elements[position] = None);
+            let Arrangement { elements, positions, .. } = self.arrangement;
+            let mut origins = vec![None; elements.len()];
+            for (index, position) in positions.iter().enumerate() {
+                position.inspect(|&position| origins[position] = Some(index));
             }
-            elements.into_iter().flatten().map(|element| (element, align::field_digests(element))).collect()
+            let changed = |(&element, origin): (&Node<'_>, Option<usize>)| {
+                let is_changed = origin.is_none_or(|index| self.changes(index));
+                is_changed
+                    .then(|| Changed { fields: align::field_digests(element), is_new: origin.is_none() })
+            };
+            elements.iter().zip(origins).map(changed).collect()
         })
     }
+}
+
+/// In how many fields two elements agree.
+fn agreement(a: &Fields, b: &Fields) -> usize {
+    a.iter().zip(b).filter(|(a, b)| a == b).count()
 }
 
 fn differ_only_in_numbers(a: Node<'_>, b: Node<'_>) -> bool {
