@@ -14,9 +14,9 @@ from pathlib import Path
 import edit_loop
 import game_folder
 from harness import (
+    Amount,
     Baseline,
     Case,
-    Amount,
     Table,
     Timed,
     Word,

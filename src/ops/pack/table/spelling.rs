@@ -1,7 +1,7 @@
 //! How spreadsheets spell numbers and flags, and what they do to cells that they take for one.
 //!
 //! The facts about LibreOffice come from taking tables through its version 7.4, in an English and a German
-//! locale. Those about Excel come from Microsoft's "Excel specifications and limits", and were not tried.
+//! locale. What is said of Excel has not been tried.
 
 /// A spreadsheet keeps this many digits of a number.
 const KEPT_DIGITS: usize = 15;
