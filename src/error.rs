@@ -189,7 +189,10 @@ impl Error {
     pub(crate) fn printable_file(&self) -> String {
         let file =
             self.file().map_or_else(String::new, |path| printable(&path.to_string_lossy()).into_owned());
-        self.0.line.map_or_else(|| file.clone(), |line| format!("{file}:{line}"))
+        match self.0.line {
+            Some(line) => format!("{file}:{line}"),
+            None => file,
+        }
     }
 
     /// `check` groups errors by this. It is equal for two that differ only in their place and their numbers.

@@ -28,7 +28,7 @@ struct HeldFile {
 }
 
 /// The files that one look at the sources has opened.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct HeldFiles(HashMap<PathBuf, HeldFile>);
 
 impl HeldFiles {

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use crate::tree::{Found, LiveTree, Tree, Unreadable};
 
-#[derive(Clone)]
 pub enum Served {
     Fixed(Arc<Tree>),
     Live(Arc<LiveTree>),
@@ -42,7 +41,7 @@ impl Served {
         }
     }
 
-    pub fn is_live(&self) -> bool {
+    pub(super) fn is_live(&self) -> bool {
         matches!(self, Self::Live(_))
     }
 }

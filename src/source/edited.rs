@@ -27,7 +27,7 @@ pub struct Edit {
     pub modified: i64,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy)]
 pub enum EditPlace {
     Replaces(EntryLocation),
     /// It is a further entry with the key of this one.
@@ -97,11 +97,9 @@ impl Discovered {
         // A source may have deleted a key that is now added, and must not delete the new entry too.
         let added: HashSet<_> =
             edits.iter().filter(|edit| located(edit).is_none()).map(|edit| edit.key).collect();
-        let mut positions = 0..;
-        edited.entries.retain(|source_entry| {
-            positions.next() >= Some(self.entries.len())
-                || source_entry.entry.address.key().is_none_or(|key| !added.contains(&key))
-        });
+        let new_entries = edited.entries.split_off(self.entries.len());
+        edited.entries.retain(|old| old.entry.address.key().is_none_or(|key| !added.contains(&key)));
+        edited.entries.extend(new_entries);
         edited.entries.sort_by_key(|source_entry| source_entry.entry.location.source);
         edited
     }

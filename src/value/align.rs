@@ -179,6 +179,11 @@ pub fn field_digests(node: Node<'_>) -> Vec<u64> {
     node.children().map(digest).collect()
 }
 
+/// In how many of their [`field_digests`] two elements agree.
+pub fn agreement(a: &[u64], b: &[u64]) -> usize {
+    a.iter().zip(b).filter(|(a, b)| a == b).count()
+}
+
 /// Pairs every element of the shorter list with one of the longer, in order, so that most fields agree.
 fn most_alike(a: &[Vec<u64>], b: &[Vec<u64>]) -> Vec<(usize, usize)> {
     if a.len() > b.len() {
@@ -193,7 +198,7 @@ fn most_alike(a: &[Vec<u64>], b: &[Vec<u64>]) -> Vec<(usize, usize)> {
     // is skipped.
     let mut best = vec![vec![0; skips]; a.len() + 1];
     let score_if_paired = |best: &[Vec<usize>], i: usize, skipped: usize| {
-        a[i].iter().zip(&b[i + skipped]).filter(|(a, b)| a == b).count() + best[i + 1][skipped]
+        agreement(&a[i], &b[i + skipped]) + best[i + 1][skipped]
     };
     for i in (0..a.len()).rev() {
         for skipped in (0..skips).rev() {

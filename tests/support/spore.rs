@@ -16,7 +16,7 @@ pub const A8R8G8B8: u32 = 21;
 pub const A8: u32 = 28;
 
 fn little_endian(words: &[u32]) -> Vec<u8> {
-    words.iter().flat_map(|word| word.to_le_bytes()).collect()
+    super::dbpf::words(words, b"")
 }
 
 pub fn floats(numbers: &[f32]) -> Vec<u8> {

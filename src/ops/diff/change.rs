@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::base::text::count;
 use crate::decode::HiddenKind;
 use crate::render;
-use crate::value::{Kind, Node};
+use crate::value::{Heading, Kind, Node};
 
 /// The most bytes that are spelled out in hex.
 pub const MAX_HEX_BYTES: usize = 32;
@@ -90,6 +90,14 @@ pub fn spell(node: Node<'_>) -> String {
     let mut line = String::new();
     push_value(&mut line, node);
     line
+}
+
+/// Like [`spell`], with the type in front if the value is a property.
+pub fn spell_with_type(node: Node<'_>) -> String {
+    match node.label().heading {
+        Some(Heading::Property { type_name, .. }) => format!("{type_name} {}", spell(node)),
+        _ => spell(node),
+    }
 }
 
 fn push_value(line: &mut String, node: Node<'_>) {

@@ -7,7 +7,7 @@ mod walk;
 use rayon::prelude::*;
 use serde::Serialize;
 
-pub use self::change::{Change, spell};
+pub use self::change::{Change, spell, spell_with_type};
 pub use self::pairs::{Pair, pairs};
 use crate::assets::Asset;
 use crate::decode::Decoder;

@@ -5,10 +5,10 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 
-use super::change::{Change, MAX_HEX_BYTES, spell};
+use super::change::{Change, MAX_HEX_BYTES, spell, spell_with_type};
 use crate::decode::{HiddenBytes, HiddenKind};
 use crate::value::align::{self, Origin};
-use crate::value::{Document, FieldPath, Heading, Kind, Node, Step};
+use crate::value::{Document, FieldPath, Kind, Node, Step};
 
 /// The changes between two documents that have all their fields.
 pub fn changes<'a>(documents: [&'a Document; 2], hidden: [HiddenBytes<'a>; 2]) -> Vec<Change> {
@@ -67,10 +67,7 @@ impl<'a> Walk<'a, '_> {
 
     /// A property of another type is another value, even if both are spelled alike.
     fn add_retyped(&mut self, old: Node<'_>, new: Node<'_>) {
-        let [old, new] = [old, new].map(|node| match node.label().heading {
-            Some(Heading::Property { type_name, .. }) => format!("{type_name} {}", spell(node)),
-            _ => spell(node),
-        });
+        let [old, new] = [old, new].map(spell_with_type);
         self.changes.push(Change::Value { path: self.path.to_string(), old, new });
     }
 

@@ -87,10 +87,8 @@ fn entries(base: &Assets, changes: Vec<ChangedEntry<'_>>, earlier: &[Edit]) -> V
     earlier.iter().for_each(|edit| by_key.entry(edit.key).or_default().push(edit));
     let edit = |change: ChangedEntry<'_>| {
         let (key, place) = (change.key, place(base, &change));
-        let earlier = by_key
-            .get(&key)
-            .and_then(|of_key| of_key.iter().find(|edit| edit.bytes.data == change.data).or(of_key.first()));
-        let (bytes, modified) = match earlier.filter(|edit| edit.bytes.data == change.data) {
+        let earlier = by_key.get(&key).map_or(&[][..], Vec::as_slice);
+        let (bytes, modified) = match earlier.iter().find(|edit| edit.bytes.data == change.data) {
             Some(edit) => (edit.bytes.clone(), edit.modified),
             None => {
                 // `rsync` and `make` notice a change only by its date, which here has whole seconds.
@@ -98,7 +96,7 @@ fn entries(base: &Assets, changes: Vec<ChangedEntry<'_>>, earlier: &[Edit]) -> V
                 let saved = metadata.as_ref().map_or_else(now, file::modified);
                 (
                     Arc::new(EditBytes::new(change.data)),
-                    earlier.map_or(saved, |edit| saved.max(edit.modified + 1)),
+                    earlier.first().map_or(saved, |edit| saved.max(edit.modified + 1)),
                 )
             }
         };

@@ -8,7 +8,8 @@ use std::ops::Range;
 
 use super::arrangement::Arrangement;
 use super::values::are_same;
-use crate::value::{Kind, Node, Value, align};
+use crate::value::align::{self, agreement};
+use crate::value::{Kind, Node, Value};
 
 /// The index of the first element that one version changes, while it is in doubt what another has made of it.
 pub fn first_in_doubt(old: &[Node<'_>], arrangements: &[Arrangement<'_>]) -> Option<usize> {
@@ -150,11 +151,6 @@ impl<'a, 'r> Reading<'a, 'r> {
             elements.iter().zip(origins).map(changed).collect()
         })
     }
-}
-
-/// In how many fields two elements agree.
-fn agreement(a: &Fields, b: &Fields) -> usize {
-    a.iter().zip(b).filter(|(a, b)| a == b).count()
 }
 
 fn differ_only_in_numbers(a: Node<'_>, b: Node<'_>) -> bool {

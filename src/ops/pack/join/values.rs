@@ -5,9 +5,9 @@ use foldhash::HashMap;
 use super::{Conflict, Prefer};
 use crate::assets::name_table::Row;
 use crate::base::text;
-use crate::ops::diff::spell;
+use crate::ops::diff::{spell, spell_with_type};
 use crate::render::{Draft, Member, Origins};
-use crate::value::{FieldPath, Heading, Kind, Node, Step, align};
+use crate::value::{FieldPath, Kind, Node, Step, align};
 
 pub const ABSENT: &str = "absent";
 
@@ -86,8 +86,9 @@ impl<'a> Joiner<'a> {
             let mut seen: HashMap<String, usize> = HashMap::default();
             let mut children = Vec::new();
             for child in parent.children() {
-                let occurrence = seen.entry(name_of(child)).or_default();
-                children.push(((name_of(child), *occurrence), child));
+                let name = name_of(child);
+                let occurrence = seen.entry(name.clone()).or_default();
+                children.push(((name, *occurrence), child));
                 *occurrence += 1;
             }
             children
@@ -119,7 +120,7 @@ impl<'a> Joiner<'a> {
         members
     }
 
-    pub fn add_conflict(&mut self, old: Option<Node<'a>>, sides: &[Side<'a>]) {
+    fn add_conflict(&mut self, old: Option<Node<'a>>, sides: &[Side<'a>]) {
         // Of values that are new to the base, the start of each would hardly show how they differ.
         let is_new = old.is_none_or(|old| old.kind() == Kind::Null);
         let narrowed = if is_new { difference_below(self.path.clone(), sides) } else { None };
@@ -153,12 +154,10 @@ fn conflict(path: &FieldPath<'_>, old: Option<Node<'_>>, sides: &[Side<'_>]) -> 
     let heading = |value: Node<'_>| value.label().heading;
     let values = || sides.iter().filter_map(|side| side.value).chain(old);
     let is_retyped = values().zip(values().skip(1)).any(|(a, b)| heading(a) != heading(b));
-    let describe = |value: Option<Node<'_>>, if_none: &str| match value.map(|value| (value, heading(value))) {
+    let describe = |value: Option<Node<'_>>, if_none: &str| match value {
         None => if_none.into(),
-        Some((value, Some(Heading::Property { type_name, .. }))) if is_retyped => {
-            format!("{type_name} {}", spell(value))
-        }
-        Some((value, _)) => spell(value),
+        Some(value) if is_retyped => spell_with_type(value),
+        Some(value) => spell(value),
     };
     let if_none = if old.is_some() { "removed" } else { ABSENT };
     let describe_side = |side: &Side<'_>| match old.zip(side.value) {

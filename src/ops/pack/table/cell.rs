@@ -131,11 +131,10 @@ fn judge_number(written: &str, kind: Kind, old: Option<&str>, style: NumberStyle
     {
         return verdict;
     }
-    let bits = bits_of(&plain).map_err(|error| match error {
-        _ if spelling::is_like_date(written) => {
-            format!("{}; has a spreadsheet made a date of it?", error.describe(kind, &shown))
-        }
-        _ => error.describe(kind, &shown),
+    let bits = bits_of(&plain).map_err(|error| {
+        let hint =
+            if spelling::is_like_date(written) { "; has a spreadsheet made a date of it?" } else { "" };
+        format!("{}{hint}", error.describe(kind, &shown))
     })?;
     Ok(Verdict::Edited(match kind {
         Kind::Bool => (bits != 0).to_string(),
