@@ -1,6 +1,6 @@
 //! Writes the Unity bundles that `scripts/bench` measures to a folder.
 
-#[path = "../tests/support/unity.rs"]
+#[path = "../tests/support/unity/mod.rs"]
 mod unity;
 
 use std::path::PathBuf;

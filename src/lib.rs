@@ -28,9 +28,9 @@
 //!
 //! # Features
 //!
-//! Two are on by default. `fuse` gives the program its `mount` command, and needs Linux. `unity` reads Unity
-//! bundles and serialized files. The feature `internals` serves the project's own tests, and is no part of
-//! the API.
+//! Three are on by default. `fuse` gives the program its `mount` command, and needs Linux. `unity` reads
+//! Unity's files, and `unity-layouts` adds the layouts of the engine's classes, for files that have no type
+//! trees. The feature `internals` serves the project's own tests, and is no part of the API.
 
 // Without a feature, the parts of the core that only this feature uses are still built, so that they stay
 // portable.

@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use super::{Assets, Child, NamedEntry, Reference};
 use crate::error::{Error, ErrorKind};
 use crate::name::{Address, AssetName, Key, Stem};
-use crate::source::{Compression, Container, Entry, EntryLocation};
+use crate::source::{Compression, Container, Entry, EntryLocation, Undescribed};
 use crate::value::{self, Document};
 use crate::view::{Content, Grouping, Storage, TreePath, View, ViewId, ViewSet};
 
@@ -43,7 +43,7 @@ impl<'a> Asset<'a> {
 
     /// Its type, group and instance ids, as `index.tsv` shows them.
     ///
-    /// A Unity object has no such key of its own. It gives the hashes of its class and of its file, and its
+    /// A Unity object has no such key of its own. It gives a hash for its class, that of its file, and its
     /// path id.
     pub fn key(self) -> Key {
         self.address().display_key()
@@ -86,7 +86,7 @@ impl<'a> Asset<'a> {
     /// unless their asset belongs in another package, as a model or a script does.
     ///
     /// It is an error unless every byte is accounted for. It is [`ErrorKind::NoFormat`] for an entry whose
-    /// references assetfs cannot find: one without a format, or a Unity object.
+    /// references assetfs cannot find, because it has no format.
     pub fn references(self) -> Result<Vec<Reference<'a>>, Error> {
         if !self.has_references() {
             let why =
@@ -95,7 +95,7 @@ impl<'a> Asset<'a> {
         }
         let mut references = Vec::new();
         self.follow_references(&*self.document()?, |field, target| {
-            references.push(Reference::new(self.assets, field, target));
+            references.push(Reference::new(self, field, target));
         });
         references.retain(|reference| !reference.is_external());
         Ok(references)
@@ -255,7 +255,11 @@ impl<'a> Asset<'a> {
     pub(super) fn missing_view(self, view: ViewId) -> Error {
         let others: Vec<_> = ViewId::all().filter(|&other| self.is_in(other)).map(ViewId::name).collect();
         let needs_format = matches!(view.content(), Content::Written(_)) && !self.has_decoder();
-        let why = if needs_format { ", because no format describes it" } else { "" };
+        let why = match self.undescribed() {
+            _ if !needs_format => String::new(),
+            Some(Undescribed::Whole(why)) => format!(", because {why}"),
+            _ => ", because no format describes it".into(),
+        };
         let description = format!("it has no {} view{why}; it has {}", view.name(), others.join(", "));
         self.with_place(Error::new(ErrorKind::NoFormat, description))
     }

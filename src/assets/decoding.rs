@@ -4,7 +4,7 @@ use super::{Asset, LayoutChoice};
 use crate::decode::{Decoder, TypeTable};
 use crate::error::{Error, ErrorKind};
 use crate::schema::Format;
-use crate::source::{Entry, Source};
+use crate::source::{Entry, Source, Undescribed};
 use crate::value::{Document, Misfit, Problem};
 use crate::view::{EntryInfo, ViewId, ViewSet};
 
@@ -27,8 +27,10 @@ pub fn classify(
     let has_format =
         || is_name_table || types.catalog().format(type_id).is_some_and(|format| !format.is_name_table());
 
+    let mut may_hold_files = entry.address.key().is_some() && types.file_kind(type_id).is_some();
     let (decoded_by, finds_references) =
         if let Some(decoder) = source.container.decoder(entry.location.slot as usize) {
+            may_hold_files |= decoder.for_objects().is_some_and(|decoder| decoder.file_role().is_some());
             (Some(DecodedBy::Container), decoder.finds_references())
         } else if entry.address.key().is_none() {
             // The type id of such an entry is only for listings, and says nothing about its bytes.
@@ -45,7 +47,7 @@ pub fn classify(
         storage: entry.storage(),
         has_decoder: decoded_by.is_some(),
         is_in_catalog: decoded_by == Some(DecodedBy::Catalog),
-        may_hold_files: entry.address.key().is_some() && types.file_kind(type_id).is_some(),
+        may_hold_files,
     });
     (decoded_by, if finds_references { views.union(ViewSet::REFS) } else { views })
 }
@@ -82,14 +84,25 @@ impl<'a> Asset<'a> {
     /// Reads and decodes it, without the cache. Bytes that do not fit their format are no error here:
     /// [`Self::check_fit`] makes one of them.
     pub(crate) fn decode(self) -> Result<Document, Error> {
-        let (decoder, data) = (self.decoder()?, self.data()?);
+        let decoder = self.decoder()?;
+        self.decode_by(|data| decoder.decode(data))
+    }
+
+    /// Like [`Self::decode`], with another way to make the document of its bytes.
+    pub(crate) fn decode_by(self, decode: impl FnOnce(Vec<u8>) -> Document) -> Result<Document, Error> {
+        let data = self.data()?;
         self.assets.work.parses.increment();
-        let document = decoder.decode(data);
+        let document = decode(data);
         // A decoder can only stop with a misfit, but this one says nothing about the entry's bytes.
         if let Some(&Misfit { problem: Problem::OutOfMemory(error), .. }) = document.misfit() {
             return Err(self.with_place(Error::from_read_error(error.into())));
         }
         Ok(document)
+    }
+
+    /// Why not all of its fields can be shown, if it is an object that nothing describes whole.
+    pub(crate) fn undescribed(self) -> Option<Undescribed> {
+        self.container().undescribed(self.slot())
     }
 
     /// Fails if `document`, which is this asset's, does not account for every byte.

@@ -1,72 +1,44 @@
-//! The files that an asset has in the view `files`: which they are, what they are called, and their pixels.
+//! The files that an asset has in the view `files`: which they are, and their bytes.
+//! [`desktop_paths`](super::desktop_paths) says where they lie.
 
-use super::{Asset, Assets, Child, FolderId};
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use super::Asset;
+use crate::base::cache::Purpose;
 use crate::base::input::clamp;
-use crate::decode::{DesktopFile, DesktopFiles, FileKind, HEAD_SIZE, PngCompression, PngError, Texture};
+use crate::decode::{
+    DesktopFile, DesktopFiles, Extent, FileContent, FileKind, FileRole, HEAD_SIZE, Image, Picture,
+    PngCompression, PngError, Texture,
+};
 use crate::error::{Error, ErrorKind};
-use crate::name::{AssetName, Stem};
 use crate::source::Compression;
 use crate::value::Misfit;
-use crate::view::{Grouping, TreePath, ViewId};
 
-impl Assets {
-    /// The assets of `folder` that may have a file called `name`, each with what follows its stem in that
-    /// name.
-    pub(crate) fn desktop_file_owners<'n>(
-        &self,
-        grouping: Grouping,
-        folder: FolderId,
-        name: &'n str,
-    ) -> Vec<(Asset<'_>, &'n str)> {
-        let path = self.paths(grouping).path(Child::Folder(folder));
-        // A folder without one above it is a type's.
-        let type_name = path.type_folder.unwrap_or(path.name);
-        let mut owners = Vec::new();
-        // The name is `stem.extension` or `stem.section.extension`, and a stem may hold dots itself.
-        for (dot, _) in name.rmatch_indices('.').take(2) {
-            let (stem, suffix) = name.split_at(dot);
-            let found = self.lookup(grouping, folder, &format!("{stem}.{type_name}"));
-            owners.extend(found.and_then(|child| self.asset_of(child)).map(|asset| (asset, suffix)));
-        }
-        owners
-    }
-
-    /// The file at a `path` such as `files/rw4/group/Name.2.png`, and its asset.
-    pub(crate) fn find_desktop_file(&self, path: &str) -> Option<(Asset<'_>, DesktopFile)> {
-        [Grouping::Grouped, Grouping::Flat].into_iter().find_map(|grouping| {
-            let path =
-                Some(TreePath::parse(path, grouping)).filter(|path| path.view == Some(ViewId::FILES))?;
-            let owners = self.desktop_file_owners(grouping, self.lookup_folder(path)?, path.name);
-            owners.into_iter().find_map(|(asset, suffix)| {
-                let mut files = asset.desktop_files().ok()?.files;
-                Some((asset, files.swap_remove(asset.position_of_desktop_file(grouping, &files, suffix)?)))
-            })
-        })
-    }
-}
+/// The name under which the cache keeps decoded textures. It starts with a slash, so that no view has the
+/// same.
+const PIXELS: &str = "/pixels";
 
 impl<'a> Asset<'a> {
-    /// Which of its `files` has `suffix` behind the stem of its name, in any letter case.
-    pub(crate) fn position_of_desktop_file(
-        self,
-        grouping: Grouping,
-        files: &[DesktopFile],
-        suffix: &str,
-    ) -> Option<usize> {
-        files.iter().position(|file| self.desktop_file_name(grouping, file).1.eq_ignore_ascii_case(suffix))
-    }
-
     pub(crate) fn file_kind(self) -> Option<FileKind> {
         self.assets.types.file_kind(self.address().key()?.type_id)
     }
 
-    /// Whether it is of a type whose entries are textures, or may hold some.
-    pub(crate) fn holds_textures(self) -> bool {
-        self.file_kind().is_some_and(FileKind::holds_textures)
+    pub(super) fn file_role(self) -> Option<FileRole> {
+        self.with_object_decoder(|decoder| decoder.file_role())?
+    }
+
+    /// Whether it may hold a texture or a sound that is [left out](DesktopFiles::left_out).
+    pub(crate) fn may_leave_files_out(self) -> bool {
+        self.file_kind().is_some_and(FileKind::holds_textures) || self.file_role().is_some()
     }
 
     /// Reads as much of it as it takes to tell its files. This decodes no pixels.
     pub(crate) fn desktop_files(self) -> Result<DesktopFiles, Error> {
+        let own = self.index() as u32;
+        if let Some(files) = self.with_object_decoder(|decoder| decoder.desktop_files(own, self.assets)) {
+            return files;
+        }
         let Some(kind) = self.file_kind() else { return Ok(DesktopFiles::default()) };
         Ok(match kind {
             FileKind::Plain(_) => kind.files(&[]),
@@ -76,6 +48,19 @@ impl<'a> Asset<'a> {
             }
             _ => kind.files(&self.stored(clamp(0, HEAD_SIZE, self.stored_size()))?),
         })
+    }
+
+    /// The file that it is most likely to have, if it cannot be read. It is listed all the same, so that
+    /// copying its folder fails.
+    pub(crate) fn likely_desktop_file(self) -> Option<DesktopFile> {
+        let of_object =
+            || Some(DesktopFile::new(self.file_role()?.likely_extension(), FileContent::WholeEntry));
+        self.file_kind().map(FileKind::likely_file).or_else(of_object)
+    }
+
+    /// Its files, or else the [likely](Self::likely_desktop_file) one.
+    pub(crate) fn listed_desktop_files(self) -> Vec<DesktopFile> {
+        self.desktop_files().map_or_else(|_| Vec::from_iter(self.likely_desktop_file()), |found| found.files)
     }
 
     /// Its file, for a command that can give only one.
@@ -94,34 +79,56 @@ impl<'a> Asset<'a> {
         Err(self.with_place(Error::new(ErrorKind::NoFormat, description)))
     }
 
-    /// The error that tells a user of a texture that is [left out](DesktopFiles::left_out).
+    /// The error that tells a user of a file that is [left out](DesktopFiles::left_out).
     pub(crate) fn left_out_error(self, misfit: &Misfit) -> Error {
         self.with_place(Error::from_misfit(misfit))
     }
 
-    /// The name of `file` in the tree that has this `grouping`: the asset's stem, and what follows that.
-    pub(crate) fn desktop_file_name(self, grouping: Grouping, file: &DesktopFile) -> (&'a str, String) {
-        let paths = self.assets.paths(grouping);
-        let (stem, extension) = paths.stem_and_extension(self.index() as u32);
-        let mut section = file.section.map_or_else(String::new, |section| format!(".{section}"));
-        // Another asset of this folder may be called `stem.section`, and keeps that name.
-        let is_taken = |section: &str| {
-            let name = AssetName { stem: Stem(&*format!("{stem}{section}")), extension }.to_string();
-            matches!(paths.get(paths.parent(self.as_child()), &name), Some(Child::File(_)))
-        };
-        while !section.is_empty() && is_taken(&section) {
-            section.push('_');
+    /// `len` bytes at `offset` of `extent`, which is one of its files', or as many as there are.
+    pub(crate) fn read_extent(self, extent: &Extent, offset: u64, len: u64) -> Result<Cow<'a, [u8]>, Error> {
+        let (start, part) = (extent.range.start, clamp(offset, len, extent.len()));
+        let range = start + part.start..start + part.end;
+        match extent.entry {
+            // Only objects and inner files are named in this way, and those are stored as they are.
+            Some(entry) => self.assets.at(entry as usize).stored(range),
+            None => {
+                let mut data = self.data()?;
+                data.truncate(range.end as usize);
+                data.drain(..range.start as usize);
+                Ok(data.into())
+            }
         }
-        (stem, format!("{section}.{}", file.extension))
     }
 
-    /// `texture` must be one of its own.
-    pub(crate) fn png(self, texture: &Texture, compression: PngCompression) -> Result<Vec<u8>, Error> {
-        let png = texture.png(&self.data()?, compression).map_err(|error| match error {
+    /// `picture` must be one of its own.
+    pub(crate) fn png(self, picture: &Picture, compression: PngCompression) -> Result<Vec<u8>, Error> {
+        let image = match &picture.cutout {
+            None => self.decode_texture(&picture.texture)?,
+            Some(cutout) => {
+                let alpha = cutout.alpha.as_ref().map(|alpha| self.shared_pixels(alpha)).transpose()?;
+                let image = cutout.cut(&*self.shared_pixels(&picture.texture)?, alpha.as_deref());
+                image.map_err(|error| self.png_error(error.into()))?
+            }
+        };
+        self.assets.work.renders.increment();
+        image.png(compression).map_err(|error| self.png_error(error))
+    }
+
+    fn decode_texture(self, texture: &Texture) -> Result<Image, Error> {
+        let level = self.read_extent(&texture.level, 0, texture.level.len())?;
+        texture.decode(&level).map_err(|error| self.png_error(error))
+    }
+
+    /// Hundreds of sprites may be cut out of one texture, so its pixels go through the cache.
+    fn shared_pixels(self, texture: &Texture) -> Result<Arc<Image>, Error> {
+        let key = self.assets.cache_key(PIXELS, texture.object.unwrap_or(self.index() as u32).into());
+        self.assets.cache.get_or_make(key, Purpose::Reading, || self.decode_texture(texture))
+    }
+
+    fn png_error(self, error: PngError) -> Error {
+        self.with_place(match error {
             PngError::OutOfMemory(error) => Error::from_read_error(error.into()),
             other => Error::caused_by(ErrorKind::Damaged, other),
-        });
-        self.assets.work.renders.increment();
-        png.map_err(|error| self.with_place(error))
+        })
     }
 }

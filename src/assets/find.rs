@@ -41,7 +41,7 @@ impl<'a> Matches<'a> {
 impl Assets {
     /// The asset named `[Type/][group/]Name[@n].Type`, as in the tree, in any letter case, with or without
     /// the suffix of a view. Hex ids work for any part, and so does a full name as the package records it. A
-    /// Unity object also answers to its path id alone.
+    /// Unity object also answers to its path id alone, and to its project path.
     ///
     /// After the first, a name that no asset has costs about as much as one that is found.
     pub fn get(&self, name: &str) -> Result<Asset<'_>, Error> {
@@ -51,12 +51,25 @@ impl Assets {
     /// Like [`Self::get`], but it is no error if `name` matches no asset, or several.
     pub(crate) fn find(&self, name: &str) -> Result<Matches<'_>, Error> {
         let assets = self.find_without_suffix(name)?;
-        if assets.is_empty()
-            && let Some((asset_name, view)) = ViewId::split_suffix(name)
-        {
-            return Ok(Matches { assets: self.find_without_suffix(asset_name)?, view: Some(view) });
+        if !assets.is_empty() {
+            return Ok(Matches { assets, view: None });
         }
-        Ok(Matches { assets, view: None })
+        if let Some((asset_name, view)) = ViewId::split_suffix(name) {
+            let assets = self.find_without_suffix(asset_name)?;
+            if !assets.is_empty() {
+                return Ok(Matches { assets, view: Some(view) });
+            }
+        }
+        Ok(Matches { assets: self.find_in_project(name), view: None })
+    }
+
+    /// The objects that have the project path `path`, or else the one whose file has it in the view `files`.
+    fn find_in_project(&self, path: &str) -> Vec<Asset<'_>> {
+        let mut found = self.with_project_path(path);
+        if found.is_empty() && self.project_paths().has_any() {
+            found.extend(self.desktop_file_at(&Vec::from_iter(path.split('/'))).map(|(asset, _)| asset));
+        }
+        found
     }
 
     /// Tries each thing that the folder before the name may be, the likeliest first.

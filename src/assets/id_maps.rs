@@ -1,18 +1,27 @@
 //! Finds assets by their ids. Most commands need none of these maps, so each is built when it is first used.
 
 use std::iter;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use foldhash::{HashMap, HashMapExt};
 
+use super::desktop_paths::DesktopPaths;
+use super::objects::Namesakes;
+use super::project_paths::ProjectPaths;
 use super::{Asset, Assets};
-use crate::name::Key;
+use crate::name::{Address, Key};
 
 #[derive(Default)]
 pub struct IdMaps {
     by_type_and_instance: OnceLock<Chains<(u32, u64)>>,
     by_key: OnceLock<Chains<Key>>,
     by_object_id: OnceLock<Chains<i64>>,
+    by_type_of_object: OnceLock<Chains<u32>>,
+    by_file_and_object_id: OnceLock<Chains<(Arc<str>, i64)>>,
+    pub by_link_name: OnceLock<HashMap<Box<str>, Namesakes>>,
+    pub project_paths: OnceLock<ProjectPaths>,
+    /// One for each [`Grouping`](crate::view::Grouping).
+    pub desktop_paths: [OnceLock<Option<DesktopPaths>>; 2],
     /// The recorded names that have a folder, by the index of their asset.
     pub recorded_paths: OnceLock<HashMap<usize, String>>,
 }
@@ -59,5 +68,20 @@ impl Assets {
     pub(super) fn with_object_id(&self, object_id: i64) -> impl Iterator<Item = Asset<'_>> {
         let build = || Chains::new(self, |asset| asset.address().object_id());
         self.id_maps.by_object_id.get_or_init(build).get(self, &object_id)
+    }
+
+    pub(super) fn objects_of_type(&self, type_id: u32) -> impl Iterator<Item = Asset<'_>> {
+        let id_of = |asset: Asset<'_>| match *asset.address() {
+            Address::Object { type_id, .. } => Some(type_id),
+            _ => None,
+        };
+        self.id_maps.by_type_of_object.get_or_init(|| Chains::new(self, id_of)).get(self, &type_id)
+    }
+
+    /// The object with this id in the inner file that has the shown name `file`.
+    pub(super) fn object_in(&self, file: &Arc<str>, object_id: i64) -> Option<Asset<'_>> {
+        let id_of = |asset: Asset<'_>| asset.address().inner_file().cloned().zip(asset.address().object_id());
+        let chains = self.id_maps.by_file_and_object_id.get_or_init(|| Chains::new(self, id_of));
+        chains.get(self, &(file.clone(), object_id)).next()
     }
 }

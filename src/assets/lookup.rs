@@ -8,12 +8,16 @@ use crate::view::{Grouping, TreePath};
 impl Assets {
     /// What `folder` holds under `name`, or under an id that `name` stands for.
     pub(crate) fn lookup(&self, grouping: Grouping, folder: FolderId, name: &str) -> Option<Child> {
-        let paths = self.paths(grouping);
+        self.lookup_in(self.paths(grouping), folder, name)
+    }
+
+    /// Like [`Self::lookup`], for a folder of `paths`.
+    pub(super) fn lookup_in(&self, paths: &PathTable, folder: FolderId, name: &str) -> Option<Child> {
         if let Some(child) = paths.get(folder, name) {
             return Some(child);
         }
         let files = self.with_hash_of(name).into_iter().chain(self.with_object_id_in(name));
-        if let Some(file) = files.map(Asset::as_child).find(|&file| paths.parent(file) == folder) {
+        if let Some(file) = files.map(Asset::as_child).find(|&file| paths.holds(folder, file)) {
             return Some(file);
         }
         self.unnamed_folder(paths, folder, name)
@@ -25,7 +29,7 @@ impl Assets {
     }
 
     /// The folder that the last part of such a path lies in.
-    pub(super) fn lookup_folder(&self, path: TreePath<'_>) -> Option<FolderId> {
+    fn lookup_folder(&self, path: TreePath<'_>) -> Option<FolderId> {
         let mut folder = PathTable::ROOT;
         for name in [path.type_folder, path.group].into_iter().flatten() {
             let Child::Folder(subfolder) = self.lookup(path.grouping(), folder, name)? else { return None };
@@ -67,13 +71,20 @@ impl Assets {
         name.parse().into_iter().flat_map(|id| self.with_object_id(id))
     }
 
+    /// The name of the class of objects whose id is the hash of `name`. Version 0.1.0 had no names for most
+    /// classes, and showed `Class11`, which has remained their id.
+    fn class_with_id_of(&self, name: &str) -> Option<&str> {
+        Some(self.objects_of_type(hash::name(name.as_bytes())).next()?.type_name())
+    }
+
     /// The type or group in `parent` that is shown as an id, if `name` stands for that id. A type that is
     /// shown by name also answers to its id.
     fn unnamed_folder(&self, paths: &PathTable, parent: FolderId, name: &str) -> Option<Child> {
         let with_id = |id: u32| paths.get(parent, &hash::spell_id(id));
         let child = if parent == PathTable::ROOT {
             let named = || paths.get(parent, self.types.folder_of_id(name)?);
-            self.types.possible_ids(name).all().into_iter().find_map(with_id).or_else(named)
+            let of_class = || paths.get(parent, self.class_with_id_of(name)?);
+            self.types.possible_ids(name).all().into_iter().find_map(with_id).or_else(named).or_else(of_class)
         } else {
             with_id(group_id(name))
         };

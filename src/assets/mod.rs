@@ -9,6 +9,7 @@ mod buffer_pool;
 mod cached;
 mod decoding;
 mod desktop_files;
+mod desktop_paths;
 mod find;
 mod graph;
 mod id_maps;
@@ -18,9 +19,11 @@ mod localized;
 mod lookup;
 pub(crate) mod name_table;
 mod naming;
+mod objects;
 mod options;
 mod overrides;
 mod path_table;
+mod project_paths;
 mod read;
 mod references;
 mod select;
@@ -165,6 +168,18 @@ impl Assets {
             .chain(&self.user_lists.warnings)
             .chain(&self.embedded_list_warnings)
             .chain(self.string_tables.iter().flat_map(|tables| &tables.warnings))
+    }
+
+    /// The parts of the sources that are not read, although nothing seems wrong with them.
+    pub(crate) fn unread_parts(&self) -> impl Iterator<Item = Error> {
+        self.sources.iter().flat_map(|source| {
+            source.container.warnings().iter().map(|warning| Error::bad_source(&source.path, warning))
+        })
+    }
+
+    /// Whether it has only inner files and their objects, of which the catalog describes none.
+    pub(crate) fn has_only_inner_files(&self) -> bool {
+        !self.entries.is_empty() && self.iter().all(|asset| asset.address().key().is_none())
     }
 
     /// Fails if a read has found that a file of the sources has changed. A command asks this before it gives

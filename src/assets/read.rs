@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::{Asset, Table};
 use crate::base::input::clamp;
 use crate::base::memory;
-use crate::decode::{DesktopFile, PngCompression};
+use crate::decode::{DesktopFile, FileContent, PngCompression};
 use crate::error::{Error, ErrorKind};
 use crate::source::Compression;
 use crate::value::Document;
@@ -223,9 +223,13 @@ impl AssetReader<'_, '_> {
         file: &DesktopFile,
         mut sink: impl FnMut(&[u8]) -> Result<(), E>,
     ) -> Result<(), E> {
-        match &file.texture {
-            Some(texture) => sink(&self.input.asset.png(texture, PngCompression::Deflated)?),
-            None => self.copy_to(ViewId::DATA, sink),
+        let asset = self.input.asset;
+        match &file.content {
+            FileContent::WholeEntry => self.copy_to(ViewId::DATA, sink),
+            FileContent::Part(extent) => (0..extent.len())
+                .step_by(PART_SIZE as usize)
+                .try_for_each(|offset| sink(&asset.read_extent(extent, offset, PART_SIZE)?)),
+            FileContent::Picture(picture) => sink(&asset.png(picture, PngCompression::Deflated)?),
         }
     }
 

@@ -1,5 +1,6 @@
 //! Follows the references that a decoder finds to the assets that they lead to.
 
+use super::objects::Missing;
 use super::{Asset, Assets};
 use crate::decode::{Presence, ReferenceField, Referent};
 use crate::error::Error;
@@ -14,6 +15,8 @@ pub struct Reference<'a> {
     name: String,
     /// The name with its type, which the field may leave out. It is kept only if there is no target.
     missing_name: Option<String>,
+    /// If it leads into an inner file that no source has, the name of that.
+    missing_file: Option<Box<str>>,
     target: Option<Asset<'a>>,
     presence: Presence,
 }
@@ -39,6 +42,11 @@ impl<'a> Reference<'a> {
         self.missing_name.as_deref().map(AssetName::parse_reference)
     }
 
+    /// The inner file that it would lead into, if no source has that file.
+    pub(crate) fn missing_file(&self) -> Option<&str> {
+        self.missing_file.as_deref()
+    }
+
     /// Whether no source has the asset, which belongs in another package than the one that refers to it.
     pub(crate) fn is_external(&self) -> bool {
         self.target.is_none() && self.presence == Presence::External
@@ -49,10 +57,17 @@ impl<'a> Reference<'a> {
         self.missing_name.as_deref().unwrap_or(&self.name)
     }
 
-    pub(crate) fn new(assets: &Assets, field: &ReferenceField<'_, '_>, target: Option<Asset<'a>>) -> Self {
+    pub(crate) fn new(holder: Asset<'_>, field: &ReferenceField<'_, '_>, target: Option<Asset<'a>>) -> Self {
+        let mut missing_file = None;
         let missing_name = match &field.referent {
+            Referent::Object(pointer) if target.is_none() => holder.follow(pointer).err().map(|missing| {
+                if let Missing::File(link) = missing {
+                    missing_file = Some(link.name.clone());
+                }
+                missing.spell(pointer.object_id)
+            }),
             Referent::Name(name) if target.is_none() => Some(name.to_string()),
-            Referent::Key(key) if target.is_none() => Some(assets.spell_key(*key)),
+            Referent::Key(key) if target.is_none() => Some(holder.assets.spell_key(*key)),
             _ => None,
         };
         let name = match (field.node.text(), target, &missing_name) {
@@ -61,7 +76,14 @@ impl<'a> Reference<'a> {
             (None, None, Some(name)) => name.clone(),
             (None, None, None) => render::value_text(field.node),
         };
-        Self { field: field.path.to_string(), name, missing_name, target, presence: field.presence }
+        Self {
+            field: field.path.to_string(),
+            name,
+            missing_name,
+            missing_file,
+            target,
+            presence: field.presence,
+        }
     }
 }
 
@@ -86,7 +108,10 @@ impl<'a> Asset<'a> {
     ) {
         let Some(decoder) = self.find_decoder() else { return };
         decoder.visit_references(document, &mut |field| {
-            let target = self.assets.resolve(&field.referent);
+            let target = match &field.referent {
+                Referent::Object(pointer) => self.follow(pointer).ok(),
+                referent => self.assets.resolve(referent),
+            };
             if target.is_some() || field.presence != Presence::Uncertain {
                 found(&field, target);
             }
@@ -95,12 +120,13 @@ impl<'a> Asset<'a> {
 }
 
 impl Assets {
-    /// The asset that a reference leads to.
+    /// The asset that a reference leads to, unless that depends on which asset has the reference.
     pub(crate) fn resolve(&self, referent: &Referent<'_>) -> Option<Asset<'_>> {
         match *referent {
             Referent::Name(ref name) => self.resolve_name(AssetName::parse_reference(name)),
             Referent::Ids { type_id, instance } => self.with_instance(type_id, instance).next(),
             Referent::Key(key) => self.with_key(key).next(),
+            Referent::Object(_) => None,
         }
     }
 

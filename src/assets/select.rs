@@ -61,7 +61,17 @@ impl Selection {
             && (self.globs.is_empty()
                 || self.globs.is_match(asset.name())
                 || self.globs.is_match(asset.path())
-                || self.matches_spelling_with_id(asset))
+                || self.matches_spelling_with_id(asset)
+                || self.matches_spelling_without_names(asset))
+    }
+
+    /// Version 0.1.0 knew neither the name nor, mostly, the class of an object that its file does not
+    /// describe.
+    fn matches_spelling_without_names(&self, asset: Asset<'_>) -> bool {
+        let Some(class) = asset.container().former_class(asset.slot()) else { return false };
+        let name = asset.key().instance.cast_signed().to_string();
+        let path = TreePath { type_folder: Some(&class), name: &name, ..asset.tree_path() }.to_string();
+        self.globs.is_match(&name) || self.globs.is_match(path)
     }
 
     /// Version 0.1.0 showed the type of string tables as its id, and users have globs for that.

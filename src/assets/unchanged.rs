@@ -32,11 +32,14 @@ impl Asset<'_> {
         {
             return false;
         }
-        // A rendering may hold more than the entry does: the texts of a language, or the fields that another
-        // version of the container describes.
+        // A rendering may hold more than the entry does: the texts of a language, the fields that another
+        // version of the container describes, or what another object says.
         let may_render_otherwise = match self.named.decoded_by {
             None => false,
-            Some(DecodedBy::Container) => !is_same_entry,
+            Some(DecodedBy::Container) => {
+                !is_same_entry
+                    || self.with_object_decoder(|decoder| decoder.is_completed_by_others()) == Some(true)
+            }
             Some(DecodedBy::Catalog | DecodedBy::KnownType) => !has_same_texts,
         };
         !may_render_otherwise || self.json().is_some_and(|json| other.json() == Some(json))

@@ -18,6 +18,9 @@ pub trait Input: Send + Sync {
     fn identity(&self) -> usize {
         std::ptr::from_ref(self).addr()
     }
+
+    /// Drops what it keeps in the cache, if anything.
+    fn forget_cached(&self) {}
 }
 
 impl dyn Input + '_ {

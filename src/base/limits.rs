@@ -6,12 +6,27 @@ pub const ENTRY_SIZE: u64 = 1 << 30;
 /// Entries in one container.
 pub const ENTRIES: u64 = 4_000_000;
 
-/// Objects and types, together, in a bundle of `size` bytes. Their table may be compressed, so its own
+/// Files, objects and types, together, in a bundle of `size` bytes. Their table may be compressed, so its own
 /// length does not bound them.
 #[cfg(feature = "unity")]
 pub fn objects(size: u64) -> u64 {
     size.saturating_mul(4).saturating_add(4096).min(ENTRIES)
 }
+
+/// Archives inside each other. A WebGL build has two: its data, and a bundle in that.
+#[cfg(feature = "unity")]
+pub const NESTING: usize = 4;
+
+/// Bytes that gzip or Brotli may yield for a file of `size` bytes. The files of all archives that lie inside
+/// another may together have as many.
+#[cfg(feature = "unity")]
+pub fn unpacked(size: u64) -> u64 {
+    size.saturating_mul(256).saturating_add(16 << 20)
+}
+
+/// Bytes in a project path, and folders in it. An object with a longer path is shown as if it had none.
+pub const PROJECT_PATH: usize = 1024;
+pub const PROJECT_FOLDERS: usize = 32;
 
 /// Structs and lists inside each other.
 pub const DEPTH: usize = 64;
@@ -27,6 +42,10 @@ pub const HELD_FILES: u64 = 256 << 20;
 
 /// Pixels along one side of a texture. It is the most that Direct3D 11 allows.
 pub const TEXTURE_SIDE: u32 = 16_384;
+
+/// Triangles in the outline of a sprite. Cutting it out takes time for each in each row.
+#[cfg(feature = "unity")]
+pub const TRIANGLES: usize = 20_000;
 
 /// Textures in one entry.
 pub const TEXTURES: usize = 256;

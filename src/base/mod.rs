@@ -3,6 +3,7 @@
 pub mod cache;
 pub mod file;
 pub mod file_version;
+pub mod foreign_panic;
 pub mod held_files;
 pub mod input;
 pub mod limits;

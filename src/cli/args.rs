@@ -146,6 +146,7 @@ impl SelectionArgs {
         let sample = self.sample.map(|count| Sample { count, seed: self.seed.unwrap_or(0) });
         let selection = self.filter.selection(&[&assets], sample)?;
         warn_of_stacking(&assets, |asset| selection.matches(asset));
+        assets.unread_parts().for_each(output::warning);
         Ok((assets, selection))
     }
 

@@ -11,9 +11,10 @@ use super::args::{self, SelectionArgs};
 use super::output::{self, Outcome};
 use crate::assets::{Asset, Assets};
 use crate::base::text::count;
+use crate::error::Error;
 use crate::ops::extract::own_output::{self, OwnOutput};
 use crate::ops::extract::{Decompiler, ExtractReport, Extraction, IfDifferent, ServerExtraction};
-use crate::ops::temp_file;
+use crate::ops::{temp_file, undescribed};
 use crate::server::{self, Bytecode, ServerLayout};
 use crate::view::ViewId;
 
@@ -61,7 +62,8 @@ impl Extract {
             None => {
                 let (chosen, without_view): (Vec<_>, Vec<_>) = (selection.choose(assets.iter()).into_iter())
                     .partition(|asset| self.views.iter().any(|&view| asset.is_in(view)));
-                (self.extract_views(&assets, &chosen)?, without_view)
+                let lacking = self.report_undescribed(&chosen, &without_view);
+                (ExtractReport { lacking, ..self.extract_views(&assets, &chosen)? }, without_view)
             }
         };
 
@@ -101,6 +103,16 @@ impl Extract {
         let report = extraction.run(|| bar.inc(1))?;
         bar.finish_and_clear();
         Ok(report)
+    }
+
+    /// Warns of the objects whose fields are not all written. It returns an error for each source that has
+    /// such objects, and none of whose assets has any of the views.
+    fn report_undescribed(&self, chosen: &[Asset<'_>], without_view: &[Asset<'_>]) -> Vec<Error> {
+        if self.views.iter().all(|view| view.holds_bytes()) {
+            return Vec::new();
+        }
+        undescribed::warnings(chosen.iter().chain(without_view).copied()).iter().for_each(output::warning);
+        undescribed::sources_that_yield_nothing(chosen, without_view)
     }
 
     fn extract_for_server(&self, assets: &Assets, server: &Path) -> anyhow::Result<ExtractReport> {

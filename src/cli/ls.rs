@@ -6,6 +6,7 @@ use super::args::SelectionArgs;
 use super::output::{self, Outcome};
 use crate::base::text;
 use crate::name::hash;
+use crate::ops::undescribed;
 use crate::tree::index::IndexRow;
 use crate::view::Grouping;
 
@@ -60,12 +61,14 @@ impl Ls {
             let ids = Vec::from_iter(self.ids.iter().map(|id| id.text.as_str())).join(" or ");
             output::warning(format_args!("no chosen asset has the id {ids}"));
         }
+        undescribed::warnings(chosen.iter().map(|&(_, asset)| asset)).iter().for_each(output::warning);
         chosen.sort_by_cached_key(|(path, _)| path.to_ascii_lowercase());
         if self.json {
             let name_tables = assets.name_tables()?;
             let rows = name_tables.rows();
-            let records: Vec<_> =
-                chosen.iter().map(|(_, asset)| IndexRow::new(*asset, Grouping::Grouped, &rows)).collect();
+            let grouping = Grouping::Grouped;
+            let record = |asset| IndexRow::new(asset, grouping, &rows).with_object_paths(asset, grouping);
+            let records: Vec<_> = chosen.iter().map(|&(_, asset)| record(asset)).collect();
             assets.ensure_unchanged()?;
             output::print_bytes(text::json(&records).as_bytes())?;
             return Ok(outcome);

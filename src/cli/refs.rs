@@ -1,9 +1,8 @@
 //! `assetfs refs`.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 
-use anyhow::bail;
 use clap::Args;
 use serde::Serialize;
 
@@ -12,6 +11,7 @@ use super::output::{self, Outcome};
 use crate::assets::{Asset, Assets, Reference, Selection};
 use crate::base::text::{self, printable};
 use crate::ops::refs::{self, HeldReference, RefsReport};
+use crate::ops::undescribed;
 use crate::view::ViewId;
 
 const AFTER_HELP: &str = "\
@@ -63,6 +63,7 @@ impl Refs {
             let write = if self.dot { write_dot } else { write_table };
             output::print(|out| write(out, &found.references))?;
         }
+        warn_of_missing_files(&found.references);
         let outcome = Outcome::of_errors(assets.flaws().iter().chain(&found.errors));
         Ok(if self.missing && !found.references.is_empty() { Outcome::Findings } else { outcome })
     }
@@ -86,7 +87,9 @@ impl Refs {
                 selection.choose(self.asset_args.source_assets(assets))
             }
         };
-        check_for_unity_objects(&start)?;
+        // No pointer is found in what is shown as bytes.
+        let scanned = if self.reverse || self.recursive { assets.iter().collect() } else { start.clone() };
+        undescribed::warnings(scanned).iter().for_each(output::warning);
         if self.reverse {
             return Ok(refs::used_by(assets, &start, self.recursive));
         }
@@ -98,16 +101,18 @@ impl Refs {
     }
 }
 
-/// An empty result for Unity objects would wrongly say that they have no pointers.
-fn check_for_unity_objects(start: &[Asset<'_>]) -> anyhow::Result<()> {
-    let Some(object) = start.iter().find(|asset| asset.is_object()) else { return Ok(()) };
-    let problem =
-        format!("{}: refs does not follow the pointers between Unity objects", object.file().display());
-    if !start.iter().any(|asset| asset.has_references()) {
-        bail!(problem);
+/// Names each file that would have to be among the sources for some of `rows` to be found.
+fn warn_of_missing_files(rows: &[HeldReference<'_>]) {
+    let mut counts = BTreeMap::<_, usize>::new();
+    for held in rows.iter().filter(|held| Status::of(&held.reference) == Status::Missing) {
+        if let Some(file) = held.reference.missing_file() {
+            *counts.entry(file).or_default() += 1;
+        }
     }
-    output::warning(problem);
-    Ok(())
+    for (file, count) in counts {
+        let references = text::count(count, "reference leads", "references lead");
+        output::warning(format_args!("{references} into the file {file}, which no source has"));
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize)]

@@ -1,11 +1,13 @@
 //! Says which files for desktop programs an entry holds. The view `files` shows them.
 
-use super::texture::{Texture, raster, rw4};
+use std::ops::Range;
+
+use super::texture::{Picture, raster, rw4};
 use crate::value::Misfit;
 
 /// The extensions that the first bytes of a file prove. Modding tools pack anything under any type, so these
 /// count for more than an entry's type does.
-const SIGNATURES: &[(&[u8], &str)] = &[
+pub(super) const SIGNATURES: &[(&[u8], &str)] = &[
     (b"\x89PNG", "png"),
     (b"\xFF\xD8\xFF", "jpg"),
     (b"GIF8", "gif"),
@@ -19,7 +21,7 @@ const SIGNATURES: &[(&[u8], &str)] = &[
 ];
 
 /// Lua's bytecode starts with this, and then the number of its version.
-const LUA_SIGNATURE: &[u8] = b"\x1BLua";
+pub(super) const LUA_SIGNATURE: &[u8] = b"\x1BLua";
 
 pub const LUA_BYTECODE: &str = "luac";
 
@@ -45,14 +47,58 @@ pub struct DesktopFile {
     /// The number of its section, if the entry has several textures.
     pub section: Option<u32>,
     pub extension: &'static str,
-    /// It is `None` if the file is the entry's own bytes.
-    pub texture: Option<Texture>,
+    pub content: FileContent,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum FileContent {
+    WholeEntry,
+    Part(Extent),
+    /// It is shown as a PNG.
+    Picture(Picture),
+}
+
+/// A range of the bytes of an entry, which is known to lie within them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Extent {
+    /// The entry's position in its load. It is `None` for the entry whose file this is.
+    pub entry: Option<u32>,
+    pub range: Range<u64>,
+}
+
+impl Extent {
+    pub fn len(&self) -> u64 {
+        self.range.end - self.range.start
+    }
+}
+
+impl FileContent {
+    /// The same content in another load, where each entry has the position that `new_position` gives.
+    pub fn in_other_load(&self, new_position: impl Fn(u32) -> Option<u32>) -> Option<Self> {
+        let mut content = self.clone();
+        let entries = match &mut content {
+            Self::WholeEntry => Vec::new(),
+            Self::Part(extent) => Vec::from_iter(&mut extent.entry),
+            Self::Picture(picture) => picture.entries_mut().collect(),
+        };
+        for entry in entries {
+            *entry = new_position(*entry)?;
+        }
+        Some(content)
+    }
+}
+
+impl DesktopFile {
+    /// An entry's only file.
+    pub fn new(extension: &'static str, content: FileContent) -> Self {
+        Self { section: None, extension, content }
+    }
 }
 
 #[derive(Default)]
 pub struct DesktopFiles {
     pub files: Vec<DesktopFile>,
-    /// Why each texture that has no file cannot be read.
+    /// Why each texture or sound that has no file cannot be read.
     pub left_out: Vec<Misfit>,
 }
 
@@ -69,7 +115,7 @@ impl FileKind {
             Self::Lua => "lua",
             Self::Raster | Self::Rw4 => "png",
         };
-        DesktopFile { section: None, extension, texture: None }
+        DesktopFile::new(extension, FileContent::WholeEntry)
     }
 
     pub fn files(self, data: &[u8]) -> DesktopFiles {
@@ -87,7 +133,10 @@ impl FileKind {
         for (section, texture) in textures {
             let section = has_several.then_some(section);
             match texture {
-                Ok(texture) => found.files.push(DesktopFile { section, texture: Some(texture), ..likely }),
+                Ok(texture) => {
+                    let content = FileContent::Picture(texture.into());
+                    found.files.push(DesktopFile { section, content, ..likely });
+                }
                 Err(misfit) => found.left_out.push(*misfit),
             }
         }
@@ -96,12 +145,16 @@ impl FileKind {
 
     fn extension_of(self, head: &[u8]) -> Option<&'static str> {
         match self {
-            Self::Signed(_) => SIGNATURES
-                .iter()
-                .find(|(signature, _)| head.starts_with(signature))
-                .map(|&(_, extension)| extension),
+            Self::Signed(_) => extension_by_signature(SIGNATURES, head),
             Self::Lua if head.starts_with(LUA_SIGNATURE) => Some(LUA_BYTECODE),
             _ => Some(self.likely_file().extension),
         }
     }
+}
+
+pub(super) fn extension_by_signature(
+    signatures: &[(&[u8], &'static str)],
+    head: &[u8],
+) -> Option<&'static str> {
+    signatures.iter().find(|(signature, _)| head.starts_with(signature)).map(|&(_, extension)| extension)
 }

@@ -14,6 +14,7 @@ mod desktop_file;
 mod hidden;
 mod in_order;
 mod known_types;
+mod object;
 mod property_list;
 mod reference;
 mod span;
@@ -24,11 +25,12 @@ mod types;
 mod unity;
 
 pub use catalog::CatalogDecoder;
-pub use desktop_file::{DesktopFile, DesktopFiles, FileKind, HEAD_SIZE, LUA_BYTECODE};
+pub use desktop_file::{DesktopFile, DesktopFiles, Extent, FileContent, FileKind, HEAD_SIZE, LUA_BYTECODE};
 pub use hidden::{HiddenBytes, HiddenKind};
-pub use reference::{Presence, ReferenceField, Referent};
+pub use object::{FileRole, LinkedObjects, ObjectDecoder, ProjectPath};
+pub use reference::{Pointer, Presence, ReferenceField, Referent};
 pub use span::{Role, Span};
-pub use texture::{PngCompression, PngError, Texture};
+pub use texture::{Image, Picture, PngCompression, PngError, Texture};
 pub use types::TypeTable;
 #[cfg(feature = "unity")]
 pub use unity::UnityDecoder;
@@ -81,6 +83,11 @@ pub trait Decoder {
 
     /// What lets `pack` take the JSON and XML of the format. The catalog's formats have their own way.
     fn encoder(&self) -> Option<&dyn Encoder> {
+        None
+    }
+
+    /// What it can do beyond this, if it reads the objects of an inner file.
+    fn for_objects(&self) -> Option<&dyn ObjectDecoder> {
         None
     }
 }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::name::Key;
+use crate::name::{FileLink, Key};
 use crate::value::{FieldPath, Node};
 
 pub struct ReferenceField<'a, 'p> {
@@ -33,4 +33,12 @@ pub enum Referent<'a> {
     },
     /// The entry with exactly this key.
     Key(Key),
+    Object(Pointer<'a>),
+}
+
+/// The way from one object to another.
+pub struct Pointer<'a> {
+    /// It is `None` for the file of the object that has the pointer.
+    pub file: Option<Cow<'a, FileLink>>,
+    pub object_id: i64,
 }

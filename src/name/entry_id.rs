@@ -65,6 +65,14 @@ impl Address {
         }
     }
 
+    /// The shown name of the inner file that it is or lies in.
+    pub fn inner_file(&self) -> Option<&Arc<str>> {
+        match self {
+            Self::InnerFile(file) | Self::Object { file, .. } => Some(file),
+            Self::Key(_) => None,
+        }
+    }
+
     /// Its id within its inner file, if it is an object. A user can give that in place of its name.
     pub fn object_id(&self) -> Option<i64> {
         match self {

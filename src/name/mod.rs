@@ -3,6 +3,7 @@
 
 mod asset_name;
 mod entry_id;
+mod file_link;
 pub mod hash;
 
 pub use asset_name::{
@@ -10,3 +11,4 @@ pub use asset_name::{
     Stem, extension_of_hashed_name, group_id, hashed_type_id, whole_name_id,
 };
 pub use entry_id::{Address, EntryId, Key};
+pub use file_link::FileLink;

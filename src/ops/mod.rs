@@ -11,3 +11,4 @@ pub mod pack;
 pub mod refs;
 pub mod stacking;
 pub mod temp_file;
+pub mod undescribed;

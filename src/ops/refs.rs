@@ -49,7 +49,7 @@ impl<'a> RefsReport<'a> {
             let mut references = Vec::new();
             let outcome = asset.scan_references(|field, target| {
                 if is_wanted(target) {
-                    references.push(Reference::new(asset.assets(), field, target));
+                    references.push(Reference::new(asset, field, target));
                 }
             });
             (Holder { asset, references }, outcome.err())
@@ -130,8 +130,9 @@ pub fn used_by_missing<'a>(assets: &'a Assets, name: &str, recursive: bool) -> R
     let holders = report.scan(&Vec::from_iter(assets.iter()), |target| recursive || target.is_none());
     let wanted = AssetName::parse_reference(name);
     for holder in &holders {
-        report.add(holder, |reference| {
-            reference.missing_name().is_some_and(|missing| may_mean(missing, wanted))
+        report.add(holder, |reference| match reference.missing_name() {
+            Some(_) if holder.asset.is_object() => names_object(name, reference.name()),
+            missing => missing.is_some_and(|missing| may_mean(missing, wanted)),
         });
     }
     if recursive {
@@ -139,6 +140,11 @@ pub fn used_by_missing<'a>(assets: &'a Assets, name: &str, recursive: bool) -> R
         report.add_references_to(&holders, &users, true);
     }
     report
+}
+
+/// Whether `name` is the `file/id` of an object, or either part of that.
+fn names_object(name: &str, object: &str) -> bool {
+    object.split('/').chain([object]).any(|part| part.eq_ignore_ascii_case(name))
 }
 
 /// Whether a reference to `written` may mean the asset `name`. Where either gives no type, it may

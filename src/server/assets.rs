@@ -104,7 +104,7 @@ impl<'a> Planner<'a> {
     ) {
         let mut references = Vec::new();
         let outcome = holder.scan_references(|field, target| {
-            references.push(Reference::new(self.assets, field, target));
+            references.push(Reference::new(holder, field, target));
         });
         self.folder.findings.extend(outcome.err());
         let type_id = |type_name: &str| self.assets.types().possible_ids(type_name).preferred;

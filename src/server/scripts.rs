@@ -129,7 +129,7 @@ fn find_names<'a>(
     for asset in assets.iter().filter(|asset| asset.format().is_some()) {
         let _ = asset.scan_references(|field, target| {
             if target.is_some_and(|target| target.file_kind() == Some(FileKind::Lua)) {
-                let reference = Reference::new(assets, field, target);
+                let reference = Reference::new(asset, field, target);
                 offer(&text::encode(AssetName::parse(reference.name()).stem.without_prefix()));
             }
         });

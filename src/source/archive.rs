@@ -1,21 +1,36 @@
 //! What a row of the table of archive kinds says. An archive is a file that holds many entries.
 
-use std::fs::{File, Metadata};
+use std::fs::{self, File, Metadata};
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::{ARCHIVE_KINDS, Container, SourceEntry};
+use super::{ARCHIVE_KINDS, Container, SourceEntry, split};
 use crate::base::cache::Cache;
-use crate::base::input::Input;
+use crate::base::input::{Input, ReadError};
 use crate::decode::TypeTable;
 use crate::error::Error;
 use crate::name::{AssetName, Stem};
 
-/// How many bytes at the start of a file are read to recognise it.
-pub const HEAD_SIZE: u64 = 64;
+/// How many bytes at the start of a file are read to recognise it, unless it is compressed as a whole.
+const HEAD_SIZE: u64 = 64;
+
+/// The first bytes of `input`, as many as it takes to recognise it.
+pub fn read_head(input: &dyn Input) -> Result<Vec<u8>, ReadError> {
+    let size = head_size(&input.read_up_to(0, HEAD_SIZE)?);
+    Ok(input.read_up_to(0, size)?.into_owned())
+}
+
+/// How much of a file that begins with `start` it takes to recognise it.
+fn head_size(start: &[u8]) -> u64 {
+    #[cfg(feature = "unity")]
+    if let Some(size) = crate::unity::compressed_head_size(start) {
+        return size;
+    }
+    start.len() as u64
+}
 
 /// One row of [`ARCHIVE_KINDS`].
 pub struct ArchiveKind {
@@ -32,6 +47,18 @@ impl ArchiveKind {
     pub fn recognise(head: &[u8], size: u64) -> Option<&'static Self> {
         ARCHIVE_KINDS.iter().find(|kind| (kind.recognises)(head, size))
     }
+
+    /// The kind of a file that may have no header, so that only its name can tell.
+    #[cfg_attr(not(feature = "unity"), allow(unused_variables, reason = "only Unity has such files"))]
+    pub fn by_name(path: &Path) -> Option<&'static Self> {
+        #[cfg(feature = "unity")]
+        if crate::unity::links::is_resource(&split::whole_path(path)) {
+            return Some(&super::resource::KIND);
+        } else if crate::unity::is_named_as_compressed(&path.to_string_lossy()) {
+            return Some(&super::bundle::KIND);
+        }
+        None
+    }
 }
 
 /// These count without the feature `unity` too, so that a bundle is then reported, and not skipped.
@@ -43,7 +70,27 @@ pub fn is_archive_extension(extension: &str) -> bool {
 }
 
 pub fn is_named_as_archive(path: &Path) -> bool {
+    let path = split::whole_path(path);
     path.extension().is_some_and(|extension| is_archive_extension(&extension.to_string_lossy()))
+}
+
+/// Unity gives some files of a player these names, and no extension. Some games encrypt just those.
+pub fn is_named_as_file_of_player(path: &Path) -> bool {
+    let path = split::whole_path(path);
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    ["globalgamemanagers", "mainData"].contains(&&*name)
+        || name.strip_prefix("level").is_some_and(|number| number.parse::<u16>().is_ok())
+}
+
+/// The files beside the one at `path` that may be read with it: its other parts, and any resource.
+pub fn possible_companions(path: &Path) -> Vec<PathBuf> {
+    let folder = Path::new(".").join(path.parent().unwrap_or(path));
+    let siblings = fs::read_dir(folder).into_iter().flatten().flatten();
+    let siblings = siblings.map(|entry| path.with_file_name(entry.file_name())).filter(|other| other != path);
+    let belongs = |other: &PathBuf| {
+        ArchiveKind::by_name(other).is_some() || split::whole_path(other) == split::whole_path(path)
+    };
+    if path.is_file() { siblings.filter(belongs).collect() } else { Vec::new() }
 }
 
 /// What it takes to recognise a file on disk. Reading this costs less than opening the file as a source.
@@ -57,6 +104,7 @@ impl FileHead {
         let file = File::open(path)?;
         let mut bytes = Vec::new();
         (&file).take(HEAD_SIZE).read_to_end(&mut bytes)?;
+        (&file).take(head_size(&bytes) - bytes.len() as u64).read_to_end(&mut bytes)?;
         Ok(Self { bytes, metadata: file.metadata()? })
     }
 

@@ -13,6 +13,8 @@ use crate::decode::Decoder;
 pub struct Source {
     /// As the user gave it. For loose assets, this is their folder, unless the user named the file itself.
     pub path: PathBuf,
+    /// The path below that which the user gave. It is empty if that was the file itself.
+    pub path_in_argument: PathBuf,
     /// Which of the paths that the user gave has led to it, counted from 0. A folder leads to many sources.
     pub argument: usize,
     pub container: Arc<dyn Container>,
@@ -52,6 +54,31 @@ pub trait Container: Send + Sync {
         None
     }
 
+    /// Why not all of an object's fields can be shown, if that is so although nothing is wrong with it.
+    fn undescribed(&self, _slot: usize) -> Option<Undescribed> {
+        None
+    }
+
+    /// What version 0.1.0 called the class of an object, if it could not read the object's fields.
+    fn former_class(&self, _slot: usize) -> Option<Cow<'static, str>> {
+        None
+    }
+
+    /// The name by which a [link](crate::name::FileLink) finds an inner file. It has no copy number.
+    fn link_name(&self, _slot: usize) -> Option<Box<str>> {
+        None
+    }
+
+    /// The names of the files that belong to this one, if they lie beside it.
+    fn companions(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Which parts of its file are not read, although nothing seems wrong with them.
+    fn warnings(&self) -> &[String] {
+        &[]
+    }
+
     /// The file on disk that holds an entry, if each entry has its own.
     fn own_file(&self, _slot: usize) -> Option<&Path> {
         None
@@ -76,6 +103,15 @@ pub trait Container: Send + Sync {
     fn as_package(&self) -> Option<&Package> {
         None
     }
+}
+
+/// What nothing describes of an object, and why.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Undescribed {
+    /// It has only its bytes.
+    Whole(&'static str),
+    /// Its renderings show the first fields, and then bytes.
+    Rest(&'static str),
 }
 
 /// Whether an entry is compressed. Only its container needs to know more than that.

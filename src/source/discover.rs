@@ -2,14 +2,17 @@
 
 use std::fs::{self, Metadata};
 use std::mem;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::archive::{ArchiveFile, ArchiveKind, FileHead, HEAD_SIZE, UniqueNames, is_named_as_archive};
+use super::archive::{
+    self, ArchiveFile, ArchiveKind, FileHead, UniqueNames, is_named_as_archive, is_named_as_file_of_player,
+};
 use super::language::LanguageChoice;
 use super::loose::LooseAssetsBuilder;
+use super::split::{self, Joined, Part};
 use super::{
     Container, EarlierEntries, LooseName, LoosePath, Source, SourceEntry, SourceRoot, package, sniff,
 };
@@ -50,6 +53,8 @@ pub struct Discovery<'a> {
     pending_loose: LooseAssetsBuilder,
     /// The names of the inner files under the path that is being added.
     file_names: UniqueNames,
+    /// That path.
+    argument_path: PathBuf,
     /// How many paths were added before that one.
     argument: usize,
 }
@@ -74,6 +79,7 @@ impl<'a> Discovery<'a> {
             discovered: Discovered { change_notice, ..Discovered::default() },
             pending_loose: LooseAssetsBuilder::default(),
             file_names: UniqueNames::default(),
+            argument_path: PathBuf::new(),
             argument: 0,
         }
     }
@@ -81,6 +87,7 @@ impl<'a> Discovery<'a> {
     /// Adds a file or folder that the user named.
     pub fn add_path(&mut self, path: &Path) -> Result<(), Error> {
         self.file_names = UniqueNames::default();
+        self.argument_path = path.into();
         let outcome = self.add_file_or_folder(path);
         self.tolerate_if_followed(outcome)?;
         self.finish_loose_assets(path);
@@ -133,7 +140,18 @@ impl<'a> Discovery<'a> {
         Ok(self.discovered)
     }
 
+    /// The first part of a split file stands for all of them.
     fn open(&self, path: &Path) -> Result<Box<dyn Input>, Error> {
+        match Part::of(path).filter(Part::is_first) {
+            Some(first) => {
+                let parts = first.all().map(|part| self.open_one(&part));
+                Ok(Box::new(Joined::new(parts.collect::<Result<_, _>>()?)))
+            }
+            None => self.open_one(path),
+        }
+    }
+
+    fn open_one(&self, path: &Path) -> Result<Box<dyn Input>, Error> {
         let notice = &self.discovered.change_notice;
         let input =
             self.holder.map_or_else(|| (self.opener)(path, notice), |holder| holder.open(path, notice));
@@ -153,10 +171,12 @@ impl<'a> Discovery<'a> {
     /// A file that the user named must be a source, so it is an error if it is neither an archive nor an
     /// asset.
     fn add_named_file(&mut self, path: &Path, metadata: &Metadata) -> Result<(), Error> {
+        let path = &split::first_part(path);
         let input = self.open(path)?;
         let head = read_head(&*input, path)?;
-        if let Some(kind) = ArchiveKind::recognise(&head, input.size()) {
-            return self.add_archive_of_kind(kind, path, input, file::modified(metadata));
+        if let Some(kind) = kind_of(path, &head, &*input) {
+            self.add_archive_of_kind(kind, path, input, file::modified(metadata))?;
+            return self.add_companions(path);
         }
         let absolute = std::path::absolute(path).map_err(|error| Error::io(error, path))?;
         let files = [path.into()].into_iter();
@@ -172,6 +192,33 @@ impl<'a> Discovery<'a> {
             // A pipe cannot be opened again, so the bytes that were read from it are kept.
             self.add_loose(path, input, metadata, name)
         }
+    }
+
+    /// Adds the files that belong to the last source, which is the file at `path`. In a folder, the walk
+    /// finds them.
+    fn add_companions(&mut self, path: &Path) -> Result<(), Error> {
+        let names = self.discovered.sources.last().map(|source| source.container.companions());
+        for name in names.unwrap_or_default() {
+            let whole = path.with_file_name(name);
+            let Some(companion) = [Part::first_of(&whole), whole].into_iter().rfind(|path| path.is_file())
+            else {
+                continue;
+            };
+            let outcome = self.open_and_add_archive(&companion);
+            self.tolerate(outcome)?;
+        }
+        Ok(())
+    }
+
+    /// Makes a flaw of an error about one of many files.
+    fn tolerate(&mut self, outcome: Result<(), Error>) -> Result<(), Error> {
+        match outcome {
+            // Nothing is wrong with the file then, so going on would serve a sound folder in part.
+            Err(error) if error.is_lack_of_resources() => return Err(error),
+            Err(flaw) => self.discovered.flaws.push(flaw),
+            Ok(()) => {}
+        }
+        Ok(())
     }
 
     /// A folder may hold other files too, and one bad file in it harms no other.
@@ -195,12 +242,7 @@ impl<'a> Discovery<'a> {
                 Err(error) if self.is_harmless(&error.path, &root.path_of(&error.path)) => Ok(()),
                 Err(error) => Err(Error::io(error.cause, &error.path)),
             };
-            match outcome {
-                // Nothing is wrong with the file then, so going on would serve a sound folder in part.
-                Err(error) if error.is_lack_of_resources() => return Err(error),
-                Err(flaw) => self.discovered.flaws.push(flaw),
-                Ok(()) => {}
-            }
+            self.tolerate(outcome)?;
         }
         let found_a_source =
             self.discovered.sources.len() > earlier_sources || !self.pending_loose.is_empty();
@@ -225,24 +267,33 @@ impl<'a> Discovery<'a> {
 
     /// Adds a file of `folder` if its first bytes are those of an archive, and skips it otherwise.
     fn add_if_archive(&mut self, folder: &Path, path: &Path) -> Result<(), Error> {
+        let part = Part::of(path);
+        if let Some(later_part) = part.as_ref().filter(|part| !part.is_first()) {
+            return later_part.require_previous();
+        }
         // A file that is being overwritten may be empty just now, and the holder has its last version.
-        if self.holder.is_some_and(|holder| holder.knows(path)) {
+        if self.holder.is_some_and(|holder| holder.knows(path)) || ArchiveKind::by_name(path).is_some() {
             self.finish_loose_assets(folder);
-            let modified = fs::metadata(path).map_or(NO_DATE, |metadata| file::modified(&metadata));
-            return self.add_archive(path, self.open(path)?, modified);
+            return self.open_and_add_archive(path);
         }
         let head = FileHead::read(path).map_err(|error| Error::io(error, path))?;
-        if head.is_archive() {
+        let size = part.map_or(head.metadata.len(), |first| first.whole_size());
+        if ArchiveKind::recognise(&head.bytes, size).is_some() {
             self.finish_loose_assets(folder);
             // The file is opened anew and may have been replaced since, so `add_archive` recognises it again.
             let input = self.open(path)?;
             return self.add_archive(path, input, file::modified(&head.metadata));
         }
-        if is_named_as_archive(path) {
+        if is_named_as_archive(path) || is_named_as_file_of_player(path) {
             return Err(not_an_archive(path, &head.bytes));
         }
         tracing::debug!("{}: skipped, because it is no source", path.display());
         Ok(())
+    }
+
+    fn open_and_add_archive(&mut self, path: &Path) -> Result<(), Error> {
+        let modified = fs::metadata(path).map_or(NO_DATE, |metadata| file::modified(&metadata));
+        self.add_archive(path, self.open(path)?, modified)
     }
 
     /// The name of the asset at `path`, if the path alone says that the file is one.
@@ -308,7 +359,7 @@ impl<'a> Discovery<'a> {
 
     fn add_archive(&mut self, path: &Path, input: Box<dyn Input>, modified: i64) -> Result<(), Error> {
         let head = read_head(&*input, path)?;
-        let Some(kind) = ArchiveKind::recognise(&head, input.size()) else {
+        let Some(kind) = kind_of(path, &head, &*input) else {
             return Err(not_an_archive(path, &head));
         };
         self.add_archive_of_kind(kind, path, input, modified)
@@ -372,8 +423,13 @@ impl<'a> Discovery<'a> {
         } else {
             discovered.entries.append(&mut entries);
         }
-        let container = container.into();
-        discovered.sources.push(Source { path: path.into(), argument: self.argument, container, archive });
+        discovered.sources.push(Source {
+            path: path.into(),
+            path_in_argument: path.strip_prefix(&self.argument_path).unwrap_or(Path::new("")).into(),
+            argument: self.argument,
+            container: container.into(),
+            archive,
+        });
     }
 }
 
@@ -408,7 +464,12 @@ fn is_mount_of_files_in(inner: &Path, folder: &Path) -> bool {
 }
 
 fn read_head(input: &dyn Input, path: &Path) -> Result<Vec<u8>, Error> {
-    Ok(input.read_up_to(0, HEAD_SIZE).map_err(|error| Error::io(error, path))?.into_owned())
+    archive::read_head(input).map_err(|error| Error::io(error, path))
+}
+
+/// The kind of the archive `input`, which starts with `head`.
+fn kind_of(path: &Path, head: &[u8], input: &dyn Input) -> Option<&'static ArchiveKind> {
+    ArchiveKind::recognise(head, input.size()).or_else(|| ArchiveKind::by_name(path))
 }
 
 fn not_an_archive(path: &Path, head: &[u8]) -> Error {

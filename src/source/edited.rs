@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Compression, Container, Discovered, EntryLocation, SourceEntry};
+use super::{Compression, Container, Discovered, EntryLocation, SourceEntry, Undescribed};
 use crate::base::input::{Input, Memory, ReadError};
 use crate::base::memory;
 use crate::dbpf::{self, Package};
@@ -147,6 +147,18 @@ impl Container for Edited {
 
     fn decoder(&self, slot: usize) -> Option<Box<dyn Decoder + '_>> {
         self.unedited(slot)?.decoder(slot)
+    }
+
+    fn undescribed(&self, slot: usize) -> Option<Undescribed> {
+        self.unedited(slot)?.undescribed(slot)
+    }
+
+    fn link_name(&self, slot: usize) -> Option<Box<str>> {
+        self.unedited(slot)?.link_name(slot)
+    }
+
+    fn warnings(&self) -> &[String] {
+        self.original.warnings()
     }
 
     fn own_file(&self, slot: usize) -> Option<&Path> {

@@ -16,12 +16,15 @@ mod language;
 mod loose;
 mod loose_name;
 mod package;
+#[cfg(feature = "unity")]
+mod resource;
 mod sniff;
+mod split;
 
 use archive::ArchiveKind;
-pub use archive::FileHead;
-pub use compare::ids_for_comparing;
-pub use container::{Compression, Container, Source};
+pub use archive::{FileHead, possible_companions};
+pub use compare::{InnerFile, Side, ids_for_comparing};
+pub use container::{Compression, Container, Source, Undescribed};
 pub use discover::{Discovered, Discovery};
 pub use edited::{Edit, EditBytes, EditPlace};
 pub use entry::{Entry, EntryLocation, SourceEntry, SourceName};

@@ -11,7 +11,7 @@ use super::{Section, Tree, TreeNode};
 use crate::assets::{CachedFile, Child, FilePart, FolderId};
 use crate::base::cache::Purpose;
 use crate::base::limits;
-use crate::decode::{DesktopFile, DesktopFiles, PngCompression};
+use crate::decode::{DesktopFile, DesktopFiles, FileContent, PngCompression};
 use crate::error::Error;
 use crate::view::{ViewId, ViewSet};
 
@@ -37,14 +37,14 @@ impl Tree {
     }
 
     /// An asset that cannot be read is listed all the same, so that copying its folder fails.
-    fn listed_files(&self, index: u32) -> Arc<[DesktopFile]> {
-        let likely = || self.asset(index).file_kind().into_iter().map(|kind| kind.likely_file()).collect();
+    pub(super) fn listed_files(&self, index: u32) -> Arc<[DesktopFile]> {
+        let likely = || self.asset(index).likely_desktop_file().into_iter().collect();
         self.try_desktop_files(index).unwrap_or_else(|_| likely())
     }
 
     /// Whether `child` is or holds a file. This stops at the first that it finds.
     fn has_desktop_file(&self, child: Child) -> bool {
-        let paths = self.paths();
+        let paths = self.paths_in(FILES);
         paths.views(child).intersects(ViewSet::only(ViewId::FILES))
             && match child {
                 Child::File(index) => !self.listed_files(index).is_empty(),
@@ -62,7 +62,7 @@ impl Tree {
         mut visit: impl FnMut(usize, NamedNode<'_>) -> ControlFlow<()>,
     ) {
         for (number, &child) in
-            self.paths().children(folder).iter().enumerate().skip(start / POSITIONS_PER_CHILD)
+            self.paths_in(FILES).children(folder).iter().enumerate().skip(start / POSITIONS_PER_CHILD)
         {
             for (position, (node, name, suffix)) in
                 (number * POSITIONS_PER_CHILD..).zip(self.desktop_nodes(child))
@@ -81,7 +81,7 @@ impl Tree {
         match child {
             _ if !self.has_desktop_file(child) => {}
             Child::Folder(id) => {
-                nodes.push((TreeNode::Folder(FILES, id), self.paths().name(child), String::new()))
+                nodes.push((TreeNode::Folder(FILES, id), self.paths_in(FILES).name(child), String::new()))
             }
             Child::File(index) => {
                 for (number, file) in self.listed_files(index).iter().enumerate() {
@@ -95,8 +95,8 @@ impl Tree {
 
     pub(super) fn lookup_desktop_file(&self, folder: FolderId, name: &str) -> Option<TreeNode> {
         let grouping = self.options.grouping;
-        if let Some(child @ Child::Folder(id)) = self.assets.lookup(grouping, folder, name) {
-            return self.has_desktop_file(child).then_some(TreeNode::Folder(FILES, id));
+        if let Some(id) = self.assets.desktop_folder(grouping, folder, name) {
+            return self.has_desktop_file(Child::Folder(id)).then_some(TreeNode::Folder(FILES, id));
         }
         self.assets.desktop_file_owners(grouping, folder, name).into_iter().find_map(|(asset, suffix)| {
             let index = asset.index() as u32;
@@ -111,9 +111,10 @@ impl Tree {
     }
 
     pub(super) fn desktop_file_size(&self, index: u32, number: u8) -> Result<u64, NoSize> {
-        match self.desktop_file(index, number)?.texture {
-            Some(texture) => Ok(texture.stored_png_size()),
-            None => self.size_in_view(self.asset(index), ViewId::DATA),
+        match self.desktop_file(index, number)?.content {
+            FileContent::WholeEntry => self.size_in_view(self.asset(index), ViewId::DATA),
+            FileContent::Part(extent) => Ok(extent.len()),
+            FileContent::Picture(picture) => Ok(picture.stored_png_size()),
         }
     }
 
@@ -124,19 +125,24 @@ impl Tree {
         offset: u64,
         len: u64,
     ) -> Result<FilePart<'_>, Unreadable> {
-        let Some(texture) = self.desktop_file(index, number).or(Err(Unreadable))?.texture else {
-            return self.read(TreeNode::File(ViewId::DATA, index), offset, len);
+        let picture = match self.desktop_file(index, number).or(Err(Unreadable))?.content {
+            FileContent::WholeEntry => return self.read(TreeNode::File(ViewId::DATA, index), offset, len),
+            FileContent::Part(extent) => {
+                let bytes = self.asset(index).read_extent(&extent, offset, len);
+                return bytes.map(FilePart::Uncached).map_err(|error| self.fail(&error));
+            }
+            FileContent::Picture(picture) => picture,
         };
         let key =
             self.assets.cache_key(ViewId::FILES.name(), u64::from(index) << u8::BITS | u64::from(number));
-        let make = || Ok(CachedFile::new(self.asset(index).png(&texture, PngCompression::Stored)?, None));
+        let make = || Ok(CachedFile::new(self.asset(index).png(&picture, PngCompression::Stored)?, None));
         let file = self
             .assets
             .cache()
             .get_or_make(key, Purpose::Reading, make)
             .map_err(|error| self.fail(&error))?;
         // The size was worked out without the `png` crate, and the kernel would cut or pad the file to it.
-        assert_eq!(file.size(), texture.stored_png_size(), "a PNG has another size than was promised");
+        assert_eq!(file.size(), picture.stored_png_size(), "a PNG has another size than was promised");
         Ok(self.assets.serve(key, file, offset, len))
     }
 }

@@ -30,6 +30,16 @@ pub struct IndexRow<'a> {
     source_file: Option<Cow<'a, str>>,
     version: Option<i64>,
     tags: Vec<Cow<'a, str>>,
+    /// Only `ls --json` has these, and only for an object.
+    #[serde(flatten)]
+    object_paths: Option<ObjectPaths<'a>>,
+}
+
+#[derive(Serialize)]
+struct ObjectPaths<'a> {
+    project_path: Option<&'a str>,
+    /// The path of its file below the folder `files`.
+    files_path: Option<String>,
 }
 
 impl<'a> IndexRow<'a> {
@@ -77,7 +87,21 @@ impl<'a> IndexRow<'a> {
             source_file: row.and_then(Row::source_file),
             version: row.and_then(Row::version),
             tags: row.into_iter().flat_map(Row::tags).collect(),
+            object_paths: None,
         }
+    }
+
+    /// Finding these means reading the objects that list the project paths, and `asset` if it may have a
+    /// file.
+    pub fn with_object_paths(self, asset: Asset<'a>, grouping: Grouping) -> Self {
+        let object_paths = asset.is_object().then(|| ObjectPaths {
+            project_path: asset.project_path().map(|path| path.text.as_str()),
+            files_path: asset
+                .listed_desktop_files()
+                .first()
+                .map(|file| asset.desktop_file_path(grouping, file)),
+        });
+        Self { object_paths, ..self }
     }
 
     pub(super) fn write(&self, tsv: &mut Tsv) {

@@ -120,12 +120,17 @@ impl Tree {
         self.assets.at(index as usize)
     }
 
-    fn paths(&self) -> &PathTable {
-        self.assets.paths(self.options.grouping)
+    fn paths_in(&self, section: Section) -> &PathTable {
+        match section {
+            Section::View(view) => self.assets.paths_in(view, self.options.grouping),
+            Section::Refs => self.assets.paths(self.options.grouping),
+        }
     }
 
     fn schema_pages(&self) -> &[Page] {
-        self.schema_pages.get_or_init(|| self.assets.catalog().pages())
+        let pages =
+            || if self.assets.has_only_inner_files() { Vec::new() } else { self.assets.catalog().pages() };
+        self.schema_pages.get_or_init(pages)
     }
 
     /// Logs `error`, unless the log has the same line already.

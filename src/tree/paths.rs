@@ -106,7 +106,7 @@ impl Tree {
 
     /// The root is its own parent.
     pub fn parent(&self, node: TreeNode) -> TreeNode {
-        let folder_of = |section, child| TreeNode::Folder(section, self.paths().parent(child));
+        let folder_of = |section, child| TreeNode::Folder(section, self.paths_in(section).parent(child));
         match node {
             TreeNode::Top
             | TreeNode::Folder(_, PathTable::ROOT)
@@ -146,7 +146,7 @@ impl Tree {
         match parent {
             TreeNode::Top => ViewId::COUNT + AFTER_VIEWS.len(),
             TreeNode::Folder(Section::View(ViewId::TABLES), _) => self.tables().len(),
-            TreeNode::Folder(_, folder) => self.paths().children(folder).len(),
+            TreeNode::Folder(section, folder) => self.paths_in(section).children(folder).len(),
             TreeNode::ServerFolder(folder) => self.server().child_count(folder),
             TreeNode::AssetRefs(_) => LINK_FOLDERS.len(),
             TreeNode::LinkFolder(direction, asset) => {
@@ -175,7 +175,7 @@ impl Tree {
             }
             TreeNode::ServerFolder(folder) => return Some(self.server().child_at(folder, position)),
             TreeNode::Folder(section, folder) => {
-                return self.in_section(section, self.paths().children(folder)[position]);
+                return self.in_section(section, self.paths_in(section).children(folder)[position]);
             }
             TreeNode::AssetRefs(asset) => {
                 let (direction, name) = LINK_FOLDERS[position];
@@ -200,7 +200,7 @@ impl Tree {
 
     /// `child` as `section` shows it, if it does.
     fn in_section(&self, section: Section, child: Child) -> Option<NamedNode<'_>> {
-        let paths = self.paths();
+        let paths = self.paths_in(section);
         if !paths.views(child).intersects(section.as_set()) {
             return None;
         }

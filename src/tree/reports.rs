@@ -36,6 +36,9 @@ impl Tree {
         for finding in self.findings() {
             write_error(&mut tsv, "", finding);
         }
+        for part in self.assets.unread_parts() {
+            write_error(&mut tsv, "", &part);
+        }
         for (asset, error) in failures {
             self.log(&error);
             write_error(&mut tsv, &asset.tree_path_for(self.options.grouping).to_string(), &error);
@@ -87,12 +90,16 @@ impl Tree {
     }
 }
 
-/// What is wrong with `asset`, or else why the view `files` leaves out textures of it.
+/// What is wrong with `asset`, or else why it is an object without renderings, or why the view `files` leaves
+/// out files of it.
 fn errors_of(asset: Asset<'_>) -> Vec<Error> {
     if let Err(error) = asset.verify() {
         return vec![error];
     }
-    match asset.holds_textures().then(|| asset.desktop_files()) {
+    if asset.is_object() && asset.size() > 0 && !asset.has_decoder() {
+        return Vec::from_iter(asset.require_view(ViewId::JSON).err());
+    }
+    match asset.may_leave_files_out().then(|| asset.desktop_files()) {
         Some(Ok(found)) => found.left_out.iter().map(|misfit| asset.left_out_error(misfit)).collect(),
         Some(Err(error)) => vec![error],
         None => Vec::new(),

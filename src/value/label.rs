@@ -1,6 +1,6 @@
 //! Field names, prepared once for all the documents that use them.
 
-use std::ops::Index;
+use std::ops::{Add, Index};
 use std::sync::{Arc, LazyLock};
 
 /// The named values of an enum. Of two names for one number, the first is shown.
@@ -12,6 +12,19 @@ pub struct LabelId(u16);
 impl LabelId {
     /// The label of the member `localized`, which a document of any format can gain.
     pub(super) const LOCALIZED: Self = Self(u16::MAX);
+}
+
+/// Turns the ids of some labels into those that they have after [`Labels::append`].
+#[derive(Clone, Copy, Default)]
+pub struct LabelShift(u16);
+
+impl Add<LabelShift> for LabelId {
+    type Output = Self;
+
+    #[inline]
+    fn add(self, shift: LabelShift) -> Self {
+        Self(self.0 + shift.0)
+    }
 }
 
 static LOCALIZED: LazyLock<Label> = LazyLock::new(|| Label::new(Label::LOCALIZED_NAME));
@@ -78,6 +91,8 @@ pub struct Label {
     pub flatten: bool,
     /// This list always has the same length, so its elements are known by their positions.
     pub has_fixed_len: bool,
+    /// No count is stored before these bytes, although the format has one before others.
+    pub is_uncounted: bool,
     pub enum_names: Option<EnumNames>,
     pub heading: Option<Heading>,
 }
@@ -98,9 +113,19 @@ impl Label {
             tag: PaddedText::new(xml_name(tag)),
             flatten: false,
             has_fixed_len: false,
+            is_uncounted: false,
             enum_names: None,
             heading: None,
         }
+    }
+
+    /// A label whose tag keeps the letters of any script. [`Self::new`] does not, because `pack` must go on
+    /// reading the tags that it has always written.
+    pub fn in_any_script(name: &str) -> Self {
+        if name.is_ascii() {
+            return Self::new(name);
+        }
+        Self { tag: PaddedText::new(xml_name_in_any_script(name)), ..Self::new(name) }
     }
 
     /// The label of the root of a type, which XML spells in lower case.
@@ -120,18 +145,39 @@ fn xml_name(name: &str) -> String {
     if !name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_') {
         tag.push('_');
     }
+    name.chars().for_each(|c| push_ascii_only(&mut tag, c));
+    tag
+}
+
+fn push_ascii_only(tag: &mut String, c: char) {
+    match c {
+        '%' => tag.push_str("Pct"),
+        'a'..='z' | 'A'..='Z' | '0'..='9' | '.' | '-' => tag.push(c),
+        _ => tag.push('_'),
+    }
+}
+
+/// Like [`xml_name`], but what is not ASCII stays distinct: as itself where it is a letter that XML 1.0
+/// allows in a name, and otherwise as its number, in the way of .NET's `XmlConvert`.
+fn xml_name_in_any_script(name: &str) -> String {
+    let mut tag = String::with_capacity(name.len());
+    if name.starts_with(|c: char| c.is_ascii() && !c.is_ascii_alphabetic() && c != '_') {
+        tag.push('_');
+    }
     for c in name.chars() {
         match c {
-            '%' => tag.push_str("Pct"),
-            'a'..='z' | 'A'..='Z' | '0'..='9' | '.' | '-' => tag.push(c),
-            _ => tag.push('_'),
+            _ if c.is_ascii() => push_ascii_only(&mut tag, c),
+            '\u{C0}'..='\u{2FF}' | '\u{370}'..='\u{1FFF}' | '\u{3001}'..='\u{D7FF}' if c.is_alphabetic() => {
+                tag.push(c);
+            }
+            _ => tag.push_str(&format!("_x{:04X}_", u32::from(c))),
         }
     }
     tag
 }
 
 /// The labels that the documents of one catalog, or of one self-describing file, share.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Labels(Vec<Label>);
 
 impl Labels {
@@ -143,6 +189,14 @@ impl Labels {
         }
         self.0.push(label);
         Some(id)
+    }
+
+    /// Adds all of `others`, unless that makes too many.
+    pub fn append(&mut self, others: &Self) -> Option<LabelShift> {
+        u16::try_from(self.0.len() + others.0.len()).ok()?;
+        let shift = LabelShift(self.0.len() as u16);
+        self.0.extend_from_slice(&others.0);
+        Some(shift)
     }
 
     /// The memory that they hold, in bytes.
@@ -173,6 +227,14 @@ mod tests {
     fn any_name_gives_a_legal_tag() {
         for (name, tag) in [("attDmg%", "attDmgPct"), ("a[0] b", "a_0__b"), ("2d", "_2d"), ("", "_")] {
             assert_eq!(Label::new(name).tag.as_str(), tag);
+        }
+    }
+
+    #[test]
+    fn names_in_other_scripts_stay_distinct() {
+        let cases = [("速度", "速度"), ("Größe 2", "Größe_2"), ("2ф", "_2ф"), ("µs×", "_x00B5_s_x00D7_")];
+        for (name, tag) in cases {
+            assert_eq!(Label::in_any_script(name).tag.as_str(), tag);
         }
     }
 

@@ -37,6 +37,10 @@ pub enum Problem {
     TextureSide,
     #[error("there are more textures than the limit of {}", limits::TEXTURES)]
     TooManyTextures,
+    #[error("it leads to {0}, which no source has")]
+    Missing(Box<str>),
+    #[error("it lacks the field {0}")]
+    LacksField(&'static str),
     /// The bytes, or the description that came with them, cannot be followed, for this reason.
     #[error("{0}")]
     Unreadable(&'static str),

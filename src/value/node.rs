@@ -184,6 +184,11 @@ impl<'a> Node<'a> {
         self.document.data.get(self.range()).unwrap_or_default()
     }
 
+    /// Whether it is a string that the document's bytes do not hold as it is shown.
+    pub(crate) fn is_copied_text(self) -> bool {
+        self.cell.form == Form::CopiedText
+    }
+
     #[cold]
     fn copied_text(self) -> &'a str {
         let texts = &self.document.copied_texts;

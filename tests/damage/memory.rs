@@ -74,6 +74,9 @@ impl Meter {
     /// Runs `test` on a pool of one thread, so that what rayon allocates is counted too.
     pub fn run(test: impl FnOnce(&mut Self) + Send) {
         LazyLock::force(&probe::ROOTS);
+        // The class database is loaded once for the whole process, like the catalog.
+        #[cfg(feature = "unity")]
+        probe::source(&crate::unity::classes::player_file().bytes()).unwrap();
         let mut meter = Self::default();
         rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap().install(|| test(&mut meter));
         let name = std::thread::current().name().unwrap_or_default().to_owned();

@@ -34,7 +34,9 @@ impl Sample {
     /// Whether its first `len` bytes are sound by themselves.
     pub fn may_end_at(&self, len: usize) -> bool {
         match self.kind {
-            SampleKind::Archive => false,
+            SampleKind::Archive => {
+                len > 0 && self.bytes[len..].starts_with(b"UnityFS") && self.name.contains("appended")
+            }
             SampleKind::Asset(root) => {
                 len == 0 || CATALOG[root].min_size.is_some_and(|min_size| len >= min_size)
             }
@@ -71,7 +73,18 @@ pub fn packages() -> Vec<Sample> {
 
 #[cfg(feature = "unity")]
 pub fn bundles() -> Vec<Sample> {
-    let samples = crate::unity::samples();
+    use crate::unity::{self, classes};
+
+    // Objects that nothing describes are listed among the errors, so such a file cannot pass for sound.
+    let mut samples = unity::samples();
+    samples.retain(|(name, _)| !name.contains("no-trees"));
+    samples.extend(unity::other_forms());
+    samples.push(("content".into(), classes::with_content()));
+    samples.extend(
+        [1, 2].map(|version| (format!("registry {version}"), classes::managed_references(version).bytes())),
+    );
+    #[cfg(feature = "unity-layouts")]
+    samples.push(("player".into(), classes::player_file().bytes()));
     samples.into_iter().map(|(name, bytes)| Sample { name, bytes, kind: SampleKind::Archive }).collect()
 }
 

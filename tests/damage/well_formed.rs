@@ -74,9 +74,14 @@ fn xml(text: &str) -> Verdict {
 }
 
 fn element(tag: &BytesStart<'_>) -> Verdict {
-    let name = tag.name().into_inner().as_bytes();
-    let legal = matches!(name, [b'A'..=b'Z' | b'a'..=b'z' | b'_', ..])
-        && name.iter().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.'));
+    // These are the ranges of `NameStartChar` in XML 1.0, without the colon and those that hold no letters.
+    let may_start = |c: char| {
+        matches!(c, 'A'..='Z' | 'a'..='z' | '_' | 'À'..='Ö' | 'Ø'..='ö' | 'ø'..='\u{2FF}')
+            || matches!(c, '\u{370}'..='\u{37D}' | '\u{37F}'..='\u{1FFF}' | '\u{3001}'..='\u{D7FF}')
+    };
+    let name = tag.name().into_inner();
+    let legal = name.starts_with(may_start)
+        && name.chars().all(|c| may_start(c) || c.is_ascii_digit() || matches!(c, '-' | '.'));
     require(legal, "an illegal name")?;
     tag.attributes().try_for_each(|attribute| require(!attribute?.value.contains('<'), "`<` in an attribute"))
 }

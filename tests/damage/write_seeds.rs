@@ -7,7 +7,7 @@ mod dbpf;
 #[path = "../support/spore.rs"]
 mod spore;
 #[cfg(feature = "unity")]
-#[path = "../support/unity.rs"]
+#[path = "../support/unity/mod.rs"]
 mod unity;
 
 mod probe;

@@ -183,6 +183,49 @@ fn a_bundle_is_followed_also_where_only_the_description_of_an_object_changes() {
 }
 
 #[test]
+#[cfg(feature = "unity")]
+fn a_picture_is_followed_into_the_resource_beside_its_file() {
+    use unity::classes::{Pixels, RGBA32, text_asset, texture};
+
+    let scratch = Scratch::new();
+    let objects =
+        [texture(1, "", [1, 1, RGBA32], Pixels::Streamed("a.resS", 0, 4)), text_asset(2, "", "same")];
+    scratch.write("a", unity::serialized(22, true, &objects));
+    scratch.write("a.resS", [1; 4]);
+    let mount = scratch.mount("a --watch");
+    let pixel = || crate::support::pixels(&mount.bytes("files/Texture2D/a/1.png")).1;
+    let text = inode(&mount, "files/TextAsset/a/2.txt");
+    assert_eq!(pixel(), [1; 4]);
+    reload(&mount, || save(&scratch, "a.resS", [2; 4]));
+    assert_eq!((pixel(), inode(&mount, "files/TextAsset/a/2.txt")), (vec![2; 4], text));
+}
+
+#[test]
+#[cfg(feature = "unity-layouts")]
+fn the_class_of_a_script_is_followed_into_the_file_that_has_it() {
+    use unity::classes::{bare, behaviour_bytes, script_bytes};
+
+    let scratch = Scratch::new();
+    let file = |object| {
+        unity::Serialized {
+            with_trees: false,
+            externals: vec!["scripts"],
+            ..unity::Serialized::new(22, [object])
+        }
+        .bytes()
+    };
+    scratch.write("game/level0", file(bare(114, 1, behaviour_bytes("", (1, 7), &[]))));
+    scratch.write("game/scripts", file(bare(115, 7, script_bytes("", "Boat"))));
+    // A file that was just written may have changed unseen, and would be read anew anyway.
+    scratch.shell("touch -d yesterday game/*").ok();
+    let mount = scratch.mount("game --watch");
+    let class = || mount.json("json/MonoBehaviour/level0/1.json")["$script"].clone();
+    assert_eq!(class(), "Boat");
+    reload(&mount, || save(&scratch, "game/scripts", file(bare(115, 7, script_bytes("", "Ferry")))));
+    assert_eq!(class(), "Ferry");
+}
+
+#[test]
 fn a_pipe_cannot_be_watched() {
     let scratch = with_demo();
     scratch

@@ -79,6 +79,12 @@ impl PathTableBuilder {
         self.push_file(File { name: name.into(), parent, views, stem_len, extension_len: 0 });
     }
 
+    /// Gives the next entry no file. It must not be in the order that [`Self::finish_in_order`] is given.
+    pub fn skip_file(&mut self) {
+        let (parent, views) = (PathTable::ROOT, ViewSet::default());
+        self.0.files.push(File { name: "".into(), parent, views, stem_len: 0, extension_len: 0 });
+    }
+
     fn push_file(&mut self, file: File) {
         let PathTable { folders, files, .. } = &mut self.0;
         let folder = &mut folders[file.parent.0 as usize];

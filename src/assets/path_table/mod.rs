@@ -1,7 +1,7 @@
 //! The path of each entry, and the way back from a path to its entry in any letter case.
 //!
-//! A table has up to two levels of folders, for types and groups. Its file `n` is entry `n`. All views share
-//! it, so its names have no view's suffix.
+//! The file `n` of a table is entry `n`. The views share one, so its names have no view's suffix. It has up
+//! to two levels of folders, for types and groups. Only the view `files` may have a deeper one of its own.
 
 mod builder;
 mod safe_name;
@@ -93,6 +93,12 @@ impl PathTable {
         self.parent_and_name(child).0
     }
 
+    /// Whether `child` lies in `folder`. A file that was [skipped](PathTableBuilder::skip_file) lies in none.
+    pub fn holds(&self, folder: FolderId, child: Child) -> bool {
+        let (parent, name) = self.parent_and_name(child);
+        parent == folder && !name.is_empty()
+    }
+
     /// The views that show `child`, or anything below it.
     pub fn views(&self, child: Child) -> ViewSet {
         match child {
@@ -119,7 +125,16 @@ impl PathTable {
         (0..self.folders.len() as u32).map(FolderId)
     }
 
-    /// The path of `child` within a view.
+    /// The path of `folder` within a view, with a slash behind each name.
+    pub fn folder_path(&self, folder: FolderId) -> String {
+        if folder == Self::ROOT {
+            return String::new();
+        }
+        let Folder { name, parent, .. } = self.folder(folder);
+        self.folder_path(*parent) + name + "/"
+    }
+
+    /// The path of `child` within a view, as far as two levels of folders go.
     pub fn path(&self, child: Child) -> TreePath<'_> {
         let (parent, name) = self.parent_and_name(child);
         let mut path = TreePath { name, ..TreePath::default() };

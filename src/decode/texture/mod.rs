@@ -1,28 +1,50 @@
-//! Spore's textures, which Darkspore has too. "Textures" in `docs/spore-formats.md` describes them.
+//! Textures. "Textures" in `docs/spore-formats.md` describes Spore's, which Darkspore has too, and "Files" in
+//! `docs/unity.md` describes Unity's.
 //!
-//! [`raster`] and [`rw4`] find the textures of an entry, and check their sizes. [`pixels`] decodes one, and
-//! [`png_file`] writes it.
+//! [`raster`] and [`rw4`] find the textures of an entry, and check their sizes. [`pixels`] decodes one,
+//! [`picture`] says which part of it is shown, and [`png_file`] writes that.
 
-mod pixels;
+mod picture;
+pub mod pixels;
 mod png_file;
 pub mod raster;
 pub mod rw4;
 
 use std::ops::Range;
 
+pub use self::picture::{Cutout, Image, Picture, Triangle, Turn};
 use self::pixels::PixelFormat;
 pub use self::png_file::{PngCompression, PngError};
+use super::Extent;
 use crate::base::input::bytes_at;
-use crate::base::limits;
+use crate::base::{foreign_panic, limits};
 use crate::value::{Misfit, Problem, Step};
 
-/// The largest level of a texture, whose bytes are known to lie in its entry.
-#[derive(Clone, Debug)]
+/// The largest level of a texture.
+#[derive(Clone, Debug, PartialEq)]
 pub struct Texture {
-    format: PixelFormat,
-    width: u32,
-    height: u32,
-    bytes: Range<usize>,
+    pub(super) format: PixelFormat,
+    pub(super) width: u32,
+    pub(super) height: u32,
+    /// Whether the bottom row is stored first.
+    pub(super) is_bottom_up: bool,
+    pub level: Extent,
+    /// If it is an object, its position in its load.
+    pub object: Option<u32>,
+}
+
+impl Texture {
+    /// `level` is the bytes of [`Self::level`].
+    pub fn decode(&self, level: &[u8]) -> Result<Image, PngError> {
+        let mut image = Image::new(self.width, self.height)?;
+        let decode = || (self.format.decode)(level, self.width as usize, image.pixels_mut());
+        // `texture2ddecoder` panics on blocks of ASTC that are not valid, and on damaged crunch.
+        foreign_panic::catch(decode).ok_or(PngError::DecoderPanicked)??;
+        if self.is_bottom_up {
+            image.flip();
+        }
+        Ok(image)
+    }
 }
 
 /// Reads the fields of the headers in an entry.
@@ -72,7 +94,7 @@ impl Headers<'_> {
         start: usize,
         size: HeaderField,
     ) -> Result<Texture, Box<Misfit>> {
-        let Some(pixel_format) = PixelFormat::from_word(format.value) else {
+        let Some(pixel_format) = PixelFormat::of_direct3d(format.value) else {
             return Err(self.misfit(format, Problem::UnknownPixelFormat(format.value)));
         };
         for side in [width, height] {
@@ -85,6 +107,8 @@ impl Headers<'_> {
         if needed > left {
             return Err(self.misfit(size, Problem::EndsEarly { needed: needed as u64, left }));
         }
-        Ok(Texture { format: pixel_format, width, height, bytes: self.range(size, start, needed)? })
+        let Range { start, end } = self.range(size, start, needed)?;
+        let level = Extent { entry: None, range: start as u64..end as u64 };
+        Ok(Texture { format: pixel_format, width, height, is_bottom_up: false, level, object: None })
     }
 }

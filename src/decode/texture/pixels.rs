@@ -1,105 +1,139 @@
 //! Decodes the pixels of a texture into RGBA.
 
+use std::fmt;
+
 use texture2ddecoder::{decode_bc1a_block, decode_bc2_block, decode_bc3_block};
 
+use super::PngError;
 use crate::base::input::bytes_at;
 
-pub const RGBA_SIZE: usize = 4;
+/// Red, green, blue and alpha.
+pub type Pixel = [u8; 4];
 
-/// A compressed block covers this many pixels in each direction.
-const BLOCK_SIDE: usize = 4;
+/// Fills an image, whose rows have the given number of pixels, from the bytes of a level.
+pub type Decode = fn(&[u8], usize, &mut [Pixel]) -> Result<(), PngError>;
 
-type BlockPixels = [u32; BLOCK_SIDE * BLOCK_SIDE];
+/// The side of a block in most compressed formats.
+pub const BLOCK_SIDE: usize = 4;
+/// ASTC has the largest blocks.
+const MAX_BLOCK_SIDE: usize = 12;
 
-/// The formats of Direct3D 9 that are read, by their names there.
-#[derive(Clone, Copy, Debug)]
-pub enum PixelFormat {
-    Dxt1,
-    Dxt3,
-    Dxt5,
-    R8G8B8,
-    A8R8G8B8,
-    A8,
+#[derive(Clone, Copy)]
+pub struct PixelFormat {
+    /// No two formats have the same.
+    pub name: &'static str,
+    /// The width and the height in pixels of what is stored together.
+    pub block: [usize; 2],
+    /// In bytes. It is zero if a level is compressed as a whole, and so may have any size.
+    pub block_size: usize,
+    pub decode: Decode,
 }
 
 impl PixelFormat {
-    pub fn from_word(word: u32) -> Option<Self> {
+    pub const DXT1: Self = Self::of_blocks("DXT1", 8, |level, width, image| {
+        decode_blocks(level, width, image, BLOCK_SIDE, |block: [u8; 8], out| decode_bc1a_block(&block, out))
+    });
+    pub const DXT3: Self = Self::of_blocks("DXT3", 16, |level, width, image| {
+        decode_blocks(level, width, image, BLOCK_SIDE, |block, out| {
+            decode_bc2_block(&with_four_colours(block), out)
+        })
+    });
+    pub const DXT5: Self = Self::of_blocks("DXT5", 16, |level, width, image| {
+        decode_blocks(level, width, image, BLOCK_SIDE, |block, out| {
+            decode_bc3_block(&with_four_colours(block), out)
+        })
+    });
+    pub const BGR: Self = Self::of_pixels("BGR", 3, |level, _, image| {
+        decode_pixels(level, image, |[b, g, r]| [r, g, b, u8::MAX])
+    });
+    pub const BGRA: Self = Self::of_pixels("BGRA", 4, |level, _, image| {
+        decode_pixels(level, image, |[b, g, r, a]| [r, g, b, a])
+    });
+    pub const ALPHA_ON_WHITE: Self = Self::of_pixels("alpha on white", 1, |level, _, image| {
+        decode_pixels(level, image, |[a]| [u8::MAX, u8::MAX, u8::MAX, a])
+    });
+
+    pub const fn of_blocks(name: &'static str, block_size: usize, decode: Decode) -> Self {
+        Self { name, block: [BLOCK_SIDE; 2], block_size, decode }
+    }
+
+    pub const fn of_pixels(name: &'static str, pixel_size: usize, decode: Decode) -> Self {
+        Self { name, block: [1, 1], block_size: pixel_size, decode }
+    }
+
+    /// The format that Direct3D 9 has this word for, if it is read.
+    pub fn of_direct3d(word: u32) -> Option<Self> {
         Some(match (&word.to_le_bytes(), word) {
-            (b"DXT1", _) => Self::Dxt1,
-            (b"DXT3", _) => Self::Dxt3,
-            (b"DXT5", _) => Self::Dxt5,
-            (_, 20) => Self::R8G8B8,
-            (_, 21) => Self::A8R8G8B8,
-            (_, 28) => Self::A8,
+            (b"DXT1", _) => Self::DXT1,
+            (b"DXT3", _) => Self::DXT3,
+            (b"DXT5", _) => Self::DXT5,
+            // Direct3D calls these R8G8B8, A8R8G8B8 and A8.
+            (_, 20) => Self::BGR,
+            (_, 21) => Self::BGRA,
+            (_, 28) => Self::ALPHA_ON_WHITE,
             _ => return None,
         })
     }
 
     /// The bytes of one level.
     pub fn level_size(self, width: u32, height: u32) -> usize {
-        let (width, height) = (width as usize, height as usize);
-        let blocks = width.div_ceil(BLOCK_SIDE) * height.div_ceil(BLOCK_SIDE);
-        match self {
-            Self::Dxt1 => 8 * blocks,
-            Self::Dxt3 | Self::Dxt5 => 16 * blocks,
-            Self::R8G8B8 => 3 * width * height,
-            Self::A8R8G8B8 => 4 * width * height,
-            Self::A8 => width * height,
-        }
-    }
-
-    /// Fills `image`, whose rows have `width` pixels, from the bytes of a level.
-    pub fn decode(self, level: &[u8], width: usize, image: &mut [[u8; RGBA_SIZE]]) {
-        match self {
-            Self::Dxt1 => {
-                decode_blocks(level, width, image, |block: [u8; 8], out| decode_bc1a_block(&block, out))
-            }
-            Self::Dxt3 => {
-                decode_blocks(level, width, image, |block, out| {
-                    decode_bc2_block(&with_four_colours(block), out)
-                });
-            }
-            Self::Dxt5 => {
-                decode_blocks(level, width, image, |block, out| {
-                    decode_bc3_block(&with_four_colours(block), out)
-                });
-            }
-            Self::R8G8B8 => decode_pixels(level, image, |[b, g, r]| [r, g, b, u8::MAX]),
-            Self::A8R8G8B8 => decode_pixels(level, image, |[b, g, r, a]| [r, g, b, a]),
-            Self::A8 => decode_pixels(level, image, |[a]| [u8::MAX, u8::MAX, u8::MAX, a]),
-        }
+        (width as usize).div_ceil(self.block[0]) * (height as usize).div_ceil(self.block[1]) * self.block_size
     }
 }
 
-fn decode_pixels<const N: usize>(
+impl PartialEq for PixelFormat {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl fmt::Debug for PixelFormat {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name)
+    }
+}
+
+/// It cannot fail, and has a result only so that it can end a [`Decode`].
+pub fn decode_pixels<const N: usize>(
     level: &[u8],
-    image: &mut [[u8; RGBA_SIZE]],
-    to_rgba: impl Fn([u8; N]) -> [u8; RGBA_SIZE],
-) {
+    image: &mut [Pixel],
+    to_rgba: impl Fn([u8; N]) -> Pixel,
+) -> Result<(), PngError> {
     for (pixel, &stored) in image.iter_mut().zip(level.as_chunks().0) {
         *pixel = to_rgba(stored);
     }
+    Ok(())
 }
 
-/// The blocks at the right and at the bottom may reach past the image.
-fn decode_blocks<const N: usize>(
+/// Like [`decode_pixels`], for square blocks. Those at the end of a row or a column may reach past the image.
+pub fn decode_blocks<const N: usize>(
     level: &[u8],
     width: usize,
-    image: &mut [[u8; RGBA_SIZE]],
-    decode_block: impl Fn([u8; N], &mut BlockPixels),
-) {
-    let rows_of_blocks = level.as_chunks().0.chunks(width.div_ceil(BLOCK_SIDE));
-    let mut decoded = BlockPixels::default();
-    for (rows, blocks) in image.chunks_mut(BLOCK_SIDE * width).zip(rows_of_blocks) {
-        for (&block, left) in blocks.iter().zip((0..).step_by(BLOCK_SIDE)) {
-            decode_block(block, &mut decoded);
-            for (row, decoded_row) in rows.chunks_mut(width).zip(decoded.chunks(BLOCK_SIDE)) {
-                for (pixel, colour) in row[left..].iter_mut().zip(decoded_row) {
-                    let [b, g, r, a] = colour.to_le_bytes();
-                    *pixel = [r, g, b, a];
-                }
+    image: &mut [Pixel],
+    side: usize,
+    decode_block: impl Fn([u8; N], &mut [u32]),
+) -> Result<(), PngError> {
+    let rows_of_blocks = level.as_chunks().0.chunks(width.div_ceil(side));
+    // A decoder of a format with fewer channels leaves the others as they are.
+    let mut buffer = [u32::from_le_bytes([0, 0, 0, u8::MAX]); MAX_BLOCK_SIDE * MAX_BLOCK_SIDE];
+    let decoded = &mut buffer[..side * side];
+    for (rows, blocks) in image.chunks_mut(side * width).zip(rows_of_blocks) {
+        for (&block, left) in blocks.iter().zip((0..).step_by(side)) {
+            decode_block(block, decoded);
+            for (row, decoded_row) in rows.chunks_mut(width).zip(decoded.chunks(side)) {
+                copy_colours(decoded_row, &mut row[left..]);
             }
         }
+    }
+    Ok(())
+}
+
+/// `colours` are as `texture2ddecoder` gives them.
+#[inline]
+pub fn copy_colours(colours: &[u32], pixels: &mut [Pixel]) {
+    for (pixel, colour) in pixels.iter_mut().zip(colours) {
+        let [b, g, r, a] = colour.to_le_bytes();
+        *pixel = [r, g, b, a];
     }
 }
 

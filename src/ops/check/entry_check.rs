@@ -5,6 +5,7 @@ use crate::decode::Remark;
 use crate::error::Error;
 use crate::parser::{self, Anomaly};
 use crate::schema::{Catalog, StructId};
+use crate::source::Undescribed;
 use crate::value::{Document, Misfit, Problem};
 
 pub struct EntryCheck<'a> {
@@ -49,13 +50,16 @@ fn verdict(
     choice: Option<LayoutChoice>,
     remarks: &mut Vec<Misfit>,
 ) -> Result<Verdict, Error> {
-    if asset.size() > 0 && !asset.has_decoder() && asset.holds_textures() {
+    if asset.size() > 0 && !asset.has_decoder() && asset.may_leave_files_out() {
         // Any bytes may be packed under such a type, so a texture that is left out is no failure.
         *remarks = asset.desktop_files()?.left_out;
         return Ok(Verdict::NoFormat);
     }
     if asset.size() == 0 || !asset.has_decoder() {
         asset.verify()?;
+        if let Some(Undescribed::Whole(why)) = asset.undescribed().filter(|_| asset.size() > 0) {
+            remarks.push(*Misfit::new(0, Problem::Unreadable(why)).inside(asset.type_name()));
+        }
         return Ok(if asset.size() == 0 { Verdict::Empty } else { Verdict::NoFormat });
     }
     let document = asset.decode()?;
@@ -65,6 +69,10 @@ fn verdict(
         for Remark { path, offset, what } in asset.decoder()?.remarks(&document) {
             let misfit = Misfit::new(offset, Problem::Unreadable(what)).inside(document.root().name());
             remarks.push(Misfit { path, ..*misfit });
+        }
+        // A sprite whose texture cannot be read is sound itself, and that texture has its own verdict.
+        if let Some(Ok(files)) = asset.may_leave_files_out().then(|| asset.desktop_files()) {
+            remarks.extend(files.left_out);
         }
         return Ok(Verdict::Exact(Vec::new()));
     };

@@ -10,8 +10,9 @@ use serde::Serialize;
 pub use self::change::{Change, spell, spell_with_type};
 pub use self::pairs::{Pair, pairs};
 use crate::assets::Asset;
-use crate::decode::Decoder;
+use crate::decode::{Decoder, ObjectDecoder};
 use crate::error::Error;
+use crate::name::FileLink;
 use crate::value::{Document, Problem};
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
@@ -83,15 +84,21 @@ impl<'a> DiffReport<'a> {
     /// What changed from the old to the new version of an asset. If one cannot be read, this records why and
     /// gives no changes.
     fn changes(&mut self, sides: [Asset<'_>; 2]) -> Vec<Change> {
-        if sides[0].is_stored_like(sides[1]) {
+        let must_name_files = has_other_linked_files(sides);
+        if !must_name_files && sides[0].is_stored_like(sides[1]) {
             return Vec::new();
         }
         let [Some(old_decoder), Some(new_decoder)] = sides.map(Asset::find_decoder) else {
             let Some([old, new]) = self.both_readable(sides.map(Asset::data)) else { return Vec::new() };
             return changes_as_bytes(&old, &new);
         };
-        let Some([old, new]) = self.both_readable(sides.map(Asset::decode)) else { return Vec::new() };
-        if old.data() == new.data() {
+        let decode = |asset: Asset<'_>, decoder: &dyn Decoder| match decoder.for_objects() {
+            Some(decoder) if must_name_files => asset.decode_by(|data| decoder.decode_naming_files(data)),
+            _ => asset.decode(),
+        };
+        let documents = [decode(sides[0], &*old_decoder), decode(sides[1], &*new_decoder)];
+        let Some([old, new]) = self.both_readable(documents) else { return Vec::new() };
+        if old.data() == new.data() && !(must_name_files && has_all_fields(&old) && has_all_fields(&new)) {
             return Vec::new();
         }
         for (asset, document) in sides.into_iter().zip([&old, &new]) {
@@ -114,6 +121,17 @@ impl<'a> DiffReport<'a> {
             }
         }
     }
+}
+
+/// Whether both are objects, in which the same number may stand for different files.
+fn has_other_linked_files([old, new]: [Asset<'_>; 2]) -> bool {
+    let differ = |old: &[FileLink], new: &[FileLink]| {
+        old.iter().map(|link| &link.link_name).ne(new.iter().map(|link| &link.link_name))
+    };
+    let compare = |old: &dyn ObjectDecoder| {
+        new.with_object_decoder(|new| differ(old.linked_files(), new.linked_files()))
+    };
+    old.with_object_decoder(compare).flatten().unwrap_or(false)
 }
 
 /// The changes between two versions of an entry, if `decoder` finds all fields in both.

@@ -36,16 +36,11 @@ fn single_loose_asset(assets: &Assets) -> Option<Asset<'_>> {
 }
 
 fn pair_by_id<'a>(old: &'a Assets, new: &'a Assets) -> Vec<Pair<'a>> {
-    let [old_ids, new_ids] = source::ids_for_comparing(old.entry_ids(), new.entry_ids());
+    let [old_ids, new_ids] = source::ids_for_comparing(old.side_for_comparing(), new.side_for_comparing());
     let mut pairs = Vec::new();
     let mut unpaired = HashMap::default();
     for (id, asset) in old_ids.into_iter().zip(old.iter()) {
-        // Leaving out the name of a file can give two entries one id. Neither must get lost then.
-        if let Some(id) = id
-            && let Some(earlier) = unpaired.insert(id, asset)
-        {
-            pairs.push(Pair::Removed(earlier));
-        }
+        unpaired.extend(id.map(|id| (id, asset)));
     }
     for (id, asset) in new_ids.into_iter().zip(new.iter()) {
         let Some(id) = id else { continue };

@@ -8,7 +8,8 @@ mod report;
 mod server;
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::fmt::Display;
+use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
@@ -44,7 +45,7 @@ impl Extraction<'_> {
     pub fn run(&self, on_progress: impl Fn() + Sync) -> Result<ExtractReport, ExtractError> {
         self.make_folders()?;
         // Each thread takes the next batch when it is done. Rayon's own splitting would not keep their order.
-        let batches = batches::in_order_of_work(self.chosen, self.paths());
+        let batches = batches::in_order_of_work(self.chosen, self.assets.paths(self.grouping));
         let next_batch = AtomicUsize::new(0);
         let work = |_thread| {
             let (mut report, mut buffer) = (ExtractReport::default(), Vec::new());
@@ -65,25 +66,22 @@ impl Extraction<'_> {
         if self.views.contains(&ViewId::TABLES) {
             reports.push(self.extract_tables()?);
         }
+        if self.views.contains(&ViewId::FILES) {
+            // A file whose project path is in such a list was written to another place.
+            let errors = self.assets.project_paths().errors.clone();
+            reports.push(ExtractReport { errors, ..ExtractReport::default() });
+        }
         Ok(ExtractReport::total(reports))
     }
 
-    fn paths(&self) -> &PathTable {
-        self.assets.paths(self.grouping)
-    }
-
-    fn on_disk(&self, path: TreePath<'_>) -> PathBuf {
-        self.output.join(path.to_string())
-    }
-
     fn make_folder(&self, view: ViewId, folder: FolderId) -> Result<(), ExtractError> {
-        let path = self.on_disk(TreePath { view: Some(view), ..self.paths().path(Child::Folder(folder)) });
-        file::make_folder(&path)
+        let path = self.assets.paths_in(view, self.grouping).folder_path(folder);
+        file::make_folder(&self.output.join(view.name()).join(path))
     }
 
     /// Makes the folder of `view`, and those in it that `assets` lie in.
     fn make_folders_of(&self, view: ViewId, assets: &[Asset<'_>]) -> Result<(), ExtractError> {
-        let paths = self.paths();
+        let paths = self.assets.paths_in(view, self.grouping);
         // A folder's id is higher than its parent's, so the set yields parents first.
         let mut folders = BTreeSet::from([PathTable::ROOT]);
         for asset in assets.iter().filter(|asset| asset.is_in(view)) {
@@ -109,12 +107,12 @@ impl Extraction<'_> {
     /// Writes one file, and adds what happened to `report`. It returns the error if the file cannot be made.
     fn put(
         &self,
-        path: TreePath<'_>,
+        path: impl Display,
         modified: i64,
         content: Content<'_>,
         report: &mut ExtractReport,
     ) -> Result<Option<Error>, ExtractError> {
-        let path = self.on_disk(path);
+        let path = self.output.join(path.to_string());
         let outcome =
             OutputFile { assets: self.assets, path: &path, modified }.extract(content, self.if_different);
         report.add(path, outcome)
@@ -162,9 +160,7 @@ impl Extraction<'_> {
         self.make_folders_of(ViewId::FILES, &[asset])?;
         let mut first_error = None;
         for file in &files {
-            let (stem, suffix) = asset.desktop_file_name(self.grouping, file);
-            let path =
-                TreePath { name: &format!("{stem}{suffix}"), ..asset.path_in(ViewId::FILES, self.grouping) };
+            let path = format!("{}/{}", ViewId::FILES.name(), asset.desktop_file_path(self.grouping, file));
             let error =
                 self.put(path, asset.modified(), &mut |sink| reader.copy_desktop_file(file, sink), report)?;
             first_error = first_error.or(error);

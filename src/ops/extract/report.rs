@@ -16,7 +16,7 @@ pub struct ExtractReport {
     pub servers_own: usize,
     /// How many assets turned out to hold no file for the view `files`.
     pub without_desktop_file: usize,
-    /// What a server's folder lacks.
+    /// What a server's folder lacks, or which sources have yielded nothing.
     pub lacking: Vec<Error>,
     /// The files that were there already with other bytes, and were left as they are.
     pub kept: Vec<PathBuf>,

@@ -1,5 +1,6 @@
 //! Finds which nodes of a tree are unchanged in the one that replaces it.
 
+use crate::decode::DesktopFile;
 use crate::tree::{NodeKind, ReportFile, Tree, TreeNode};
 
 pub struct Succession<'a> {
@@ -20,7 +21,9 @@ impl<'a> Succession<'a> {
         let (old_files, mut new_files) = (self.old.desktop_files.lock(), self.new.desktop_files.lock());
         for (old, new) in (0..).zip(&self.unchanged).filter_map(|(old, &new)| Some((old, new?))) {
             self.new.sizes.copy(new, &self.old.sizes, old);
-            new_files.extend(old_files.get(&old).map(|files| (new, files.clone())));
+            // The files of an object depend on other entries too.
+            let files = old_files.get(&old).filter(|_| !self.old.asset(old).is_object());
+            new_files.extend(files.map(|files| (new, files.clone())));
         }
         self.new.logged.lock().extend(self.old.logged.lock().iter().cloned());
     }
@@ -28,6 +31,17 @@ impl<'a> Succession<'a> {
     /// What the new tree has under `name` in its `folder`, if that can take the inode of the node `old`.
     pub fn successor(&self, old: TreeNode, folder: TreeNode, name: &str) -> Option<TreeNode> {
         self.new.lookup(folder, name).filter(|&new| self.is_unchanged(old, new))
+    }
+
+    /// Whether the file of an unchanged asset is made of the same bytes of other entries in both trees.
+    fn has_same_content(&self, old: u32, new: u32) -> bool {
+        if !self.old.asset(old).is_object() {
+            return true;
+        }
+        let (old_files, new_files) = (self.old.listed_files(old), self.new.listed_files(new));
+        let carried_over =
+            |file: &DesktopFile| file.content.in_other_load(|entry| self.unchanged[entry as usize]);
+        old_files.first().and_then(carried_over).as_ref() == new_files.first().map(|file| &file.content)
     }
 
     fn is_unchanged(&self, old: TreeNode, new: TreeNode) -> bool {
@@ -39,7 +53,7 @@ impl<'a> Succession<'a> {
                 old_view == new_view && is_same_asset(old, new)
             }
             (TreeNode::DesktopFile(old, old_file), TreeNode::DesktopFile(new, new_file)) => {
-                old_file == new_file && is_same_asset(old, new)
+                old_file == new_file && is_same_asset(old, new) && self.has_same_content(old, new)
             }
             (TreeNode::Table(old), TreeNode::Table(new)) => {
                 let (old, new) = (&self.old.tables()[old as usize], &self.new.tables()[new as usize]);

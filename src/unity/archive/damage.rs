@@ -19,10 +19,21 @@ pub enum CodecError {
     Lz4(Arc<DecompressError>),
     #[error("bad LZMA data: {0}")]
     Lzma(Arc<dyn Error + Send + Sync>),
+    #[error("bad {0} data: {1}")]
+    Stream(&'static str, Arc<dyn Error + Send + Sync>),
     #[error("it holds {found} bytes, not the stated {size}")]
     WrongSize { found: usize, size: u64 },
     #[error(transparent)]
     OutOfMemory(#[from] OutOfMemory),
+}
+
+impl From<CodecError> for ReadError {
+    fn from(error: CodecError) -> Self {
+        match error {
+            CodecError::OutOfMemory(error) => error.into(),
+            damage => Self::damaged(damage),
+        }
+    }
 }
 
 impl Damage for CodecError {
@@ -35,9 +46,7 @@ impl Damage for CodecError {
 pub enum BundleDamage {
     #[error("block {index} at offset {offset:#x}: {cause}")]
     Block { index: usize, offset: u64, cause: ReadError },
-    #[error(
-        "the directory puts its {size} bytes at offset {offset:#x}, and the bundle's blocks hold {total}"
-    )]
+    #[error("the directory puts its {size} bytes at offset {offset:#x}, and the archive holds {total}")]
     FileOutsideBlocks { size: u64, offset: u64, total: u64 },
 }
 

@@ -1,0 +1,52 @@
+//! How one file names another. The rule is UnityPy's: only the last part of a path counts, in any letter
+//! case.
+
+use std::path::Path;
+
+use crate::name::FileLink;
+
+/// The extensions of the files that hold pixels and sounds. They have no header.
+pub const RESOURCE_EXTENSIONS: [&str; 2] = ["resS", "resource"];
+
+/// A WebGL build may store this file with `_` for each space.
+const DEFAULT_RESOURCES: &str = "unity default resources";
+
+/// The link names of the engine's own files, which come with a player and not with its bundles.
+const ENGINE_FILES: [&str; 3] = [DEFAULT_RESOURCES, "unity_builtin_extra", "unity editor resources"];
+
+/// Only the editor has the files below this folder.
+const EDITOR_FOLDER: &str = "library/";
+
+fn last_part(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
+
+/// What all paths have in common that lead to the file at `path`.
+pub fn link_name(path: &str) -> Box<str> {
+    let name = last_part(path).to_lowercase();
+    if name.replace('_', " ") == DEFAULT_RESOURCES { DEFAULT_RESOURCES.into() } else { name.into() }
+}
+
+/// The link that a serialized file makes with `path`.
+pub fn link_to(path: &str, from_loose_file: bool) -> FileLink {
+    let (name, link_name) = (last_part(path), link_name(path));
+    let is_editors = path.is_empty() || path.to_ascii_lowercase().starts_with(EDITOR_FOLDER);
+    FileLink {
+        name: name.into(),
+        is_beside: from_loose_file && name == path,
+        is_external: is_editors || ENGINE_FILES.contains(&&*link_name),
+        link_name,
+    }
+}
+
+pub fn is_resource(path: &Path) -> bool {
+    let is_one = |extension: &std::ffi::OsStr| RESOURCE_EXTENSIONS.iter().any(|known| extension == *known);
+    path.extension().is_some_and(is_one)
+}
+
+/// The names that the resources of the serialized file `name` have, if there are any: `level0.resS`, but
+/// `resources.assets.resS` and `resources.resource`.
+pub fn resource_names(name: &str) -> [String; 2] {
+    let ([pixels, sounds], name) = (RESOURCE_EXTENSIONS, last_part(name));
+    [format!("{name}.{pixels}"), format!("{}.{sounds}", name.strip_suffix(".assets").unwrap_or(name))]
+}

@@ -1,0 +1,162 @@
+//! Decides what describes the objects of each type: the file's own type tree, one from the database, or
+//! nothing.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use super::ObjectFormat;
+use super::type_tree::{ROOT, TypeTree};
+use crate::base::input::Input;
+use crate::name::hash;
+use crate::unity::names;
+use crate::unity::serialized::{ObjectRow, SerializedFile, TypeRow};
+
+pub struct Type {
+    pub class: Arc<str>,
+    /// The hash of the name that the file alone gives the class. It does not depend on the database, so it is
+    /// that of `Class11` where the database knows an `AudioManager`.
+    pub id: u32,
+    pub description: Description,
+    class_id: Option<i32>,
+}
+
+#[cfg_attr(not(feature = "unity-layouts"), allow(dead_code, reason = "only the database gives the others"))]
+pub enum Description {
+    OwnTree(Arc<TypeTree>),
+    FromDatabase(Arc<TypeTree>),
+    /// The objects fit this layout of the database, although the type has the hash of another. That is too
+    /// little to give the class the name that the database has for it.
+    Guessed(Arc<TypeTree>),
+    /// The type is a script's. The database has only the fields that all scripts start with.
+    ScriptHead(Arc<TypeTree>),
+    None(NoLayout),
+}
+
+/// Why nothing describes a type.
+#[derive(Clone, Copy)]
+pub enum NoLayout {
+    NotListed,
+    NotInDatabase,
+}
+
+impl NoLayout {
+    pub fn reason(self) -> &'static str {
+        match self {
+            Self::NotListed => "the file does not list the type",
+            Self::NotInDatabase if cfg!(feature = "unity-layouts") => {
+                "the file has no type tree, and no known layout of the class fits"
+            }
+            Self::NotInDatabase => {
+                "the file has no type tree, and this assetfs was built without the feature `unity-layouts`"
+            }
+        }
+    }
+}
+
+impl Type {
+    /// The types of the `rows` of `file`, whose bytes are `input`.
+    pub fn describe_all(
+        rows: Vec<TypeRow>,
+        objects: &[ObjectRow],
+        file: &SerializedFile,
+        input: &dyn Input,
+    ) -> Vec<Self> {
+        let mut objects_by_type = vec![Vec::new(); rows.len()];
+        for object in objects.iter().filter(|object| rows[object.type_index as usize].tree.is_none()) {
+            objects_by_type[object.type_index as usize].push(object);
+        }
+        let describe = |(row, objects): (TypeRow, _)| {
+            let description = match (row.tree, row.class_id) {
+                (Some(tree), _) => Description::OwnTree(tree),
+                (None, Some(class_id)) => from_database(class_id, row.hash, objects, file, input),
+                (None, None) => Description::None(NoLayout::NotListed),
+            };
+            Self::new(row.class_id, description)
+        };
+        rows.into_iter().zip(objects_by_type).map(describe).collect()
+    }
+
+    fn new(class_id: Option<i32>, description: Description) -> Self {
+        let plain_name = class_id.map_or("Unknown".into(), names::class);
+        let named_tree = description.tree().filter(|_| !matches!(description, Description::Guessed(_)));
+        let tree_name = named_tree.map(|tree| tree.type_name(ROOT)).filter(|name| !name.is_empty());
+        let class: Arc<str> = tree_name.as_ref().unwrap_or(&plain_name).as_ref().into();
+        let own_name = if matches!(description, Description::OwnTree(_)) { &*class } else { &plain_name };
+        Self { id: hash::name(own_name.as_bytes()), class, description, class_id }
+    }
+
+    /// What its class would be called without the database, if that describes it.
+    pub fn name_without_database(&self) -> Option<Cow<'static, str>> {
+        let is_from_database = !matches!(self.description, Description::OwnTree(_) | Description::None(_));
+        self.class_id.filter(|_| is_from_database).map(names::class)
+    }
+}
+
+impl Description {
+    fn tree(&self) -> Option<&TypeTree> {
+        match self {
+            Self::OwnTree(tree) | Self::FromDatabase(tree) | Self::Guessed(tree) | Self::ScriptHead(tree) => {
+                Some(tree)
+            }
+            Self::None(_) => None,
+        }
+    }
+
+    pub fn format<'a>(&'a self, file: &'a SerializedFile) -> Option<ObjectFormat<'a>> {
+        Some(ObjectFormat { tree: self.tree()?, file, is_head_only: matches!(self, Self::ScriptHead(_)) })
+    }
+}
+
+/// The type's hash proves a layout. Without a match, the engine's version only suggests one, which is taken
+/// if one of the type's `objects` ends exactly where it does.
+#[cfg(feature = "unity-layouts")]
+fn from_database(
+    class_id: i32,
+    hash: Option<[u8; 16]>,
+    mut objects: Vec<&ObjectRow>,
+    file: &SerializedFile,
+    input: &dyn Input,
+) -> Description {
+    use super::{Additions, database};
+    use crate::unity::engine::Engine;
+    use crate::unity::serialized::MONO_BEHAVIOUR;
+
+    /// More than one object is tried, so that a damaged one harms no other.
+    const TRIALS: usize = 4;
+    /// The head of a script has not changed since Unity 5, and earlier builds all give their version.
+    const ANY_LATE_ENGINE: Engine = Engine([2020, 1, 0]);
+
+    let suggested = if class_id == MONO_BEHAVIOUR {
+        let engine = if file.engine.is_known() { file.engine } else { ANY_LATE_ENGINE };
+        database::by_engine(class_id, engine).map(Description::ScriptHead)
+    } else if let Some(tree) = hash.and_then(|hash| database::by_hash(class_id, hash, file.engine)) {
+        return Description::FromDatabase(tree);
+    } else if hash.is_some() {
+        database::by_engine(class_id, file.engine).map(Description::Guessed)
+    } else {
+        database::by_engine(class_id, file.engine).map(Description::FromDatabase)
+    };
+    objects.retain(|object| object.size > 0);
+    objects.sort_by_key(|object| object.size);
+    let fits = |format: ObjectFormat<'_>, object: &ObjectRow| {
+        let data = input.read(object.offset, object.size.into());
+        data.is_ok_and(|data| format.parse(data.into_owned(), Additions::default()).misfit().is_none())
+    };
+    let fits_one = |description: &Description| {
+        description
+            .format(file)
+            .is_some_and(|format| objects.iter().take(TRIALS).any(|object| fits(format, object)))
+    };
+    suggested.filter(fits_one).unwrap_or(Description::None(NoLayout::NotInDatabase))
+}
+
+#[cfg(not(feature = "unity-layouts"))]
+fn from_database(
+    _: i32,
+    _: Option<[u8; 16]>,
+    _: Vec<&ObjectRow>,
+    _: &SerializedFile,
+    _: &dyn Input,
+) -> Description {
+    Description::None(NoLayout::NotInDatabase)
+}
