@@ -88,6 +88,17 @@ impl<'a> Asset<'a> {
         self.decode_by(|data| decoder.decode(data))
     }
 
+    /// Like [`Self::decode`], with what the renderings show of other entries: the texts of a language, or what
+    /// another object says about this one.
+    pub(super) fn decode_for_rendering(self) -> Result<Document, Error> {
+        let decoder = self.decoder()?;
+        let document = self.decode_by(|data| decoder.decode(data))?;
+        match decoder.for_objects() {
+            Some(decoder) => decoder.complete(document, self.index() as u32, self.assets),
+            None => self.localize(document),
+        }
+    }
+
     /// Like [`Self::decode`], with another way to make the document of its bytes.
     pub(crate) fn decode_by(self, decode: impl FnOnce(Vec<u8>) -> Document) -> Result<Document, Error> {
         let data = self.data()?;

@@ -114,6 +114,18 @@ impl<'a> Asset<'a> {
         image.png(compression).map_err(|error| self.png_error(error))
     }
 
+    /// Decodes those of its `files` that are textures in a format in which not all bytes are valid.
+    pub(crate) fn verify_pixels(self, files: &[DesktopFile]) -> Result<(), Error> {
+        for file in files {
+            if let FileContent::Picture(Picture { texture, cutout: None }) = &file.content
+                && texture.may_be_invalid()
+            {
+                self.decode_texture(texture)?;
+            }
+        }
+        Ok(())
+    }
+
     fn decode_texture(self, texture: &Texture) -> Result<Image, Error> {
         let level = self.read_extent(&texture.level, 0, texture.level.len())?;
         texture.decode(&level).map_err(|error| self.png_error(error))

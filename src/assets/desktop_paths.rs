@@ -10,6 +10,7 @@ use super::project_paths::ListedPath;
 use super::{Asset, Assets, Child, FolderId, PathTable, PathTableBuilder};
 use crate::base::limits;
 use crate::decode::{DesktopFile, FileRole};
+use crate::error::{Error, ErrorKind};
 use crate::name::{AssetName, Stem};
 use crate::view::{Grouping, ViewId, ViewSet};
 
@@ -30,7 +31,7 @@ struct Place<'a> {
 }
 
 impl<'a> Place<'a> {
-    /// It is `None` for a path without a name, and for one past the limits.
+    /// It is `None` for a path without a name.
     fn of(path: &'a ListedPath) -> Option<Self> {
         let mut folders: Vec<_> =
             path.text.split(['/', '\\']).filter(|part| !["", "."].contains(part)).collect();
@@ -43,9 +44,11 @@ impl<'a> Place<'a> {
                 && (1..=MAX_EXTENSION_LEN).contains(&extension.len())
         };
         let (stem, extension) = name.rsplit_once('.').filter(is_extension).unzip();
-        let is_within_limits =
-            path.text.len() <= limits::PROJECT_PATH && folders.len() <= limits::PROJECT_FOLDERS;
-        is_within_limits.then(|| Self { folders, stem: stem.unwrap_or(name), extension })
+        Some(Self { folders, stem: stem.unwrap_or(name), extension })
+    }
+
+    fn is_within_limits(&self, path: &ListedPath) -> bool {
+        path.text.len() <= limits::PROJECT_PATH && self.folders.len() <= limits::PROJECT_FOLDERS
     }
 }
 
@@ -79,8 +82,9 @@ impl DesktopPaths {
                 let extension = asset.extension_at(place, *role);
                 let folder = builder.folder(place.folders.iter().copied());
                 builder.add_file(folder, &stem, extension, views);
-                if is_main && place.extension == Some(extension) { &mut as_in_project } else { &mut others }
-                    .push(index);
+                let keeps_its_name = is_main && place.extension == Some(extension);
+                let order = if keeps_its_name { &mut as_in_project } else { &mut others };
+                order.push(index);
             } else if asset.is_in(ViewId::FILES) {
                 let (path, (stem, extension)) =
                     (usual.path(asset.as_child()), usual.stem_and_extension(index));
@@ -177,7 +181,21 @@ impl<'a> Asset<'a> {
             return None;
         }
         let path = self.project_path()?;
-        Some((path, Place::of(path)?, self.file_role()?))
+        Some((path, Place::of(path).filter(|place| place.is_within_limits(path))?, self.file_role()?))
+    }
+
+    /// Why its file does not lie at its project path, if that is past the limits.
+    pub(crate) fn project_path_error(self) -> Option<Error> {
+        let path = self
+            .project_path()
+            .filter(|path| Place::of(path).is_some_and(|place| !place.is_within_limits(path)))?;
+        let description = format!(
+            "its project path of {} bytes passes the limit of {} bytes or {} folders, so its file lies under its own name",
+            path.text.len(),
+            limits::PROJECT_PATH,
+            limits::PROJECT_FOLDERS
+        );
+        Some(self.with_place(Error::new(ErrorKind::Damaged, description)))
     }
 
     /// A picture is always a PNG. Any other file keeps the extension that it has in its project.
@@ -225,13 +243,12 @@ impl<'a> Asset<'a> {
             section.push('_');
         }
         // A project path may lead into this folder too, and keeps its name as well.
-        let mut suffix = format!("{section}.{}", file.extension);
         let is_from_project =
             |child| self.assets.asset_of(child).is_none_or(|asset| asset.is_placed(grouping));
-        while sibling(&format!("{stem}{suffix}")).is_some_and(is_from_project) {
-            suffix.push('_');
+        while sibling(&format!("{stem}{section}.{}", file.extension)).is_some_and(is_from_project) {
+            section.push_str(if section.is_empty() { "._" } else { "_" });
         }
-        (stem, suffix)
+        (stem, format!("{section}.{}", file.extension))
     }
 
     /// The path of `file` within the view.

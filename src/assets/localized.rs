@@ -76,14 +76,8 @@ fn read_table(source: &Source, entry: &Entry, room: &mut u64) -> (Texts, Option<
 }
 
 impl Asset<'_> {
-    /// Like [`Self::decode`], with the texts of the user's language if they have chosen one.
-    pub(super) fn decode_for_rendering(self) -> Result<Document, Error> {
-        let (document, own) = (self.decode()?, self.index() as u32);
-        if self.is_object() {
-            let decoder = self.decoder()?;
-            let Some(decoder) = decoder.for_objects() else { return Ok(document) };
-            return decoder.complete(document, own, self.assets);
-        }
+    /// `document`, which is this asset's, with the texts of the user's language if they have chosen one.
+    pub(super) fn localize(self, document: Document) -> Result<Document, Error> {
         let Some(tables) = &self.assets.string_tables else { return Ok(document) };
         let with_text = |LocalizedString { struct_index, table, id }| {
             Some((struct_index, tables.by_table.get(&table.into())?.get(&id)?.clone()))

@@ -6,9 +6,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use foldhash::HashMap;
+use parking_lot::Mutex;
 
-use super::{Asset, Assets, Child, PathTable};
-use crate::decode::{DesktopFiles, LinkedObjects, ObjectDecoder, Pointer};
+use super::{Asset, Assets, Child, PathTable, push_safe};
+use crate::base::cache::{Purpose, Weigh};
+use crate::base::limits;
+use crate::decode::{DesktopFiles, LinkedObjects, ListKeys, ObjectDecoder, Pointer};
 use crate::error::Error;
 use crate::name::{Address, FileLink};
 use crate::source::{InnerFile, Side};
@@ -19,9 +22,33 @@ use crate::value::{Document, Node};
 pub struct Namesakes {
     /// In the order of the assets, and so of the sources.
     all: Vec<u32>,
-    /// The first in each folder on disk.
-    by_folder: HashMap<Box<Path>, u32>,
+    /// The file that each source which has none of them means, by that source and [`FileLink::is_beside`].
+    chosen: Mutex<HashMap<(u32, bool), Option<u32>>>,
 }
+
+/// How near one entry lies to another. The greater is the nearer.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Nearness {
+    is_in_same_inner_file: bool,
+    is_in_same_archive: bool,
+    is_in_same_source: bool,
+    is_in_same_folder: bool,
+    shared_folders: usize,
+    /// A file in another's bundle belongs to that bundle.
+    is_loose: bool,
+}
+
+/// The positions of values in a document, by the bytes of their keys.
+struct KeyIndex(HashMap<Vec<u8>, usize>);
+
+impl Weigh for KeyIndex {
+    fn weight(&self) -> usize {
+        self.0.keys().map(|key| key.capacity() + size_of::<(Vec<u8>, usize)>()).sum()
+    }
+}
+
+/// The name under which the cache keeps those. It starts with a slash, so that no view has the same.
+const KEY_INDEXES: &str = "/keys";
 
 /// What a [`Pointer`] leads to that no source has.
 pub enum Missing<'l> {
@@ -46,9 +73,7 @@ impl Assets {
             let mut files: HashMap<_, Namesakes> = HashMap::default();
             for file in self.iter() {
                 let Some(name) = file.link_name().filter(|name| !name.is_empty()) else { continue };
-                let (namesakes, index) = (files.entry(name).or_default(), file.index() as u32);
-                namesakes.all.push(index);
-                namesakes.by_folder.entry(file.folder_on_disk().into()).or_insert(index);
+                files.entry(name).or_default().all.push(file.index() as u32);
             }
             files
         };
@@ -91,24 +116,43 @@ impl<'a> Asset<'a> {
     fn linked_file(self, link: &FileLink) -> Option<Asset<'a>> {
         let namesakes = self.assets.namesakes(&link.link_name)?;
         let asset = |&index: &u32| self.assets.at(index as usize);
+        let nearest = |indexes: &[u32]| {
+            let is_allowed = |file: &Asset<'_>| {
+                !link.is_beside
+                    || file.argument() != self.argument()
+                    || file.folder_on_disk() == self.folder_on_disk()
+            };
+            // Of equally near ones, this takes the first.
+            let files = indexes.iter().rev().map(asset).filter(is_allowed);
+            files.max_by_key(|&file| self.nearness(file)).map(|file| file.index() as u32)
+        };
         let source = self.location().source;
-        let first_not_earlier =
-            namesakes.all.partition_point(|index| asset(index).location().source < source);
-        let in_same_source =
-            namesakes.all.get(first_not_earlier).map(asset).filter(|file| file.location().source == source);
-        let shared_folders = |file: &Asset<'_>| {
-            let folders = self.folder_on_disk().components().zip(file.folder_on_disk().components());
-            folders.take_while(|(own, other)| own == other).count()
+        let [start, end] = [source, source + 1]
+            .map(|source| namesakes.all.partition_point(|index| asset(index).location().source < source));
+        let chosen = if start < end {
+            nearest(&namesakes.all[start..end])
+        } else {
+            *namesakes
+                .chosen
+                .lock()
+                .entry((source, link.is_beside))
+                .or_insert_with(|| nearest(&namesakes.all))
         };
-        let elsewhere = || {
-            let files = namesakes.all.iter().map(asset);
-            files
-                .filter(|file| !link.is_beside || file.argument() != self.argument())
-                .max_by_key(shared_folders)
-        };
-        in_same_source
-            .or_else(|| namesakes.by_folder.get(self.folder_on_disk()).map(asset))
-            .or_else(elsewhere)
+        chosen.as_ref().map(asset)
+    }
+
+    fn nearness(self, other: Self) -> Nearness {
+        let archive = |asset: Self| asset.container().inner_archive(asset.slot());
+        let is_in_same_source = self.location().source == other.location().source;
+        let folders = self.folder_on_disk().components().zip(other.folder_on_disk().components());
+        Nearness {
+            is_in_same_inner_file: self.address().inner_file() == other.address().inner_file(),
+            is_in_same_archive: is_in_same_source && archive(self) == archive(other),
+            is_in_same_source,
+            is_in_same_folder: self.folder_on_disk() == other.folder_on_disk(),
+            shared_folders: folders.take_while(|(own, other)| own == other).count(),
+            is_loose: archive(other).is_none(),
+        }
     }
 
     fn link_name(self) -> Option<Box<str>> {
@@ -154,9 +198,17 @@ impl LinkedObjects for Assets {
         let Child::Folder(of_class) = self.paths.get(PathTable::ROOT, class)? else { return None };
         let children = self.paths.subfolders(of_class).flat_map(|of_file| self.paths.children(of_file));
         let objects = children.filter_map(|&child| self.asset_of(child));
-        let own_file = self.at(from as usize).address().inner_file();
-        let namesakes = objects.filter(|object| object.unnumbered_stem() == name);
-        Some(namesakes.min_by_key(|object| object.address().inner_file() != own_file)?.index() as u32)
+        let mut shown_name = String::new();
+        push_safe(&mut shown_name, name, limits::FILE_NAME);
+        let namesakes = objects.filter(|object| object.unnumbered_stem() == shown_name);
+        Some(namesakes.max_by_key(|&object| self.at(from as usize).nearness(object))?.index() as u32)
+    }
+
+    fn find_by_key(&self, object: u32, key: &[u8], list_keys: ListKeys) -> Result<Option<usize>, Error> {
+        let make = || Ok::<_, Error>(KeyIndex(list_keys(&*self.document(object)?).into_iter().collect()));
+        let index =
+            self.cache.get_or_make(self.cache_key(KEY_INDEXES, object.into()), Purpose::Whole, make)?;
+        Ok(index.0.get(key).copied())
     }
 
     fn file(&self, from: u32, link: &FileLink) -> Option<(u32, u64)> {

@@ -4,20 +4,20 @@
 use foldhash::HashMap;
 
 use super::{Asset, Assets};
-use crate::decode::ObjectDecoder;
+use crate::decode::{DesktopFile, ObjectDecoder, ProjectPath};
 use crate::error::Error;
 
 #[derive(Default)]
 pub struct ProjectPaths {
     /// The first path of each object that has any, by its index.
     of_object: HashMap<u32, ListedPath>,
-    /// For each path in lower case, the first object that each list gives for it. Any further ones are parts
-    /// of that, as the sprites of a texture are.
-    main_objects: HashMap<String, Vec<u32>>,
+    /// Every object of each path, by that path in lower case.
+    by_path: HashMap<String, Vec<(ListedPath, u32)>>,
     /// Why some of the lists are not known whole.
     pub errors: Vec<Error>,
 }
 
+#[derive(Clone)]
 pub struct ListedPath {
     /// It is any text that the archive holds.
     pub text: String,
@@ -47,20 +47,14 @@ impl ProjectPaths {
             return Ok(());
         }
         let document = list.decode()?;
-        let mut main_objects = HashMap::default();
         for listed in decoder.project_paths(&document) {
             // `refs --missing` is the one to report a pointer that leads nowhere.
             let Ok(object) = list.follow(&listed.object) else { continue };
             let index = object.index() as u32;
-            main_objects.entry(listed.path.to_lowercase()).or_insert(index);
-            self.of_object.entry(index).or_insert(ListedPath {
-                text: listed.path,
-                may_have_extension: listed.may_have_extension,
-                list: list.index() as u32,
-            });
-        }
-        for (path, index) in main_objects {
-            self.main_objects.entry(path).or_default().push(index);
+            let ProjectPath { path: text, may_have_extension, .. } = listed;
+            let path = ListedPath { text, may_have_extension, list: list.index() as u32 };
+            self.of_object.entry(index).or_insert_with(|| path.clone());
+            self.by_path.entry(path.text.to_lowercase()).or_default().push((path, index));
         }
         list.check_fit(&document)
     }
@@ -71,10 +65,31 @@ impl Assets {
         self.id_maps.project_paths.get_or_init(|| ProjectPaths::read(self))
     }
 
-    /// The objects that have the project path `path`, in any letter case.
+    /// The objects that have the project path `path`, each behind the index of the list that says so. If none
+    /// has it in just this letter case, any will do.
+    fn listed_as(&self, path: &str) -> Vec<(u32, Asset<'_>)> {
+        let all = self.project_paths().by_path.get(&path.to_lowercase()).map_or(&[][..], Vec::as_slice);
+        let has_exact = all.iter().any(|(listed, _)| listed.text == path);
+        let wanted = all.iter().filter(|(listed, _)| !has_exact || listed.text == path);
+        wanted.map(|(listed, index)| (listed.list, self.at(*index as usize))).collect()
+    }
+
+    /// The first object that each list gives for `path`. Any further ones are parts of that, as the sprites of a
+    /// texture are.
     pub(super) fn with_project_path(&self, path: &str) -> Vec<Asset<'_>> {
-        let indexes = self.project_paths().main_objects.get(&path.to_lowercase());
-        indexes.into_iter().flatten().map(|&index| self.at(index as usize)).collect()
+        let mut listed = self.listed_as(path);
+        listed.dedup_by_key(|(list, _)| *list);
+        listed.into_iter().map(|(_, asset)| asset).collect()
+    }
+
+    /// The main file of the objects that have the project path `path`, unless several lists give that.
+    pub(crate) fn file_in_project(&self, path: &str) -> Option<(Asset<'_>, DesktopFile)> {
+        let listed = self.listed_as(path);
+        let (first_list, _) = *listed.first()?;
+        let with_role = listed.iter().filter_map(|&(_, asset)| Some((asset.file_role()?, asset)));
+        let (_, main) = with_role.min_by_key(|&(role, _)| role)?;
+        let is_clear = listed.iter().all(|&(list, _)| list == first_list);
+        Some((main, main.desktop_files().ok()?.files.pop()?)).filter(|_| is_clear)
     }
 }
 

@@ -6,7 +6,7 @@ pub const ENTRY_SIZE: u64 = 1 << 30;
 /// Entries in one container.
 pub const ENTRIES: u64 = 4_000_000;
 
-/// Files, objects and types, together, in a bundle of `size` bytes. Their table may be compressed, so its own
+/// Blocks, files, types, objects and externals, together, in a bundle of `size` bytes. Their table may be compressed, so its own
 /// length does not bound them.
 #[cfg(feature = "unity")]
 pub fn objects(size: u64) -> u64 {

@@ -5,6 +5,7 @@ use clap::Args;
 use super::args::{self, AssetArgs};
 use super::output::{self, Outcome};
 use crate::error::Error;
+use crate::source::Undescribed;
 use crate::view::ViewId;
 
 /// Print one asset
@@ -22,13 +23,20 @@ impl Cat {
     pub fn run(self) -> anyhow::Result<Outcome> {
         let assets = self.asset_args.open()?;
         let flaws = Outcome::of_errors(assets.flaws());
-        let desktop_file = self.asset_args.asset.as_ref().and_then(|path| assets.find_desktop_file(path));
+        let path = self.asset_args.asset.as_deref();
+        let in_project = || {
+            path.filter(|_| self.view == Some(ViewId::FILES)).and_then(|path| assets.file_in_project(path))
+        };
+        let desktop_file = path.and_then(|path| assets.find_desktop_file(path)).or_else(in_project);
         let (asset, view_of_suffix) = match desktop_file {
             Some((asset, _)) => (asset, Some(ViewId::FILES)),
             None => self.asset_args.asset_and_view(&assets)?,
         };
         let view = self.view.or(view_of_suffix).unwrap_or(ViewId::JSON);
         asset.require_view(view)?;
+        if let Some(Undescribed::Guessed(why)) = asset.undescribed().filter(|_| !view.holds_bytes()) {
+            output::warning(format_args!("{}: its fields may be misnamed, because {why}", asset.path()));
+        }
         // Bytes are streamed, so a closed pipe may end the reading early. A rendering is complete before it
         // is printed, and its misfit is reported even if the pipe has closed.
         let print = if view.holds_bytes() { output::print_part } else { output::print_bytes };

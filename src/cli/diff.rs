@@ -47,6 +47,7 @@ impl Diff {
         let selection = self.filter.selection(&[&old, &new], None)?;
         for side in [&old, &new] {
             args::warn_of_stacking(side, |asset| selection.matches(asset));
+            side.unread_parts().for_each(output::warning);
         }
         let pairs = diff::pairs(&old, &new, &selection);
         let bar = output::progress(pairs.len());

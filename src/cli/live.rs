@@ -9,7 +9,6 @@ use crate::assets::Options;
 use crate::fs::{MountPoint, Parts, Watcher, resolve_all, with_signals_blocked};
 use crate::ops::live::{AddSources, Live, LiveOptions, Load};
 use crate::schema::Build;
-use crate::source;
 
 #[derive(Args)]
 #[command(next_help_heading = "Following changes")]
@@ -51,8 +50,7 @@ impl LiveFlags {
                 "{}: --watch can follow only files and folders, because a pipe cannot be read again",
                 path.display()
             );
-            let files = [path.clone()].into_iter().chain(source::possible_companions(path));
-            roots.extend(files.map(|file| (file, Parts { sources: true, edits: false })));
+            roots.push((path.clone(), Parts { sources: true, edits: false }));
         }
         let left_out =
             resolve_all(&Vec::from_iter([mount_point.path()].into_iter().chain(log).map(PathBuf::from)))?;

@@ -27,7 +27,7 @@ mod unity;
 pub use catalog::CatalogDecoder;
 pub use desktop_file::{DesktopFile, DesktopFiles, Extent, FileContent, FileKind, HEAD_SIZE, LUA_BYTECODE};
 pub use hidden::{HiddenBytes, HiddenKind};
-pub use object::{FileRole, LinkedObjects, ObjectDecoder, ProjectPath};
+pub use object::{FileRole, LinkedObjects, ListKeys, ObjectDecoder, ProjectPath};
 pub use reference::{Pointer, Presence, ReferenceField, Referent};
 pub use span::{Role, Span};
 pub use texture::{Image, Picture, PngCompression, PngError, Texture};

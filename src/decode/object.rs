@@ -17,8 +17,8 @@ pub trait ObjectDecoder {
     /// Where `node`, which is in one of its documents, leads, if it is a pointer and not null.
     fn pointer(&self, node: Node<'_>) -> Option<Pointer<'_>>;
 
-    /// The other files that its pointers can lead into. They know each by its position among these.
-    fn linked_files(&self) -> &[FileLink];
+    /// A hash of the list of other files, which its pointers know by their positions there.
+    fn linked_files(&self) -> u64;
 
     /// Like [`Decoder::decode`](super::Decoder::decode), but each pointer shows the name of its file, so that
     /// it can be compared with one that has other [linked files](Self::linked_files).
@@ -69,6 +69,9 @@ pub struct ProjectPath<'a> {
     pub object: Pointer<'a>,
 }
 
+/// Gives the keys of a map in a document, each with the [index](Node::index) of its value.
+pub type ListKeys = fn(&Document) -> Vec<(Vec<u8>, usize)>;
+
 /// The entries of a load, as the decoder of an object sees them.
 pub trait LinkedObjects {
     fn class(&self, object: u32) -> &str;
@@ -85,8 +88,12 @@ pub trait LinkedObjects {
     /// error says what no source has.
     fn follow(&self, from: u32, node: Node<'_>) -> Result<Option<u32>, Box<str>>;
 
-    /// An object of this class and name, from the file of `from` if that has one.
+    /// The object of this class and name that lies nearest to `from`.
     fn find_by_name(&self, from: u32, class: &str, name: &str) -> Option<u32>;
+
+    /// The [index](Node::index) of the value that has `key` in the document of `object`. What `list_keys` gives
+    /// is kept, so it must always be the same for one object.
+    fn find_by_key(&self, object: u32, key: &[u8], list_keys: ListKeys) -> Result<Option<usize>, Error>;
 
     /// The position and the size of the inner file that `from` means by `link`.
     fn file(&self, from: u32, link: &FileLink) -> Option<(u32, u64)>;

@@ -21,6 +21,7 @@ use super::health::MAX_SYMLINKS;
 use crate::base::file_version::FileVersion;
 use crate::base::walk;
 use crate::error::Error;
+use crate::source;
 
 /// One save is several events. It counts as over when none has come for this long.
 const QUIET: Duration = Duration::from_millis(10);
@@ -57,6 +58,8 @@ struct Interest {
     /// Every name that does not start with a dot.
     all: Parts,
     by_name: HashMap<OsString, Parts>,
+    /// The sources that are files here. Others may be read with them, and may come later.
+    sources: Vec<PathBuf>,
 }
 
 impl Interest {
@@ -215,6 +218,7 @@ impl Watcher {
             parts |= interest.by_name.get(name).copied().unwrap_or_default();
             if !walk::is_hidden(name) {
                 parts |= interest.all;
+                parts.sources |= interest.sources.iter().any(|source| source::may_be_companion(source, path));
             }
         }
         parts
@@ -232,6 +236,13 @@ impl Watcher {
         for (root, parts) in self.roots.clone() {
             self.watch_way_to(&root, parts);
             self.watch_below(&root, parts);
+            if parts.sources
+                && !root.is_dir()
+                && let Some(interest) =
+                    root.parent().and_then(|folder| self.watch(&Path::new(".").join(folder)))
+            {
+                interest.sources.push(root);
+            }
         }
     }
 

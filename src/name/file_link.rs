@@ -1,5 +1,7 @@
 //! How an object names another inner file than its own.
 
+use crate::base::text;
+
 /// The way from an object to the file that holds one of its targets or its resource.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct FileLink {
@@ -18,4 +20,11 @@ impl FileLink {
     pub fn to_nowhere(name: String) -> Self {
         Self { name: name.into(), link_name: "".into(), is_beside: false, is_external: false }
     }
+}
+
+/// The extensions of the inner files that hold the pixels and the sounds of objects.
+pub const RESOURCE_EXTENSIONS: [&str; 2] = [".resS", ".resource"];
+
+pub fn is_named_as_resource(name: &str) -> bool {
+    RESOURCE_EXTENSIONS.iter().any(|extension| text::strip_suffix(name, extension).is_some())
 }

@@ -11,4 +11,4 @@ pub use asset_name::{
     Stem, extension_of_hashed_name, group_id, hashed_type_id, whole_name_id,
 };
 pub use entry_id::{Address, EntryId, Key};
-pub use file_link::FileLink;
+pub use file_link::{FileLink, RESOURCE_EXTENSIONS, is_named_as_resource};

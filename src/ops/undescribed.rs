@@ -7,7 +7,7 @@ use crate::base::text::count;
 use crate::error::Error;
 use crate::source::Undescribed;
 
-/// One warning for each reason why some of `assets` are shown as bytes.
+/// One warning for each reason why some of `assets` are shown as bytes, or by a guess.
 pub fn warnings<'a>(assets: impl IntoIterator<Item = Asset<'a>>) -> Vec<String> {
     let mut groups = BTreeMap::new();
     for asset in assets {
@@ -19,6 +19,9 @@ pub fn warnings<'a>(assets: impl IntoIterator<Item = Asset<'a>>) -> Vec<String> 
         let (objects, example) = (count(number, "object has", "objects have"), first.path());
         match undescribed {
             Undescribed::Whole(why) => format!("{objects} only bytes, such as {example}: {why}"),
+            Undescribed::Guessed(why) => {
+                format!("{objects} fields that may be misnamed, such as {example}: {why}")
+            }
             Undescribed::Rest(why) => {
                 format!("{objects} a few fields and then bytes, such as {example}: {why}")
             }

@@ -1,8 +1,8 @@
 //! What a row of the table of archive kinds says. An archive is a file that holds many entries.
 
-use std::fs::{self, File, Metadata};
+use std::fs::{File, Metadata};
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
@@ -52,7 +52,7 @@ impl ArchiveKind {
     #[cfg_attr(not(feature = "unity"), allow(unused_variables, reason = "only Unity has such files"))]
     pub fn by_name(path: &Path) -> Option<&'static Self> {
         #[cfg(feature = "unity")]
-        if crate::unity::links::is_resource(&split::whole_path(path)) {
+        if super::unity_names::is_resource(path) {
             return Some(&super::resource::KIND);
         } else if crate::unity::is_named_as_compressed(&path.to_string_lossy()) {
             return Some(&super::bundle::KIND);
@@ -72,25 +72,6 @@ pub fn is_archive_extension(extension: &str) -> bool {
 pub fn is_named_as_archive(path: &Path) -> bool {
     let path = split::whole_path(path);
     path.extension().is_some_and(|extension| is_archive_extension(&extension.to_string_lossy()))
-}
-
-/// Unity gives some files of a player these names, and no extension. Some games encrypt just those.
-pub fn is_named_as_file_of_player(path: &Path) -> bool {
-    let path = split::whole_path(path);
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    ["globalgamemanagers", "mainData"].contains(&&*name)
-        || name.strip_prefix("level").is_some_and(|number| number.parse::<u16>().is_ok())
-}
-
-/// The files beside the one at `path` that may be read with it: its other parts, and any resource.
-pub fn possible_companions(path: &Path) -> Vec<PathBuf> {
-    let folder = Path::new(".").join(path.parent().unwrap_or(path));
-    let siblings = fs::read_dir(folder).into_iter().flatten().flatten();
-    let siblings = siblings.map(|entry| path.with_file_name(entry.file_name())).filter(|other| other != path);
-    let belongs = |other: &PathBuf| {
-        ArchiveKind::by_name(other).is_some() || split::whole_path(other) == split::whole_path(path)
-    };
-    if path.is_file() { siblings.filter(belongs).collect() } else { Vec::new() }
 }
 
 /// What it takes to recognise a file on disk. Reading this costs less than opening the file as a source.

@@ -21,6 +21,8 @@ use crate::unity::{self, Bundle, Codec, Description, SCRIPT_FIELDS_UNKNOWN, link
 pub const KIND: ArchiveKind =
     ArchiveKind { extensions: UNITY_EXTENSIONS, recognises: unity::recognise, open };
 
+const GUESS_REASON: &str =
+    "the file has no type tree, and its hash of the class is not that of the layout which fits";
 const DATABASE_HINT: &str = "the file has no type tree, so the layout is that of the class database";
 
 /// Listing a bundle decodes its blocks, which a command mostly needs again at once. Of thousands of bundles,
@@ -137,7 +139,8 @@ impl Container for Bundle {
 
     fn undescribed(&self, slot: usize) -> Option<Undescribed> {
         match self.description_of(slot)? {
-            Description::OwnTree(_) | Description::FromDatabase(_) | Description::Guessed(_) => None,
+            Description::OwnTree(_) | Description::FromDatabase(_) => None,
+            Description::Guessed(_) => Some(Undescribed::Guessed(GUESS_REASON)),
             Description::ScriptHead(_) => Some(Undescribed::Rest(SCRIPT_FIELDS_UNKNOWN)),
             Description::None(why) => Some(Undescribed::Whole(why.reason())),
         }
@@ -149,6 +152,10 @@ impl Container for Bundle {
 
     fn link_name(&self, slot: usize) -> Option<Box<str>> {
         Some(links::link_name(&self.files[slot.checked_sub(self.objects.len())?].name))
+    }
+
+    fn inner_archive(&self, slot: usize) -> Option<u32> {
+        self.files[self.file_of(slot)].archive
     }
 
     /// A player whose serialized files are in one bundle still has its sounds beside that.

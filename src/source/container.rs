@@ -69,6 +69,11 @@ pub trait Container: Send + Sync {
         None
     }
 
+    /// Which of the archives in its file on disk an entry lies in, if there may be several.
+    fn inner_archive(&self, _slot: usize) -> Option<u32> {
+        None
+    }
+
     /// The names of the files that belong to this one, if they lie beside it.
     fn companions(&self) -> Vec<String> {
         Vec::new()
@@ -112,6 +117,8 @@ pub enum Undescribed {
     Whole(&'static str),
     /// Its renderings show the first fields, and then bytes.
     Rest(&'static str),
+    /// Its renderings follow a layout that may be wrong.
+    Guessed(&'static str),
 }
 
 /// Whether an entry is compressed. Only its container needs to know more than that.

@@ -7,14 +7,13 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::archive::{
-    self, ArchiveFile, ArchiveKind, FileHead, UniqueNames, is_named_as_archive, is_named_as_file_of_player,
-};
+use super::archive::{self, ArchiveFile, ArchiveKind, FileHead, UniqueNames, is_named_as_archive};
 use super::language::LanguageChoice;
 use super::loose::LooseAssetsBuilder;
 use super::split::{self, Joined, Part};
 use super::{
     Container, EarlierEntries, LooseName, LoosePath, Source, SourceEntry, SourceRoot, package, sniff,
+    unity_names,
 };
 use crate::base::cache::Cache;
 use crate::base::file::{self, ChangeNotice, CheckedFile, Opener};
@@ -144,6 +143,9 @@ impl<'a> Discovery<'a> {
     fn open(&self, path: &Path) -> Result<Box<dyn Input>, Error> {
         match Part::of(path).filter(Part::is_first) {
             Some(first) => {
+                if unity_names::is_resource(path) {
+                    first.require_even_sizes()?;
+                }
                 let parts = first.all().map(|part| self.open_one(&part));
                 Ok(Box::new(Joined::new(parts.collect::<Result<_, _>>()?)))
             }
@@ -231,12 +233,13 @@ impl<'a> Discovery<'a> {
         let files = || walk::files_outside(folder, is_left_out);
         let root =
             SourceRoot::new(folder, real.clone(), files().flatten(), self.types, || self.earlier_keys());
+        let mut put_off = PutOff::default();
         for file in files() {
             let outcome = match file {
                 Ok(path) => {
                     match self.name_by_path(&root.path_of(&path)).filter(|name| !name.is_text_prop(&path)) {
                         Some(name) => self.add_loose_in_folder(&path, name),
-                        None => self.add_if_archive(folder, &path),
+                        None => self.add_if_archive(folder, &path, &mut put_off),
                     }
                 }
                 Err(error) if self.is_harmless(&error.path, &root.path_of(&error.path)) => Ok(()),
@@ -244,6 +247,7 @@ impl<'a> Discovery<'a> {
             };
             self.tolerate(outcome)?;
         }
+        self.add_put_off(folder, put_off)?;
         let found_a_source =
             self.discovered.sources.len() > earlier_sources || !self.pending_loose.is_empty();
         if found_a_source {
@@ -258,6 +262,21 @@ impl<'a> Discovery<'a> {
         })
     }
 
+    /// In a load without inner files, the names of these files mean nothing.
+    fn add_put_off(&mut self, folder: &Path, PutOff { resources, suspects }: PutOff) -> Result<(), Error> {
+        let is_inner = |source_entry: &SourceEntry| source_entry.entry.address.inner_file().is_some();
+        if (resources.is_empty() && suspects.is_empty()) || !self.discovered.entries.iter().any(is_inner) {
+            return Ok(());
+        }
+        self.discovered.flaws.extend(suspects);
+        self.finish_loose_assets(folder);
+        for path in resources {
+            let outcome = self.open_and_add_archive(&path);
+            self.tolerate(outcome)?;
+        }
+        Ok(())
+    }
+
     /// Whether nothing is lost by skipping `path`, which cannot be read. That holds for a broken symlink
     /// whose name is no source's, because a file of that name would most likely have been skipped too.
     fn is_harmless(&self, path: &Path, loose_path: &LoosePath) -> bool {
@@ -266,10 +285,14 @@ impl<'a> Discovery<'a> {
     }
 
     /// Adds a file of `folder` if its first bytes are those of an archive, and skips it otherwise.
-    fn add_if_archive(&mut self, folder: &Path, path: &Path) -> Result<(), Error> {
+    fn add_if_archive(&mut self, folder: &Path, path: &Path, put_off: &mut PutOff) -> Result<(), Error> {
         let part = Part::of(path);
         if let Some(later_part) = part.as_ref().filter(|part| !part.is_first()) {
             return later_part.require_previous();
+        }
+        if unity_names::is_resource(path) {
+            put_off.resources.push(path.into());
+            return Ok(());
         }
         // A file that is being overwritten may be empty just now, and the holder has its last version.
         if self.holder.is_some_and(|holder| holder.knows(path)) || ArchiveKind::by_name(path).is_some() {
@@ -284,9 +307,12 @@ impl<'a> Discovery<'a> {
             let input = self.open(path)?;
             return self.add_archive(path, input, file::modified(&head.metadata));
         }
-        if is_named_as_archive(path) || is_named_as_file_of_player(path) {
+        if is_named_as_archive(path) {
             return Err(not_an_archive(path, &head.bytes));
         }
+        put_off
+            .suspects
+            .extend(unity_names::suspicion(path, &head.bytes).map(|why| Error::bad_source(path, why)));
         tracing::debug!("{}: skipped, because it is no source", path.display());
         Ok(())
     }
@@ -433,6 +459,14 @@ impl<'a> Discovery<'a> {
     }
 }
 
+/// The files of a folder that count only if it turns out to hold others of Unity's.
+#[derive(Default)]
+struct PutOff {
+    resources: Vec<PathBuf>,
+    /// The files that seem to be Unity's, but cannot be read.
+    suspects: Vec<Error>,
+}
+
 /// The entries that were found before a path. No name list has been read yet, so a name stands for its hash.
 struct EarlierKeys<'a> {
     types: &'a TypeTable,
@@ -473,5 +507,6 @@ fn kind_of(path: &Path, head: &[u8], input: &dyn Input) -> Option<&'static Archi
 }
 
 fn not_an_archive(path: &Path, head: &[u8]) -> Error {
-    Error::bad_source(path, format_args!("not a package: {}", sniff::describe(path, head)))
+    let why = unity_names::suspicion(path, head).unwrap_or_else(|| sniff::describe(path, head));
+    Error::bad_source(path, format_args!("not a package: {why}"))
 }

@@ -20,9 +20,10 @@ mod package;
 mod resource;
 mod sniff;
 mod split;
+mod unity_names;
 
 use archive::ArchiveKind;
-pub use archive::{FileHead, possible_companions};
+pub use archive::FileHead;
 pub use compare::{InnerFile, Side, ids_for_comparing};
 pub use container::{Compression, Container, Source, Undescribed};
 pub use discover::{Discovered, Discovery};
@@ -31,6 +32,7 @@ pub use entry::{Entry, EntryLocation, SourceEntry, SourceName};
 pub use extraction::{EarlierEntries, SourceRoot};
 pub use language::{language_of, language_packages, language_with_hash};
 pub use loose_name::{LooseName, LoosePath};
+pub use unity_names::may_be_companion;
 
 /// Every kind of file that holds many entries. The first row that recognises a file opens it.
 const ARCHIVE_KINDS: &[ArchiveKind] = &[

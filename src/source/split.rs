@@ -9,6 +9,9 @@ use crate::error::Error;
 
 const EXTENSION: &str = "split";
 
+/// Unity gives every part but the last this size.
+const UNITY_PART_SIZE: u64 = 1 << 20;
+
 /// The path that a file has when it is not split.
 pub fn whole_path(path: &Path) -> Cow<'_, Path> {
     Part::of(path).map_or(path.into(), |part| part.whole.into())
@@ -49,6 +52,20 @@ impl Part {
 
     pub fn whole_size(&self) -> u64 {
         self.all().filter_map(|path| path.metadata().ok()).map(|metadata| metadata.len()).sum()
+    }
+
+    /// Fails if a part other than the last is short. In a file without a header, nothing else would show that
+    /// all behind it has moved.
+    pub fn require_even_sizes(&self) -> Result<(), Error> {
+        let size = |path: PathBuf| Some((path.metadata().ok()?.len(), path));
+        let mut parts = Vec::from_iter(self.all().filter_map(size));
+        let longest = parts.iter().map(|&(size, _)| size).max().unwrap_or(0);
+        // Other programs may choose another size, but hardly one just below Unity's.
+        let expected = if longest > UNITY_PART_SIZE / 2 { longest.max(UNITY_PART_SIZE) } else { longest };
+        parts.pop();
+        let Some((size, path)) = parts.into_iter().find(|&(size, _)| size != expected) else { return Ok(()) };
+        let description = format_args!("it has {size} bytes and not {expected}, so its file is not read");
+        Err(Error::bad_source(&path, description))
     }
 
     /// Fails if the part before this one is missing, because this one is then joined to none.

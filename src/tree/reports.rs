@@ -100,7 +100,13 @@ fn errors_of(asset: Asset<'_>) -> Vec<Error> {
         return Vec::from_iter(asset.require_view(ViewId::JSON).err());
     }
     match asset.may_leave_files_out().then(|| asset.desktop_files()) {
-        Some(Ok(found)) => found.left_out.iter().map(|misfit| asset.left_out_error(misfit)).collect(),
+        Some(Ok(found)) => {
+            let left_out = found.left_out.iter().map(|misfit| asset.left_out_error(misfit));
+            left_out
+                .chain(asset.verify_pixels(&found.files).err())
+                .chain(asset.project_path_error())
+                .collect()
+        }
         Some(Err(error)) => vec![error],
         None => Vec::new(),
     }

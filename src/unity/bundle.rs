@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::archive::File;
 use super::object::{ObjectFormat, Type};
 use super::serialized::SerializedFile;
-use crate::base::input::ReadError;
+use crate::base::input::{Input, ReadError};
 
 /// An open archive with all that lies in it, or a loose serialized file, which is a bundle of one file.
 #[derive(Default)]
@@ -54,7 +54,7 @@ impl Bundle {
     /// The object's name, if it has one that can be read.
     pub fn name(&self, object: &Object) -> Result<Option<String>, ReadError> {
         let Some(format) = self.format(object) else { return Ok(None) };
-        format.name(self.files[object.file].bytes.input(), object.offset, object.size)
+        format.name(&self.files[object.file].bytes, object.offset, object.size)
     }
 
     /// Drops its decoded blocks from the cache.
@@ -71,6 +71,6 @@ impl Bundle {
 
     /// A range within a file. Only the blocks that cover it are decoded.
     pub fn read_file(&self, file: usize, offset: u64, len: u64) -> Result<Cow<'_, [u8]>, ReadError> {
-        self.files[file].bytes.input().read(offset, len)
+        <dyn Input>::read(&self.files[file].bytes, offset, len)
     }
 }

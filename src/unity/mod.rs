@@ -20,9 +20,10 @@ pub mod tests;
 
 pub use self::archive::{Codec, compressed_head_size, is_named_as_compressed};
 pub use self::bundle::Bundle;
+pub use self::cursor::ByteOrder;
 pub use self::engine::Engine;
 pub use self::object::{
-    Additions, Description, FILE_ID_FIELD, ObjectFormat, PATH_ID_FIELD, SCRIPT_FIELDS_UNKNOWN,
+    Additions, COUNT_SIZE, Description, FILE_ID_FIELD, ObjectFormat, PATH_ID_FIELD, SCRIPT_FIELDS_UNKNOWN,
 };
 pub use self::open_error::OpenError;
 

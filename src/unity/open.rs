@@ -1,6 +1,5 @@
 //! Finds all files and objects in one file on disk, through archives that follow or hold each other.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use super::archive::{self, Archive, Codec, File, Window};
@@ -9,10 +8,11 @@ use super::engine::Engine;
 use super::object::Type;
 use super::open_error::{at_most, cut_short};
 use super::serialized::{self, Header, Metadata, ObjectRow};
-use super::{HEAD_SIZE, OpenError, links};
+use super::{HEAD_SIZE, OpenError};
 use crate::base::cache::Cache;
 use crate::base::input::{Input, ReadError};
 use crate::base::{limits, text};
+use crate::name::is_named_as_resource;
 
 /// The zeros between two bundles are skipped in steps of this size.
 const PADDING_STEP: u64 = 64 << 10;
@@ -27,6 +27,8 @@ impl Bundle {
             max_rows: limits::objects(input.size()),
             max_nested_size: limits::unpacked(input.size()),
             nested_size: 0,
+            other_rows: 0,
+            archive_count: 0,
         };
         let head = read_head(&*input)?;
         if archive::recognise(&head) || archive::is_named_as_compressed(file_name) {
@@ -40,11 +42,12 @@ impl Bundle {
                 codec: Codec::None,
                 cut_off_after: None,
                 is_marked_serialized: true,
+                archive: None,
             });
             opener.add_objects(&Place::default().inside(file_name), Engine::default(), true)?;
         }
         let mut bundle = opener.bundle;
-        let has_resource = bundle.files.iter().any(|file| links::is_resource(Path::new(&file.name)));
+        let has_resource = bundle.files.iter().any(|file| is_named_as_resource(&file.name));
         if bundle.objects.is_empty() && bundle.flaws.is_empty() && !has_resource {
             bundle.flaws.push("it holds no objects".into());
         }
@@ -52,6 +55,7 @@ impl Bundle {
     }
 }
 
+/// The first bytes of `input`, as many as it takes to recognise it.
 fn read_head(input: &dyn Input) -> Result<Vec<u8>, ReadError> {
     let start = input.read_up_to(0, HEAD_SIZE)?;
     Ok(archive::compressed_head_size(&start)
@@ -83,8 +87,11 @@ impl Place {
 struct Opener<'a> {
     bundle: Bundle,
     cache: &'a Arc<Cache>,
-    /// The most files, types and objects that the bundle may have together.
+    /// The most rows that all tables may have together.
     max_rows: u64,
+    /// How many blocks and externals there are so far.
+    other_rows: usize,
+    archive_count: u32,
     /// The most bytes that the files of archives inside others may have together.
     max_nested_size: u64,
     nested_size: u64,
@@ -127,8 +134,12 @@ impl Opener<'_> {
             return Err(OpenError::TooDeep);
         }
         let size = input.size();
-        let Archive { description, engine, files, stated_size, end } = Archive::read(input, self.cache)?;
-        at_most(self.rows_left(), "files", files.len() as u32)?;
+        let Archive { description, engine, files, block_count, stated_size, end } =
+            Archive::read(input, self.cache)?;
+        at_most(self.rows_left(), "files and blocks", (files.len() + block_count) as u32)?;
+        let archive = Some(self.archive_count);
+        self.other_rows += block_count;
+        self.archive_count += 1;
         if place.depth > 0 {
             let sizes = files.iter().map(|file| file.bytes.size());
             self.nested_size = sizes.fold(self.nested_size, u64::saturating_add);
@@ -140,7 +151,7 @@ impl Opener<'_> {
         for file in files {
             let codec = if file.codec == Codec::None { place.codec } else { file.codec };
             let place = Place { depth: place.depth + 1, codec, ..place.inside(&file.name) };
-            if let Err(error) = self.add_file(File { codec, ..file }, &place, engine) {
+            if let Err(error) = self.add_file(File { codec, archive, ..file }, &place, engine) {
                 self.bundle.flaws.push(place.message(error));
             }
         }
@@ -151,7 +162,7 @@ impl Opener<'_> {
     fn add_file(&mut self, file: File, place: &Place, engine: Engine) -> Result<(), OpenError> {
         let (bytes, is_marked) = (file.bytes.clone(), file.is_marked_serialized);
         // Looking into a resource would decompress a block for nothing.
-        let is_resource = !is_marked && links::is_resource(Path::new(&file.name));
+        let is_resource = !is_marked && is_named_as_resource(&file.name);
         self.push(file);
         if is_resource {
             return Ok(());
@@ -180,8 +191,7 @@ impl Opener<'_> {
     ) -> Result<(), OpenError> {
         let (rows_left, bundle) = (self.rows_left(), &mut self.bundle);
         let position = bundle.files.len() - 1;
-        let File { name, bytes, .. } = &bundle.files[position];
-        let input = bytes.input();
+        let File { name, bytes: input, .. } = &bundle.files[position];
         let Metadata { mut file, types, objects, flaws } =
             serialized::read(input, name, is_loose, rows_left)?;
         if !file.engine.is_known() {
@@ -195,13 +205,14 @@ impl Opener<'_> {
             let type_index = first_type + type_index as usize;
             Object { file: position, path_id, size: size.into(), offset, type_index }
         }));
+        self.other_rows += file.externals.len() + file.referenced_types.len();
         bundle.serialized[position] = Some(file.into());
         Ok(())
     }
 
     fn rows_left(&self) -> u64 {
         let Bundle { files, types, objects, .. } = &self.bundle;
-        self.max_rows.saturating_sub((files.len() + types.len() + objects.len()) as u64)
+        self.max_rows.saturating_sub((files.len() + types.len() + objects.len() + self.other_rows) as u64)
     }
 }
 

@@ -254,6 +254,7 @@ fn input_past_the_limits_is_refused() {
         "nested deeper than the limit",
         "archives lie inside each other deeper than the limit of 4",
         "it unpacks to more than the limit",
+        "files and blocks, past the limit",
         "levels in a type tree",
         "more values than the limit",
     ];

@@ -33,6 +33,8 @@ pub enum Problem {
     TooManyMembers,
     #[error("the pixel format {0:#x} is not read")]
     UnknownPixelFormat(u32),
+    #[error("the texture format {0} is not read")]
+    UnknownTextureFormat(u64),
     #[error("a side of a texture must have from 1 to {} pixels", limits::TEXTURE_SIDE)]
     TextureSide,
     #[error("there are more textures than the limit of {}", limits::TEXTURES)]

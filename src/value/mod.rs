@@ -107,7 +107,12 @@ impl Document {
 
     /// Every value, in depth-first order.
     pub(crate) fn values(&self) -> impl ExactSizeIterator<Item = Node<'_>> {
-        (0..self.cells.len()).map(|index| Node::new(self, &self.cells[index..]))
+        (0..self.cells.len()).map(|index| self.value_at(index))
+    }
+
+    /// The value that has this [index](Node::index).
+    pub(crate) fn value_at(&self, index: usize) -> Node<'_> {
+        Node::new(self, &self.cells[index..])
     }
 
     pub(crate) fn data(&self) -> &[u8] {

@@ -191,8 +191,8 @@ fn a_picture_is_followed_into_the_resource_beside_its_file() {
     let objects =
         [texture(1, "", [1, 1, RGBA32], Pixels::Streamed("a.resS", 0, 4)), text_asset(2, "", "same")];
     scratch.write("a", unity::serialized(22, true, &objects));
-    scratch.write("a.resS", [1; 4]);
     let mount = scratch.mount("a --watch");
+    reload(&mount, || save(&scratch, "a.resS", [1; 4]));
     let pixel = || crate::support::pixels(&mount.bytes("files/Texture2D/a/1.png")).1;
     let text = inode(&mount, "files/TextAsset/a/2.txt");
     assert_eq!(pixel(), [1; 4]);

@@ -193,13 +193,32 @@ fn nothing_in_a_game_folder_is_skipped_without_a_word() {
     let scratch = Scratch::new();
     scratch.write("game/signed.bundle", [&unity::with_resource(b"")[..], b"signature"].concat());
     scratch.run("ls game").exits(0).says("signed.bundle: 9 bytes are not read, from offset");
+    scratch.run("diff game game").exits(0).says("9 bytes are not read");
     scratch.write("game/empty.assets", unity::serialized(22, true, &[]));
-    scratch.write("game/level1", [0x5A; 100]);
+    for name in ["level1", "x.ab"] {
+        scratch.write(format!("game/{name}"), [0x1A; 100]);
+    }
+    scratch.write("game/level2", "only text");
+    scratch.write("game/0a1b", [b"prefix", &unity::with_resource(b"")[..]].concat());
     for command in ["ls game", "check game", "extract game -o out"] {
-        scratch.run(command).exits(1).says("empty.assets: it holds no objects").says("level1: not a package");
+        scratch
+            .run(command)
+            .exits(1)
+            .says("empty.assets: it holds no objects")
+            .says("level1: it is named like one of Unity's files")
+            .says("0a1b: it is not read, because 6 other bytes");
     }
     #[cfg(feature = "fuse")]
-    assert_eq!(scratch.mount("game").errors().len(), 3);
+    assert_eq!(scratch.mount("game").errors().len(), 5);
+}
+
+#[test]
+fn the_names_of_unity_mean_nothing_beside_a_package() {
+    let scratch = Scratch::with_demo();
+    let alone = scratch.shell("mkdir game; cp demo.package game; assetfs ls game").ok();
+    scratch.write("game/level1", [0x1A; 100]);
+    scratch.write("game/a.resource", "bytes");
+    assert_eq!(scratch.run("ls game").ok(), alone);
 }
 
 #[cfg(feature = "fuse")]

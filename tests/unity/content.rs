@@ -15,8 +15,13 @@ use crate::{bundle, file};
 /// PNGs.
 #[track_caller]
 fn shown(scratch: &Scratch, source: &str) -> BTreeMap<String, Vec<u8>> {
+    shown_with_exit_code(scratch, source, 0)
+}
+
+#[track_caller]
+fn shown_with_exit_code(scratch: &Scratch, source: &str, code: i32) -> BTreeMap<String, Vec<u8>> {
     let mounted = files(&scratch.mount(source).path("files"));
-    scratch.shell(&format!("rm -rf out; assetfs extract {source} -o out --as files")).ok();
+    scratch.shell(&format!("rm -rf out; assetfs extract {source} -o out --as files")).exits(code);
     let plain = |files: &BTreeMap<String, Vec<u8>>| {
         let content =
             |bytes: &[u8]| if bytes.starts_with(b"\x89PNG\r") { pixels(bytes).1 } else { bytes.into() };
@@ -104,8 +109,11 @@ fn a_project_path_is_only_text() {
     let listed = Vec::from_iter(paths.into_iter().zip(2..));
     let texts = listed.iter().map(|&(_, path_id)| text_asset(path_id, "t", path_id.to_string()));
     scratch.write("game.bundle", bundle("CAB-a", Vec::from_iter(texts.chain([asset_bundle(&listed)])), &[]));
+    assert!(
+        scratch.mount("game.bundle").errors()[0].contains("its project path of 85 bytes passes the limit")
+    );
     let mut paths = Vec::from_iter(
-        shown(&scratch, "game.bundle")
+        shown_with_exit_code(&scratch, "game.bundle", 1)
             .into_iter()
             .map(|(path, text)| (String::from_utf8(text).unwrap().parse::<u8>().unwrap(), path)),
     );
@@ -115,7 +123,7 @@ fn a_project_path_is_only_text() {
         "etc/absolute.txt",
         "a/b/c.txt",
         "_assetfs/x__.txt",
-        "TextAsset/CAB-a/t.6.txt_",
+        "TextAsset/CAB-a/t.6._.txt",
         "TextAsset/CAB-a/t.7.txt",
         &("n".repeat(236) + ".txt"),
         "Same.txt",
@@ -125,6 +133,7 @@ fn a_project_path_is_only_text() {
         "TextAsset/CAB-a/t.6.txt",
     ];
     assert_eq!(Vec::from_iter(paths.into_iter().map(|(_, path)| path)), expected);
+    assert_eq!(scratch.run("cat game.bundle same.txt --as files").ok(), "10");
 }
 
 #[test]
@@ -244,7 +253,7 @@ fn a_file_that_cannot_be_made_is_left_out_with_the_reason() {
     let cases = [
         (
             texture(2, "", [1, 1, 21], Pixels::Inline(&[0; 4])),
-            "field m_TextureFormat, offset 0xc: the pixel format 0x15",
+            "field m_TextureFormat, offset 0xc: the texture format 21",
         ),
         (texture(3, "", [2, 1, RGBA32], Pixels::Inline(&[0; 4])), "8 bytes are needed and 4 are left"),
         (texture(4, "", [20_000, 1, 1], Pixels::Inline(&[0; 4])), "a side of a texture must have"),
@@ -258,7 +267,12 @@ fn a_file_that_cannot_be_made_is_left_out_with_the_reason() {
         (sprite(9, "", on((0, 5)), (0, "")), "it leads to gone.resS"),
         (sprite(10, "", on((0, 10)), (0, "")), "it leads to an object of another class"),
         (sprite(11, "", on((0, 0)), (0, "lost")), "it leads to the atlas lost"),
-        (sprite(12, "", outside, (0, "")), "it covers no pixel of its texture"),
+        (sprite(12, "", outside, (0, "")), "does not lie within its texture"),
+        (
+            sprite(13, "", RenderData { rectangle: [0.0, 0.0, 9.0, 1.0], ..outside }, (0, "")),
+            "does not lie within",
+        ),
+        (sprite(14, "", on((0, 0)), (0, "")), "neither a texture nor an atlas"),
     ];
     let objects = cases.iter().map(|(object, _)| object.clone()).chain([numbered_texture(1, 1, 1)]);
     scratch.write("a", file(Vec::from_iter(objects), &["archive:/CAB-gone/CAB-gone"]));
@@ -298,6 +312,8 @@ fn pixels_that_are_not_valid_fail_only_their_own_file_and_cause_no_panic() {
     for name in ["2.png", "3.png", "sheet.4.png"] {
         assert_unreadable(&mount.path("files/Texture2D/a").join(name));
     }
+    assert_eq!(mount.errors().len(), 3);
+    assert_eq!(scratch.run("check a --json").exits(1).json()["total"]["failed"], 3);
     assert!(!mount.log().contains("panic"), "{}", mount.log());
 }
 
@@ -308,4 +324,60 @@ fn a_listing_decodes_no_pixels() {
     let mount = scratch.mount("game.bundle");
     assert_eq!(scratch.shell("ls -lR mnt/files").ok().matches(".png").count(), 2);
     assert_eq!(mount.status()["work"]["renders"], 0);
+}
+
+#[test]
+fn a_texture_never_gets_the_pixels_of_another_file_of_that_name() {
+    let scratch = Scratch::new();
+    let textured = |path| file([texture(1, "", [1, 1, RGBA32], Pixels::Streamed(path, 0, 4))], &[]);
+    let player = |files: &[(&str, &[u8])]| unity::Bundle::new(8, unity::LZ4, 512, files).bytes();
+    let whole = |red| player(&[("a", &textured("a.resS")), ("a.resS", &[red, 0, 0, 255])]);
+    scratch.write("mixed/1-joined", [whole(1), whole(2)].concat());
+    scratch.write("mixed/a", textured("a.resS"));
+    scratch.write("mixed/a.ress", [3, 0, 0, 255]);
+    assert_eq!(Vec::from_iter(shown(&scratch, "mixed").values().map(|png| reds(png).1[0])), [1, 2, 3]);
+
+    scratch.write("games/lacking/data.unity3d", player(&[("a", &textured("a.resS"))]));
+    scratch.write("games/other/a.resS", [0; 4]);
+    scratch.run("cat games 1 --as files").exits(1).says("it leads to a.resS, which no source has");
+
+    scratch.write("split/a", textured("a.resS"));
+    scratch.write("split/a.resS.split0", vec![0; (1 << 20) - 4]);
+    scratch.write("split/a.resS.split1", [0; 8]);
+    scratch
+        .run("cat split 1 --as files")
+        .exits(1)
+        .says("a.resS.split0: it has 1048572 bytes and not 1048576");
+}
+
+#[test]
+fn a_sprite_finds_the_nearest_atlas_of_its_name() {
+    let scratch = Scratch::new();
+    for (system, left) in [("android", 0.0), ("ios", 1.0)] {
+        let packed =
+            RenderData { texture: (0, 1), rectangle: [left, 0.0, 1.0, 1.0], ..RenderData::default() };
+        scratch.write(
+            format!("game/{system}/atlas"),
+            file([numbered_texture(1, 2, 1), atlas(2, "UI/Main", &[(3, packed)])], &[]),
+        );
+        scratch.write(
+            format!("game/{system}/{system}"),
+            file([sprite(3, "", RenderData::default(), (0, "UI/Main"))], &[]),
+        );
+    }
+    let files = shown(&scratch, "game");
+    assert_eq!(["android", "ios"].map(|system| reds(&files[&format!("Sprite/{system}/3.png")]).1[0]), [0, 1]);
+}
+
+#[test]
+fn the_file_of_a_project_path_is_that_of_whichever_object_has_one() {
+    let scratch = Scratch::new();
+    let objects = [
+        asset_bundle(&[("f.ttf", 2), ("f.ttf", 3), ("f.ttf", 4)]),
+        named((21, "Material"), 2, "", []),
+        numbered_texture(3, 1, 1),
+        named((128, "Font"), 4, "", [bytes("m_FontData", b"true")]),
+    ];
+    scratch.write("a", file(objects, &[]));
+    assert_eq!(scratch.run("cat a f.ttf --as files").ok(), "true");
 }

@@ -30,11 +30,18 @@ fn the_engine_gives_the_layouts_and_the_names_of_classes() {
     // A hash that the database does not have leaves the layout a guess, and the class without its name.
     scratch.write("guessed", Serialized { type_hash: [1; 16], ..player_file() }.bytes());
     assert_eq!(lines(&scratch, "ls guessed")[0], "Class5/guessed/3");
-    assert_eq!(scratch.run("cat guessed 3").exits(0).json()["Fixed Timestep"], 0.02);
+    scratch.run("ls guessed").says("2 objects have fields that may be misnamed");
+    assert!(scratch.run("check guessed").ok().contains("its hash of the class is not that of the layout"));
+    assert_eq!(scratch.run("cat guessed 3").exits(0).says("may be misnamed").json()["Fixed Timestep"], 0.02);
 
     // The layout of a class without fields of its own is that of its base, but the name is not.
     scratch.write("layer", without_trees(22, [bare(124, 1, vec![0; 16])]).bytes());
     assert_eq!(lines(&scratch, "ls layer"), ["FlareLayer/layer/1", "layer"]);
+
+    scratch.write("empty", without_trees(22, [bare(98, 1, Vec::new())]).bytes());
+    assert_eq!(scratch.run("cat empty DelayedCallManager/empty/1").ok(), "null\n");
+    scratch.write("stripped", Serialized { engine: "0.0.0", ..player_file() }.bytes());
+    scratch.run("cat stripped 3").exits(2).says("and no engine version");
 
     // Unity 4 lists no types at all, and its text assets have a third field.
     let text = bare(49, 1, [counted(b"notes"), counted(b"hi"), counted(b"")].concat());
@@ -137,8 +144,9 @@ fn what_no_layout_fits_is_counted_with_the_reason() {
 #[test]
 fn a_damaged_object_does_not_cost_the_others_of_its_class_their_layout() {
     let scratch = Scratch::new();
-    let objects = [bare(TIME_MANAGER, 1, vec![0; 3]), bare(TIME_MANAGER, 2, vec![0; 16])];
+    let objects =
+        Vec::from_iter((1..=40).map(|id| bare(TIME_MANAGER, id, vec![0; if id <= 30 { 3 } else { 16 }])));
     scratch.write("a", without_trees(22, objects).bytes());
-    scratch.run("cat a TimeManager/a/2").ok();
+    scratch.run("cat a TimeManager/a/40").ok();
     scratch.run("cat a TimeManager/a/1").exits(1).says("the data ends early");
 }

@@ -91,6 +91,14 @@ fn diff_compares_where_pointers_lead_and_not_their_numbers() {
         |new: &str| scratch.run(&format!("diff old {new}")).exits(1).out.lines().nth(1).unwrap().to_owned();
     assert_eq!(change("redirected"), "  intro.m_FileID: \"a.assets\" -> \"b.assets\"");
     assert_eq!(change("edited"), "  intro.m_FileID: 1 -> 2");
+
+    // The editor knows a file by its GUID alone, which the builder fills with 0xCD.
+    let mut bytes = file([quest(1, 5)], &[""]);
+    scratch.write("old", &bytes);
+    let guid = bytes.windows(16).position(|window| window == [0xCD; 16]).unwrap();
+    bytes[guid] = 0x21;
+    scratch.write("other", bytes);
+    assert!(change("other").contains("-> \"12dcdc"));
 }
 
 #[test]

@@ -34,6 +34,11 @@ pub struct Texture {
 }
 
 impl Texture {
+    /// Whether decoding it can fail.
+    pub fn may_be_invalid(&self) -> bool {
+        self.format.may_be_invalid
+    }
+
     /// `level` is the bytes of [`Self::level`].
     pub fn decode(&self, level: &[u8]) -> Result<Image, PngError> {
         let mut image = Image::new(self.width, self.height)?;

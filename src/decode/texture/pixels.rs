@@ -27,6 +27,8 @@ pub struct PixelFormat {
     /// In bytes. It is zero if a level is compressed as a whole, and so may have any size.
     pub block_size: usize,
     pub decode: Decode,
+    /// Whether there are bytes for which that fails.
+    pub may_be_invalid: bool,
 }
 
 impl PixelFormat {
@@ -54,11 +56,11 @@ impl PixelFormat {
     });
 
     pub const fn of_blocks(name: &'static str, block_size: usize, decode: Decode) -> Self {
-        Self { name, block: [BLOCK_SIDE; 2], block_size, decode }
+        Self { name, block: [BLOCK_SIDE; 2], block_size, decode, may_be_invalid: false }
     }
 
     pub const fn of_pixels(name: &'static str, pixel_size: usize, decode: Decode) -> Self {
-        Self { name, block: [1, 1], block_size: pixel_size, decode }
+        Self { name, block: [1, 1], block_size: pixel_size, decode, may_be_invalid: false }
     }
 
     /// The format that Direct3D 9 has this word for, if it is read.

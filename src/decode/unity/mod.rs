@@ -19,11 +19,10 @@ use super::{
 };
 use crate::error::{Error, ErrorKind};
 use crate::name::FileLink;
-use crate::unity::{Additions, FILE_ID_FIELD, ObjectFormat, PATH_ID_FIELD, SCRIPT_FIELDS_UNKNOWN};
+use crate::unity::{
+    Additions, COUNT_SIZE, FILE_ID_FIELD, ObjectFormat, PATH_ID_FIELD, SCRIPT_FIELDS_UNKNOWN,
+};
 use crate::value::{Document, FieldPath, Kind, Node};
-
-/// Unity stores a 32-bit count before each string, byte array and list. See `docs/unity.md`.
-const COUNT_SIZE: usize = 4;
 
 // These two classes list project paths. Those of the second lie below a folder `Resources`.
 const ASSET_BUNDLE: &str = "AssetBundle";
@@ -85,8 +84,8 @@ impl ObjectDecoder for UnityDecoder<'_> {
         Some(Pointer { file, object_id })
     }
 
-    fn linked_files(&self) -> &[FileLink] {
-        &self.format.file.externals
+    fn linked_files(&self) -> u64 {
+        self.format.file.externals_hash
     }
 
     fn decode_naming_files(&self, data: Vec<u8>) -> Document {

@@ -69,13 +69,10 @@ pub fn by_number(number: u64, engine: Engine) -> Option<PixelFormat> {
         28 | 29 | 64 | 65 => crunched("Unity's crunch", |level, width, image| {
             decode_crunch(codecs::decode_unity_crunch, level, width, image)
         }),
-        30 | 31 => PixelFormat {
-            block: [2 * BLOCK_SIDE, BLOCK_SIDE],
-            ..PixelFormat::of_blocks("PVRTC 2", 8, |level, width, image| {
-                decode_whole(codecs::decode_pvrtc_2bpp, level, width, image)
-            })
-        },
-        32 | 33 => PixelFormat::of_blocks("PVRTC 4", 8, |level, width, image| {
+        30 | 31 => pvrtc("PVRTC 2", 2 * BLOCK_SIDE, |level, width, image| {
+            decode_whole(codecs::decode_pvrtc_2bpp, level, width, image)
+        }),
+        32 | 33 => pvrtc("PVRTC 4", BLOCK_SIDE, |level, width, image| {
             decode_whole(codecs::decode_pvrtc_4bpp, level, width, image)
         }),
         34 => blocks!("ETC1", 8, codecs::decode_etc1_block),
@@ -165,11 +162,20 @@ fn astc<const SIDE: usize>(name: &'static str) -> PixelFormat {
             codecs::decode_astc_block(&block, SIDE, SIDE, out)
         })
     };
-    PixelFormat { block: [SIDE; 2], ..PixelFormat::of_blocks(name, 16, decode) }
+    PixelFormat { block: [SIDE; 2], may_be_invalid: true, ..PixelFormat::of_blocks(name, 16, decode) }
 }
 
 fn crunched(name: &'static str, decode: Decode) -> PixelFormat {
-    PixelFormat::of_blocks(name, 0, decode)
+    PixelFormat { may_be_invalid: true, ..PixelFormat::of_blocks(name, 0, decode) }
+}
+
+/// A level is valid only if it has a power of two of blocks along each side.
+fn pvrtc(name: &'static str, block_width: usize, decode: Decode) -> PixelFormat {
+    PixelFormat {
+        block: [block_width, BLOCK_SIDE],
+        may_be_invalid: true,
+        ..PixelFormat::of_blocks(name, 8, decode)
+    }
 }
 
 /// A decoder of `texture2ddecoder` that takes a whole level, its width and its height.

@@ -10,7 +10,8 @@ use crate::base::input::bytes_at;
 use crate::base::limits;
 use crate::decode::texture::{Cutout, Triangle, Turn};
 use crate::decode::{DesktopFile, FileContent, Picture, Texture};
-use crate::value::{Node, Problem, Value};
+use crate::unity::ByteOrder;
+use crate::value::{Document, Node, Problem, Value};
 
 const ATLAS_CLASS: &str = "SpriteAtlas";
 
@@ -24,16 +25,19 @@ const TURN_MASK: u64 = 0xF;
 /// A vertex starts with its x, y and z. These are all that the first stream of a sprite's vertices has.
 const POSITION_SIZE: usize = 12;
 
+/// In pixels.
+const MAX_OVERHANG: f32 = 2.0;
+
 pub fn file(sprite: &Object<'_>) -> Result<Option<DesktopFile>, NoFile> {
     let picture = match find_atlas(sprite)? {
         None => picture(sprite, sprite.own, field(sprite.root, "m_RD")?)?,
         Some(atlas) => {
-            let (document, key) = (sprite.others.document(atlas)?, field(sprite.root, "m_RenderDataKey")?);
-            let entries = document.root().get("m_RenderDataMap").into_iter().flat_map(Node::children);
-            let found = entries.filter_map(key_and_value).find(|&(other, _)| has_same_values(key, other));
-            let (_, render_data) = found
-                .ok_or_else(|| left_out(key, Problem::Unreadable("its atlas does not have this key")))?;
-            picture(sprite, atlas, render_data)?
+            let key = field(sprite.root, "m_RenderDataKey")?;
+            let Some(render_data) = sprite.others.find_by_key(atlas, &bytes_of_values(key), keys_of_atlas)?
+            else {
+                return Err(left_out(key, Problem::Unreadable("its atlas does not have this key")));
+            };
+            picture(sprite, atlas, sprite.others.document(atlas)?.value_at(render_data))?
         }
     };
     Ok(picture.map(|picture| DesktopFile::new("png", FileContent::Picture(picture))))
@@ -70,8 +74,13 @@ fn follow(sprite: &Object<'_>, holder: u32, pointer: Node<'_>, class: &str) -> R
     }
 }
 
-fn has_same_values(a: Node<'_>, b: Node<'_>) -> bool {
-    a.bytes() == b.bytes() && a.children().zip(b.children()).all(|(a, b)| has_same_values(a, b))
+fn keys_of_atlas(atlas: &Document) -> Vec<(Vec<u8>, usize)> {
+    let entries = atlas.root().get("m_RenderDataMap").into_iter().flat_map(Node::children);
+    entries.filter_map(key_and_value).map(|(key, value)| (bytes_of_values(key), value.index())).collect()
+}
+
+fn bytes_of_values(node: Node<'_>) -> Vec<u8> {
+    node.bytes().iter().copied().chain(node.children().flat_map(bytes_of_values)).collect()
 }
 
 /// The texture that `pointer` leads to, unless it is null or the texture is empty.
@@ -89,7 +98,11 @@ fn texture(sprite: &Object<'_>, holder: u32, pointer: Node<'_>) -> Result<Option
 
 /// `render_data` is in the document of `holder`.
 fn picture(sprite: &Object<'_>, holder: u32, render_data: Node<'_>) -> Result<Option<Picture>, NoFile> {
-    let Some(whole) = texture(sprite, holder, field(render_data, "texture")?)? else { return Ok(None) };
+    let pointer = field(render_data, "texture")?;
+    if matches!(sprite.others.follow(holder, pointer), Ok(None)) {
+        return Err(left_out(pointer, Problem::Unreadable("the sprite has neither a texture nor an atlas")));
+    }
+    let Some(whole) = texture(sprite, holder, pointer)? else { return Ok(None) };
     let alpha =
         render_data.get("alphaTexture").map_or(Ok(None), |pointer| texture(sprite, holder, pointer))?;
 
@@ -105,8 +118,13 @@ fn picture(sprite: &Object<'_>, holder: u32, render_data: Node<'_>) -> Result<Op
     let corner = [edge(x, whole.width), edge(y, whole.height)];
     let far_corner = [edge(x + width, whole.width), edge(y + height, whole.height)];
     let size = [0, 1].map(|axis| far_corner[axis].saturating_sub(corner[axis]));
-    if size.contains(&0) {
-        return Err(left_out(rectangle, Problem::Unreadable("it covers no pixel of its texture")));
+    // The edges are floats, and so may miss those of the texture by a little.
+    let overhangs = [-x, -y, x + width - whole.width as f32, y + height - whole.height as f32];
+    if size.contains(&0) || overhangs.iter().any(|&overhang| overhang > MAX_OVERHANG) {
+        return Err(left_out(
+            rectangle,
+            Problem::Unreadable("it is empty, or does not lie within its texture"),
+        ));
     }
 
     let settings = unsigned(render_data, "settingsRaw")?;
@@ -119,12 +137,13 @@ fn picture(sprite: &Object<'_>, holder: u32, render_data: Node<'_>) -> Result<Op
         _ => Turn::None,
     };
     let is_tightly_packed = settings & (PACKED | PACKED_AS_RECTANGLE) == PACKED;
-    let outline = if is_tightly_packed { outline(sprite.root, render_data, scale)? } else { Vec::new() };
+    let outline = if is_tightly_packed { outline(sprite, render_data, scale)? } else { Vec::new() };
     Ok(Some(Picture { texture: whole, cutout: Some(Cutout { corner, size, turn, alpha, outline }.into()) }))
 }
 
 /// The triangles of the sprite's mesh, in pixels of its rectangle.
-fn outline(sprite: Node<'_>, render_data: Node<'_>, scale: f32) -> Result<Vec<Triangle>, NoFile> {
+fn outline(sprite: &Object<'_>, render_data: Node<'_>, scale: f32) -> Result<Vec<Triangle>, NoFile> {
+    let (sprite, order) = (sprite.root, sprite.decoder.format.file.byte_order);
     let [pixels_per_unit] = floats(sprite, ["m_PixelsToUnits"])?;
     let size = floats(field(sprite, "m_Rect")?, ["width", "height"])?;
     // The mesh counts from the pivot, which lies this far from the centre.
@@ -138,7 +157,7 @@ fn outline(sprite: Node<'_>, render_data: Node<'_>, scale: f32) -> Result<Vec<Tr
     };
 
     let mesh = field(sprite, "m_RD")?;
-    let (positions, indexes) = positions_and_indexes(mesh)?;
+    let (positions, indexes) = positions_and_indexes(mesh, order)?;
     let triangle = |corners: &[usize; 3]| {
         let [a, b, c] = corners.map(|index| positions.get(index).map(to_pixels));
         Some([a?, b?, c?])
@@ -149,7 +168,7 @@ fn outline(sprite: Node<'_>, render_data: Node<'_>, scale: f32) -> Result<Vec<Tr
     })
 }
 
-fn positions_and_indexes(mesh: Node<'_>) -> Result<(Vec<[f32; 2]>, Vec<usize>), NoFile> {
+fn positions_and_indexes(mesh: Node<'_>, order: ByteOrder) -> Result<(Vec<[f32; 2]>, Vec<usize>), NoFile> {
     // Before Unity 5.6, the vertices are structs.
     if let Some(vertices) = mesh.get("vertices") {
         let positions = vertices.children().map(|vertex| floats(field(vertex, "pos")?, ["x", "y"]));
@@ -158,9 +177,13 @@ fn positions_and_indexes(mesh: Node<'_>) -> Result<(Vec<[f32; 2]>, Vec<usize>), 
     }
     let vertices = field(mesh, "m_VertexData")?;
     let (count, streams) = (unsigned(vertices, "m_VertexCount")?, field(vertices, "m_DataSize")?.bytes());
-    let position =
-        |vertex: &[u8; POSITION_SIZE]| [0, 4].map(|offset| f32::from_le_bytes(bytes_at(vertex, offset)));
+    let position = |vertex: &[u8; POSITION_SIZE]| {
+        [0, 4].map(|offset| f32::from_le_bytes(order.to_little(bytes_at(vertex, offset))))
+    };
     let positions = streams.as_chunks().0.iter().take(count as usize).map(position);
     let indexes = field(mesh, "m_IndexBuffer")?.bytes().as_chunks().0.iter();
-    Ok((positions.collect(), indexes.map(|&index| u16::from_le_bytes(index).into()).collect()))
+    Ok((
+        positions.collect(),
+        indexes.map(|&index| u16::from_le_bytes(order.to_little(index)).into()).collect(),
+    ))
 }

@@ -39,7 +39,7 @@ pub fn file(object: &Object<'_>) -> Result<Option<DesktopFile>, NoFile> {
 
     let number = unsigned(root, "m_TextureFormat")?;
     let Some(format) = pixel_formats::by_number(number, file.engine) else {
-        return Err(left_out(number_field, Problem::UnknownPixelFormat(number as u32)));
+        return Err(left_out(number_field, Problem::UnknownTextureFormat(number)));
     };
     let has_blob = root.get("m_PlatformBlob").is_some_and(|blob| !blob.bytes().is_empty());
     if file.platform == XBOX_360 || (file.platform == SWITCH && has_blob) {

@@ -50,6 +50,11 @@ fn verdict(
     choice: Option<LayoutChoice>,
     remarks: &mut Vec<Misfit>,
 ) -> Result<Verdict, Error> {
+    if let Some(Undescribed::Whole(why) | Undescribed::Guessed(why)) = asset.undescribed()
+        && asset.size() > 0
+    {
+        remarks.push(*Misfit::new(0, Problem::Unreadable(why)).inside(asset.type_name()));
+    }
     if asset.size() > 0 && !asset.has_decoder() && asset.may_leave_files_out() {
         // Any bytes may be packed under such a type, so a texture that is left out is no failure.
         *remarks = asset.desktop_files()?.left_out;
@@ -57,9 +62,6 @@ fn verdict(
     }
     if asset.size() == 0 || !asset.has_decoder() {
         asset.verify()?;
-        if let Some(Undescribed::Whole(why)) = asset.undescribed().filter(|_| asset.size() > 0) {
-            remarks.push(*Misfit::new(0, Problem::Unreadable(why)).inside(asset.type_name()));
-        }
         return Ok(if asset.size() == 0 { Verdict::Empty } else { Verdict::NoFormat });
     }
     let document = asset.decode()?;
@@ -72,6 +74,7 @@ fn verdict(
         }
         // A sprite whose texture cannot be read is sound itself, and that texture has its own verdict.
         if let Some(Ok(files)) = asset.may_leave_files_out().then(|| asset.desktop_files()) {
+            asset.verify_pixels(&files.files)?;
             remarks.extend(files.left_out);
         }
         return Ok(Verdict::Exact(Vec::new()));

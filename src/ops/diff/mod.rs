@@ -10,9 +10,8 @@ use serde::Serialize;
 pub use self::change::{Change, spell, spell_with_type};
 pub use self::pairs::{Pair, pairs};
 use crate::assets::Asset;
-use crate::decode::{Decoder, ObjectDecoder};
+use crate::decode::Decoder;
 use crate::error::Error;
-use crate::name::FileLink;
 use crate::value::{Document, Problem};
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
@@ -124,14 +123,9 @@ impl<'a> DiffReport<'a> {
 }
 
 /// Whether both are objects, in which the same number may stand for different files.
-fn has_other_linked_files([old, new]: [Asset<'_>; 2]) -> bool {
-    let differ = |old: &[FileLink], new: &[FileLink]| {
-        old.iter().map(|link| &link.link_name).ne(new.iter().map(|link| &link.link_name))
-    };
-    let compare = |old: &dyn ObjectDecoder| {
-        new.with_object_decoder(|new| differ(old.linked_files(), new.linked_files()))
-    };
-    old.with_object_decoder(compare).flatten().unwrap_or(false)
+fn has_other_linked_files(sides: [Asset<'_>; 2]) -> bool {
+    let [old, new] = sides.map(|asset| asset.with_object_decoder(|decoder| decoder.linked_files()));
+    old.zip(new).is_some_and(|(old, new)| old != new)
 }
 
 /// The changes between two versions of an entry, if `decoder` finds all fields in both.

@@ -157,6 +157,7 @@ impl Extraction<'_> {
             report.without_desktop_file += usize::from(left_out.is_empty());
             return Ok(None);
         }
+        report.errors.extend(asset.project_path_error());
         self.make_folders_of(ViewId::FILES, &[asset])?;
         let mut first_error = None;
         for file in &files {

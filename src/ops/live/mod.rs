@@ -14,7 +14,7 @@ pub use self::sources::AddSources;
 
 use self::edits::LiveEdits;
 use self::sources::LiveSources;
-use super::stacking;
+use super::{stacking, undescribed};
 use crate::assets::{Assets, Loader, Options};
 use crate::error::Error;
 use crate::schema::Build;
@@ -40,7 +40,9 @@ pub struct Load {
 
 impl Load {
     pub fn new(assets: Assets) -> Self {
-        let warnings = assets.warnings().cloned().chain(stacking::warnings(&assets, |_| true)).collect();
+        let mut warnings = Vec::from_iter(assets.warnings().cloned());
+        warnings.extend(stacking::warnings(&assets, |_| true));
+        warnings.extend(undescribed::warnings(assets.iter()));
         Self { assets: assets.into(), report: Report { warnings, ..Report::default() } }
     }
 }

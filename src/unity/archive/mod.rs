@@ -57,6 +57,7 @@ pub struct Archive {
     pub description: String,
     pub engine: Engine,
     pub files: Vec<File>,
+    pub block_count: usize,
     /// The size that its header gives.
     pub stated_size: u64,
     /// Where the last of its parts ends. A file that is longer may hold another archive from there on.
@@ -97,9 +98,9 @@ impl Archive {
 }
 
 impl BundleStart {
-    fn archive(&self, files: Vec<File>, stated_size: u64, end: u64) -> Archive {
+    fn archive(&self, files: Vec<File>, block_count: usize, stated_size: u64, end: u64) -> Archive {
         let description = format!("{} {}", self.signature, self.version);
-        Archive { description, engine: self.engine, files, stated_size, end }
+        Archive { description, engine: self.engine, files, block_count, stated_size, end }
     }
 }
 
@@ -129,7 +130,7 @@ fn files(blocks: Blocks, rows: Vec<Row>) -> Result<Vec<File>, OpenError> {
         let readable = readable_size.saturating_sub(offset);
         let cut_off_after = (readable < size && fits(offset, size, stream.size())).then_some(readable);
         let bytes = Window { stream: stream.clone(), offset, size };
-        File { name, bytes, codec, cut_off_after, is_marked_serialized }
+        File { name, bytes, codec, cut_off_after, is_marked_serialized, archive: None }
     };
     Ok(rows.into_iter().map(file).collect())
 }
@@ -143,6 +144,8 @@ pub struct File {
     /// If the archive is cut short within or before this file, how many of the file's bytes can be read.
     pub cut_off_after: Option<u64>,
     pub is_marked_serialized: bool,
+    /// Which of the archives in its file on disk it lies in. A loose file lies in none.
+    pub archive: Option<u32>,
 }
 
 /// A range of a stream, as an input of its own.
@@ -161,10 +164,6 @@ impl Window {
 
     pub fn stream(&self) -> &dyn Input {
         &*self.stream
-    }
-
-    pub fn input(&self) -> &dyn Input {
-        self
     }
 }
 

@@ -49,8 +49,9 @@ pub(super) fn read(
 ) -> Result<Archive, OpenError> {
     let header = Header::read(start, header)?;
     let BlockInfo { blocks, rows, end } = header.find_block_info(start, &*input)?;
+    let block_count = blocks.len();
     let files = super::files(Blocks::new(input, blocks, cache.clone()), rows)?;
-    Ok(start.archive(files, header.size, end.max(header.size)))
+    Ok(start.archive(files, block_count, header.size, end.max(header.size)))
 }
 
 struct Header {

@@ -56,7 +56,7 @@ pub(super) fn read(
         rows => rows,
     };
     let end = offset + stored_size;
-    Ok(start.archive(super::files(body, rows?)?, end, end))
+    Ok(start.archive(super::files(body, rows?)?, 1, end, end))
 }
 
 fn read_directory(body: &Blocks, max_len: u64, max_count: u64) -> Result<Vec<Row>, OpenError> {

@@ -36,7 +36,7 @@ pub fn compressed_head_size(start: &[u8]) -> Option<u64> {
 pub fn recognise(head: &[u8]) -> bool {
     let mut start = Vec::new();
     // The head may end, or be damaged, behind the signature. What was read up to there counts.
-    drop(codec_of(head).stream(head).take(SIGNATURES[1].len() as u64).read_to_end(&mut start));
+    drop(codec_of(head).stream(head).take(HEAD_SIZE).read_to_end(&mut start));
     has_signature(&start)
 }
 
@@ -73,7 +73,7 @@ pub(super) fn read(input: Arc<dyn Input>, head: &[u8], cache: &Arc<Cache>) -> Re
     let last_end = rows.iter().map(|row| row.offset + row.size).max().filter(|_| codec == Codec::None);
     let end = last_end.unwrap_or(stored_size);
     let (description, files) = ("Unity WebGL data".into(), super::files(data, rows)?);
-    Ok(Archive { description, engine: Engine::default(), files, stated_size: end, end })
+    Ok(Archive { description, engine: Engine::default(), files, block_count: 1, stated_size: end, end })
 }
 
 fn read_directory(data: &dyn Input, limit: u64) -> Result<Vec<Row>, OpenError> {

@@ -24,7 +24,8 @@ const MAX_RESERVED_SIZE: usize = 16 << 10;
 /// An aligned value is padded to a multiple of this, counted from the start of the object, as in UnityPy.
 pub(super) const ALIGNMENT: usize = 4;
 
-pub(super) const COUNT_SIZE: usize = size_of::<i32>();
+/// A count of this size precedes each string and array.
+pub const COUNT_SIZE: usize = size_of::<i32>();
 
 /// What a document shows beyond the object's own bytes.
 #[derive(Clone, Copy, Default)]
@@ -46,18 +47,18 @@ enum ElementPadding {
 pub fn parse(format: ObjectFormat<'_>, layout: &Layout, data: Vec<u8>, additions: Additions<'_>) -> Document {
     let read = |padding| {
         let mut parser = Parser::new(format, layout, &data, additions, padding);
-        let misfit =
-            parser.root(format.is_head_only).err().map(|misfit| misfit.inside(&format.tree.type_name(ROOT)));
-        (parser.has_aligned_elements, parser.builder, parser.labels, misfit)
+        let outcome = parser.root(format.is_head_only);
+        (parser, outcome)
     };
-    let mut reading = read(ElementPadding::AfterEach);
-    if let (true, .., Some(_)) = reading
-        && let other @ (.., None) = read(ElementPadding::AfterLast)
+    let (mut parser, mut outcome) = read(ElementPadding::AfterEach);
+    if outcome.is_err()
+        && parser.has_aligned_elements
+        && let (other, Ok(())) = read(ElementPadding::AfterLast)
     {
-        reading = other;
+        (parser, outcome) = (other, Ok(()));
     }
-    let (_, builder, labels, misfit) = reading;
-    builder.finish(data, labels, misfit)
+    let Parser { builder, labels, .. } = parser;
+    builder.finish(data, labels, outcome.err().map(|misfit| misfit.inside(&format.tree.type_name(ROOT))))
 }
 
 /// The type whose nodes are being followed: the object's own, or one behind a managed reference.

@@ -11,7 +11,7 @@ mod naming;
 mod type_tree;
 mod types;
 
-pub use self::decode::Additions;
+pub use self::decode::{Additions, COUNT_SIZE};
 use self::layout::Layout;
 pub use self::type_tree::TypeTree;
 pub use self::types::{Description, Type};

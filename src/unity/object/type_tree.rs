@@ -182,6 +182,11 @@ impl TypeTree {
         Some(fields.next().unwrap_or(self.nodes.len()))
     }
 
+    #[cfg(feature = "unity-layouts")]
+    pub(super) fn has_fields(&self) -> bool {
+        self.nodes.len() > 1
+    }
+
     pub(super) fn node(&self, node: usize) -> TreeNode {
         self.nodes[node]
     }

@@ -34,8 +34,10 @@ pub enum Description {
 
 /// Why nothing describes a type.
 #[derive(Clone, Copy)]
+#[cfg_attr(not(feature = "unity-layouts"), allow(dead_code, reason = "only the database needs the engine"))]
 pub enum NoLayout {
     NotListed,
+    NoEngine,
     NotInDatabase,
 }
 
@@ -43,6 +45,7 @@ impl NoLayout {
     pub fn reason(self) -> &'static str {
         match self {
             Self::NotListed => "the file does not list the type",
+            Self::NoEngine => "the file has no type tree, no known hash of the class, and no engine version",
             Self::NotInDatabase if cfg!(feature = "unity-layouts") => {
                 "the file has no type tree, and no known layout of the class fits"
             }
@@ -121,8 +124,8 @@ fn from_database(
     use crate::unity::engine::Engine;
     use crate::unity::serialized::MONO_BEHAVIOUR;
 
-    /// More than one object is tried, so that a damaged one harms no other.
-    const TRIALS: usize = 4;
+    /// Objects of all sizes are tried, so that damaged ones harm no other.
+    const TRIALS: usize = 16;
     /// The head of a script has not changed since Unity 5, and earlier builds all give their version.
     const ANY_LATE_ENGINE: Engine = Engine([2020, 1, 0]);
 
@@ -143,11 +146,13 @@ fn from_database(
         data.is_ok_and(|data| format.parse(data.into_owned(), Additions::default()).misfit().is_none())
     };
     let fits_one = |description: &Description| {
-        description
-            .format(file)
-            .is_some_and(|format| objects.iter().take(TRIALS).any(|object| fits(format, object)))
+        let Some(format) = description.format(file) else { return false };
+        let mut trials = objects.iter().step_by(objects.len().div_ceil(TRIALS).max(1));
+        // Some classes have no fields, and all of their objects are empty.
+        if objects.is_empty() { !format.tree.has_fields() } else { trials.any(|object| fits(format, object)) }
     };
-    suggested.filter(fits_one).unwrap_or(Description::None(NoLayout::NotInDatabase))
+    let why_not = if file.engine.is_known() { NoLayout::NotInDatabase } else { NoLayout::NoEngine };
+    suggested.filter(fits_one).unwrap_or(Description::None(why_not))
 }
 
 #[cfg(not(feature = "unity-layouts"))]

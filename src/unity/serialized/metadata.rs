@@ -1,6 +1,9 @@
 //! Reads the metadata of a serialized file.
 
+use std::hash::BuildHasher;
+
 use foldhash::HashMap;
+use foldhash::quality::FixedState;
 
 use super::header::{Header, LARGE_FILES_VERSION};
 use super::{MONO_BEHAVIOUR, Metadata, ObjectRow, SerializedFile, TypeRow, referenced_type_key};
@@ -40,7 +43,6 @@ const NO_CLASS: i32 = -1;
 // The sizes of the fields that are skipped.
 const HASH_SIZE: u64 = 16;
 const DEPENDENCY_SIZE: u64 = 4;
-const GUID_AND_KIND_SIZE: u64 = 20;
 /// A type tree that has a size starts with `mhtt` and its version.
 const TREE_PREFIX_SIZE: u64 = 8;
 
@@ -72,11 +74,14 @@ pub fn read(input: &dyn Input, name: &str, is_loose: bool, limit: u64) -> Result
         engine: reader.engine,
         platform: reader.platform,
         externals: Vec::new(),
+        externals_hash: 0,
         referenced_types: HashMap::default(),
         is_loose,
     };
     // Most objects can be read without these lists.
     flaws.extend(reader.read_last_lists(&mut file, limit).err().map(|error| error.to_string()));
+    let link_names = Vec::from_iter(file.externals.iter().map(|link| &link.link_name));
+    file.externals_hash = FixedState::default().hash_one(link_names);
     Ok(Metadata { file, types, objects, flaws })
 }
 
@@ -218,9 +223,14 @@ impl<'a> Reader<'a> {
             if self.version >= since::EXTERNAL_PREFIX {
                 self.cursor.string("another file's prefix")?;
             }
-            self.cursor.take(GUID_AND_KIND_SIZE, "another file's GUID")?;
+            let guid = self.cursor.array("another file's GUID")?;
+            self.cursor.u32("another file's kind")?;
             let path = text::decode(self.cursor.string("another file's path")?);
-            file.externals.push(links::link_to(&path, file.is_loose));
+            file.externals.push(if path.is_empty() {
+                links::link_to_guid(guid)
+            } else {
+                links::link_to(&path, file.is_loose)
+            });
         }
         if self.version < since::REFERENCED_TYPES {
             return Ok(());

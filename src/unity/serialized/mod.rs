@@ -29,6 +29,8 @@ pub struct SerializedFile {
     pub platform: u32,
     /// The files that its pointers lead into. The first has the file id 1.
     pub externals: Vec<FileLink>,
+    /// It is equal for two files that list the same externals in the same order.
+    pub externals_hash: u64,
     /// The type trees of the values behind managed references, by [`referenced_type_key`].
     pub referenced_types: HashMap<Vec<u8>, Arc<TypeTree>>,
     /// Whether it is a file on disk, and not one in an archive.

@@ -216,6 +216,8 @@ pub fn past_limits() -> Vec<(String, Vec<u8>)> {
     let wide = node("Wide", "data", vec![empty.clone(); 500]);
     let deep = (0..250).fold(leaf("int", "x"), |inner, _| node("Deep", "x", [inner]));
     let deeper = (0..10).fold(deep.clone(), |inner, _| node("Deep", "x", [inner]));
+    let empty_blocks = (0..10_000).map(|_| Block { size: 0, codec: STORED, stored: Vec::new() }).collect();
+    let many_blocks = Bundle { blocks: empty_blocks, ..Bundle::new(8, LZMA, 1, &[]) };
 
     let past_limits = [
         ("lz4-block-size", bent(LZ4, &|bundle| claim(bundle, 1 << 30))),
@@ -251,6 +253,7 @@ pub fn past_limits() -> Vec<(String, Vec<u8>)> {
             (0..5).fold(serialized(22, true, &objects()), |inner, _| webgl(&[("inner", &inner)])),
         ),
         ("nested-size", webgl(&[("inner", &bent(STORED, &|bundle| claim(bundle, 1 << 30)))])),
+        ("joined-blocks", many_blocks.bytes().repeat(200)),
         ("deep-old-tree", Serialized::new(9, [behaviour([deeper], &[0; 4])]).bytes()),
         ("endless-registries", classes::endless_registries()),
     ];
