@@ -274,47 +274,36 @@ fn a_closed_pipe_changes_neither_the_status_nor_the_messages() {
     }
 }
 
-mod needs_shared {
-    use super::*;
+#[test]
+fn the_stand_ins_are_sound_and_show_their_build() {
+    assert_sound_and_of_their_build(|build| std::fs::read(StandIn::new(build).package).unwrap());
+}
 
-    #[test]
-    #[ignore = "needs the outside test data"]
-    fn the_stand_ins_are_sound_and_show_their_build() {
-        assert_sound_and_of_their_build(|build| std::fs::read(StandIn::new(build, false).package).unwrap());
+#[test]
+fn a_layout_that_a_wrong_row_has_cost_the_vote_is_still_blamed() {
+    let scratch = Scratch::new();
+    std::fs::copy(StandIn::new(103).package, scratch.path("game")).unwrap();
+    scratch.change_table("formats", "LootSuffix_v103", &[("0x040,", "0x1c,"), ("0x01c,", "0x040,")]);
+    let run = scratch.run("check game --catalog formats --json --type LootSuffix").exits(1);
+    assert_eq!(run.json()["types"][0]["layout"], "LootSuffix");
+    assert_eq!(Vec::from_iter(blamed(&run).iter().map(|[name, _]| name)), ["LootSuffix_v103"]);
+}
+
+#[test]
+fn assets_of_the_other_build_are_called_so() {
+    let scratch = Scratch::new();
+    for (build, folder) in [(103, "old"), (127, "new")] {
+        std::fs::copy(StandIn::new(build).package, scratch.path(format!("{folder}.package"))).unwrap();
+        scratch.run(&format!("extract {folder}.package -o {folder} --as data --flat --type LootPrefix")).ok();
     }
+    let run = scratch.run("check old.package --build 127 --type LootPrefix --json").exits(1);
+    assert_eq!(blamed(&run), [["LootPrefix", "pass --build 103, to read them as LootPrefix_v103"]]);
 
-    #[test]
-    #[ignore = "needs the outside test data"]
-    fn a_layout_that_a_wrong_row_has_cost_the_vote_is_still_blamed() {
-        let scratch = Scratch::new();
-        std::fs::copy(StandIn::new(103, false).package, scratch.path("game")).unwrap();
-        scratch.change_table("formats", "LootSuffix_v103", &[("0x040,", "0x1c,"), ("0x01c,", "0x040,")]);
-        let run = scratch.run("check game --catalog formats --json --type LootSuffix").exits(1);
-        assert_eq!(run.json()["types"][0]["layout"], "LootSuffix");
-        assert_eq!(Vec::from_iter(blamed(&run).iter().map(|[name, _]| name)), ["LootSuffix_v103"]);
-    }
-
-    #[test]
-    #[ignore = "needs the outside test data"]
-    fn assets_of_the_other_build_are_called_so() {
-        let scratch = Scratch::new();
-        for (build, folder) in [(103, "old"), (127, "new")] {
-            std::fs::copy(StandIn::new(build, false).package, scratch.path(format!("{folder}.package")))
-                .unwrap();
-            scratch
-                .run(&format!("extract {folder}.package -o {folder} --as data --flat --type LootPrefix"))
-                .ok();
-        }
-        let run = scratch.run("check old.package --build 127 --type LootPrefix --json").exits(1);
-        assert_eq!(blamed(&run), [["LootPrefix", "pass --build 103, to read them as LootPrefix_v103"]]);
-
-        let misfit = |name: &str| scratch.run(&format!("cat new/{name} --build 103")).code == 1;
-        let (_, stray) =
-            support::files(&scratch.path("new")).into_iter().find(|(name, _)| misfit(name)).unwrap();
-        scratch.write("old/data/lootprefix/Stray.LootPrefix", stray);
-        let [[_, remedy]] = &blamed(&scratch.run("check old --json").exits(1))[..] else {
-            panic!("not one finding")
-        };
-        assert!(remedy.starts_with("these fit LootPrefix, the layout of build 127"), "{remedy}");
-    }
+    let misfit = |name: &str| scratch.run(&format!("cat new/{name} --build 103")).code == 1;
+    let (_, stray) = support::files(&scratch.path("new")).into_iter().find(|(name, _)| misfit(name)).unwrap();
+    scratch.write("old/data/lootprefix/Stray.LootPrefix", stray);
+    let [[_, remedy]] = &blamed(&scratch.run("check old --json").exits(1))[..] else {
+        panic!("not one finding")
+    };
+    assert!(remedy.starts_with("these fit LootPrefix, the layout of build 127"), "{remedy}");
 }

@@ -22,7 +22,7 @@ impl Case {
     /// The stand-in as `game.package`, extracted to `game/`.
     fn all() -> impl Iterator<Item = Self> {
         [(103, "json"), (103, "xml"), (127, "json"), (127, "xml")].into_iter().map(|(build, view)| {
-            let (scratch, stand_in) = (Scratch::new(), StandIn::new(build, false));
+            let (scratch, stand_in) = (Scratch::new(), StandIn::outside(build));
             fs::copy(&stand_in.package, scratch.path("game.package")).unwrap();
             scratch.run(&format!("extract game.package -o game --as {view}")).ok();
             Self { scratch, build, view, data: files(&stand_in.loose) }

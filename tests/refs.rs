@@ -185,7 +185,7 @@ mod needs_shared {
     #[test]
     #[ignore = "needs the outside test data"]
     fn refs_agrees_with_the_generator() {
-        let stand_in = StandIn::new(127, false);
+        let stand_in = StandIn::outside(127);
         let table = fs::read_to_string(shared("formats/fields.tsv")).unwrap();
         let rows: Vec<Vec<_>> = table.lines().map(|line| line.split('\t').collect()).collect();
         let [owner, field, kind, target] = ["struct", "field", "type", "target"]

@@ -76,14 +76,9 @@ fn the_schema_and_pack_agree_on_what_is_optional() {
     }
 }
 
-mod needs_shared {
-    use super::*;
-
-    #[test]
-    #[ignore = "needs the outside test data"]
-    fn the_stand_in_of_each_build_is_valid() {
-        for build in [103, 127] {
-            all_valid(&Scratch::new(), &StandIn::new(build, false).package);
-        }
+#[test]
+fn the_stand_in_of_each_build_is_valid() {
+    for build in [103, 127] {
+        all_valid(&Scratch::new(), &StandIn::new(build).package);
     }
 }

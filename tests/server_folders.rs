@@ -272,7 +272,7 @@ mod needs_shared {
     #[test]
     #[ignore = "needs the outside test data"]
     fn every_path_that_the_loaders_open_is_there_in_their_spelling() {
-        let (scratch, stand_in) = (Scratch::new(), StandIn::new(103, true));
+        let (scratch, stand_in) = (Scratch::new(), StandIn::with_real_names(103));
         fs::copy(&stand_in.package, scratch.path("game.package")).unwrap();
         let all = scratch.run("ls game.package").ok().to_lowercase();
         for (server, animations) in

@@ -436,30 +436,25 @@ fn ls_tells_what_the_name_table_records() {
     assert_eq!(scratch.run("ls a.package --json --type phase").json(), expected);
 }
 
-mod needs_shared {
-    use super::*;
-
-    #[test]
-    #[ignore = "needs the outside test data"]
-    fn a_lone_asset_of_either_build_gets_its_own_layout() {
-        for build in [103, 127] {
-            let stand_in = support::StandIn::new(build, false);
-            let (data, json) = (support::files(&stand_in.loose), &stand_in.expected);
-            let doubled = ["LootPrefix/", "LootSuffix/", "CharacterAnimation/", "ChainLevels/"];
-            let paths: Vec<_> =
-                data.keys().filter(|path| doubled.iter().any(|start| path.starts_with(start))).collect();
-            assert!(paths.len() > 20);
-            let scratch = Scratch::new();
-            for path in paths {
-                let assets = assetfs::Assets::open(stand_in.loose.join(path)).unwrap();
-                let file = format!("{path}.json");
-                scratch.write(
-                    format!("ours/{file}"),
-                    assets.iter().next().unwrap().read(assetfs::View::Json).unwrap(),
-                );
-                scratch.write(format!("theirs/{file}"), std::fs::read(json.join(file)).unwrap());
-            }
-            scratch.shell("python3 $SHARED/tools/compare_json.py theirs ours").ok();
+#[test]
+fn a_lone_asset_of_either_build_gets_its_own_layout() {
+    for build in [103, 127] {
+        let stand_in = support::StandIn::new(build);
+        let (data, json) = (support::files(&stand_in.loose), &stand_in.expected);
+        let doubled = ["LootPrefix/", "LootSuffix/", "CharacterAnimation/", "ChainLevels/"];
+        let paths: Vec<_> =
+            data.keys().filter(|path| doubled.iter().any(|start| path.starts_with(start))).collect();
+        assert!(paths.len() > 20);
+        let scratch = Scratch::new();
+        for path in paths {
+            let assets = assetfs::Assets::open(stand_in.loose.join(path)).unwrap();
+            let file = format!("{path}.json");
+            scratch.write(
+                format!("ours/{file}"),
+                assets.iter().next().unwrap().read(assetfs::View::Json).unwrap(),
+            );
+            scratch.write(format!("theirs/{file}"), std::fs::read(json.join(file)).unwrap());
         }
+        scratch.shell("python3 $PROJECT/tests/support/compare_json.py theirs ours").ok();
     }
 }

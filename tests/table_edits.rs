@@ -4,7 +4,7 @@ mod support;
 
 use serde_json::{Value, json};
 use support::dbpf::{named, words};
-use support::{Run, Scratch};
+use support::{Run, Scratch, StandIn};
 
 const FORMAT: &str = r#"
 version = 1
@@ -280,18 +280,13 @@ fn no_damage_to_a_table_causes_a_panic() {
     pack(&scratch, table).exits(1).says("Nothing was written");
 }
 
-mod needs_shared {
-    use super::support::{Scratch, StandIn};
-
-    #[test]
-    #[ignore]
-    fn the_untouched_tables_of_the_stand_in_change_nothing() {
-        for build in [103, 127] {
-            let (scratch, package) = (Scratch::new(), StandIn::new(build, false).package);
-            std::fs::copy(package, scratch.path("base.package")).unwrap();
-            scratch.run("extract base.package --as tables -o edits").ok();
-            let run = scratch.run("pack edits --base base.package -o out --only-changed").exits(0);
-            assert!(run.err.starts_with("Wrote 0 entries") && !run.err.contains(" 0 as in"), "{}", run.err);
-        }
+#[test]
+fn the_untouched_tables_of_the_stand_in_change_nothing() {
+    for build in [103, 127] {
+        let (scratch, package) = (Scratch::new(), StandIn::new(build).package);
+        std::fs::copy(package, scratch.path("base.package")).unwrap();
+        scratch.run("extract base.package --as tables -o edits").ok();
+        let run = scratch.run("pack edits --base base.package -o out --only-changed").exits(0);
+        assert!(run.err.starts_with("Wrote 0 entries") && !run.err.contains(" 0 as in"), "{}", run.err);
     }
 }

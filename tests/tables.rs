@@ -162,15 +162,10 @@ fn the_mount_has_the_tables_of_extract_unless_it_is_strict_and_a_row_is_bad() {
     assert_eq!(strict.read("noun.CSV"), mount.read("tables/Noun.csv"));
 }
 
-mod needs_shared {
-    use super::*;
-
-    #[test]
-    #[ignore = "needs the outside test data"]
-    fn the_tables_of_the_stand_in_have_the_values_of_its_json() {
-        let scratch = Scratch::new();
-        std::fs::copy(support::StandIn::new(127, false).package, scratch.path("game.package")).unwrap();
-        scratch.run("extract game.package -o out --as tables --as json").ok();
-        assert_tables_equal_json(&scratch.path("out"));
-    }
+#[test]
+fn the_tables_of_the_stand_in_have_the_values_of_its_json() {
+    let scratch = Scratch::new();
+    std::fs::copy(support::StandIn::new(127).package, scratch.path("game.package")).unwrap();
+    scratch.run("extract game.package -o out --as tables --as json").ok();
+    assert_tables_equal_json(&scratch.path("out"));
 }

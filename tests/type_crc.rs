@@ -5,7 +5,7 @@ mod support;
 use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
-use support::dbpf::{named, phase};
+use support::dbpf::{hash, named, phase};
 use support::{Scratch, StandIn};
 
 // These are the values of a second implementation, on its own copy of the tables.
@@ -249,35 +249,41 @@ fn a_kept_row_of_zero_or_of_the_other_build_gets_the_right_value() {
     assert_eq!(types_that_are(&scratch.report("out"), "unproved"), [""; 0]);
 }
 
-mod needs_shared {
-    use super::*;
-
-    #[test]
-    #[ignore = "needs the outside test data"]
-    fn each_type_of_the_stand_ins_is_proved() {
-        for build in [103, 127] {
-            let report = Scratch::new().report(StandIn::new(build, false).package.to_str().unwrap());
-            assert_eq!(types_that_are(&report, Value::Null), ["ReservedItem", "bin"]);
-            assert_eq!(types_that_are(&report, "proved").len(), 35, "{report}");
-            for two_layouts in ["ChainLevels", "CharacterAnimation", "LootPrefix", "LootSuffix"] {
-                let row = rows_of(&report["types"], two_layouts)[0];
-                assert_eq!(row["reason"], "type-crc");
-                assert_eq!(row["layout"].as_str().unwrap().ends_with("_v103"), build == 103);
-            }
+#[test]
+fn each_type_of_the_stand_ins_is_proved() {
+    for build in [103, 127] {
+        let report = Scratch::new().report(StandIn::new(build).package.to_str().unwrap());
+        assert_eq!(types_that_are(&report, Value::Null), ["ReservedItem", "bin"]);
+        assert_eq!(types_that_are(&report, "proved").len(), 35, "{report}");
+        for two_layouts in ["ChainLevels", "CharacterAnimation", "LootPrefix", "LootSuffix"] {
+            let row = rows_of(&report["types"], two_layouts)[0];
+            assert_eq!(row["reason"], "type-crc");
+            assert_eq!(row["layout"].as_str().unwrap().ends_with("_v103"), build == 103);
         }
     }
+}
 
-    #[test]
-    #[ignore = "needs the outside test data"]
-    fn dummy_values_prove_nothing_and_have_no_mend() {
-        let scratch = Scratch::new();
-        scratch.shell("python3 $SHARED/tools/mkpackage.py game --entries 200").ok();
-        let report = scratch.run("check game --json").json();
-        assert_eq!(types_that_are(&report, "proved"), [""; 0]);
-        assert_eq!(types_that_are(&report, "unproved").len(), 35);
-        let values = report["type_crcs"].as_array().unwrap();
-        assert!(values.len() == 36 && values.iter().all(|value| value["mend"].is_null()), "{report}");
+#[test]
+fn dummy_values_prove_nothing_and_have_no_mend() {
+    let scratch = Scratch::new();
+    std::fs::copy(StandIn::new(103).package, scratch.path("stand-in")).unwrap();
+    let mut table = scratch.run("cat stand-in catalog_131.bin").json();
+    for row in table["entries"].as_array_mut().unwrap() {
+        let (_, type_name) = row["assetNameWType"].as_str().unwrap().rsplit_once('.').unwrap();
+        row["typeCrc"] = hash(type_name).into();
     }
+    scratch.write("rows/catalog_131.bin.json", table.to_string());
+    scratch.run("pack rows -o game --base stand-in").ok();
+
+    let report = scratch.run("check game --json").json();
+    assert_eq!(types_that_are(&report, "proved"), [""; 0]);
+    assert_eq!(types_that_are(&report, "unproved").len(), 35);
+    let values = report["type_crcs"].as_array().unwrap();
+    assert!(values.len() == 36 && values.iter().all(|value| value["mend"].is_null()), "{report}");
+}
+
+mod needs_shared {
+    use super::*;
 
     #[test]
     #[ignore = "needs the outside test data"]

@@ -171,14 +171,9 @@ fn many_readers_on_two_mounts_get_every_byte_and_nothing_grows() {
     soak(&scratch);
 }
 
-mod needs_shared {
-    use super::*;
-
-    #[test]
-    #[ignore = "needs the outside test data"]
-    fn many_readers_get_every_byte_of_a_stand_in() {
-        let scratch = Scratch::new();
-        symlink(StandIn::new(127, false).package, scratch.path("p")).unwrap();
-        soak(&scratch);
-    }
+#[test]
+fn many_readers_get_every_byte_of_a_stand_in() {
+    let scratch = Scratch::new();
+    symlink(StandIn::new(127).package, scratch.path("p")).unwrap();
+    soak(&scratch);
 }

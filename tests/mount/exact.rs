@@ -13,7 +13,7 @@ fn mount_and_compare<'a>(scratch: &'a Scratch, stand_in: &StandIn) -> Mount<'a> 
     symlink(&stand_in.expected, scratch.path("expected")).unwrap();
     symlink(&stand_in.loose, scratch.path("loose")).unwrap();
     let mount = mount(scratch, &stand_in.package, &[]);
-    scratch.shell(r#"python3 "$SHARED/tools/compare_json.py" expected/ mnt/json"#).ok();
+    scratch.shell(r#"python3 "$PROJECT/tests/support/compare_json.py" expected/ mnt/json"#).ok();
     scratch.shell("diff -r loose/ mnt/data").ok();
     scratch.shell("find mnt/xml -type f -print0 | xargs -0 xmllint --noout").ok();
     assert_eq!(mount.errors(), [""; 0]);
@@ -43,6 +43,23 @@ fn the_demo_is_what_extract_writes_and_its_links_resolve() {
     }
     let _mount = scratch.mount_demo();
     scratch.shell("diff -r -x locale -x prop tree/json mnt/json").ok();
+}
+
+#[test]
+fn a_stand_in_of_build_103_is_exact() {
+    mount_and_compare(&Scratch::new(), &StandIn::new(103));
+}
+
+#[test]
+fn a_stand_in_of_build_127_is_exact() {
+    mount_and_compare(&Scratch::new(), &StandIn::new(127));
+}
+
+#[test]
+fn a_stand_in_is_what_extract_writes_and_its_links_resolve() {
+    let scratch = Scratch::new();
+    symlink(StandIn::new(127).package, scratch.path("game.package")).unwrap();
+    assert_same_as_extract(&scratch, "game.package");
 }
 
 mod needs_shared {
@@ -96,34 +113,26 @@ mod needs_shared {
 
     #[test]
     #[ignore = "needs the outside test data"]
-    fn a_stand_in_of_build_103_is_exact() {
-        mount_and_compare(&Scratch::new(), &StandIn::new(103, false));
+    fn an_outside_stand_in_of_build_103_is_exact() {
+        mount_and_compare(&Scratch::new(), &StandIn::outside(103));
     }
 
     #[test]
     #[ignore = "needs the outside test data"]
-    fn a_stand_in_of_build_127_is_exact() {
-        mount_and_compare(&Scratch::new(), &StandIn::new(127, false));
+    fn an_outside_stand_in_of_build_127_is_exact() {
+        mount_and_compare(&Scratch::new(), &StandIn::outside(127));
     }
 
     #[test]
     #[ignore = "needs the outside test data"]
-    fn a_stand_in_of_full_size_with_the_real_names_is_exact_in_bounded_memory() {
+    fn an_outside_stand_in_of_full_size_with_the_real_names_is_exact_in_bounded_memory() {
         // Each build takes about a minute to generate, so the second runs only on request.
         let builds: &[u32] = if full_size() { &[103, 127] } else { &[103] };
         for &build in builds {
             let scratch = Scratch::new();
-            let mount = mount_and_compare(&scratch, &StandIn::new(build, true));
+            let mount = mount_and_compare(&scratch, &StandIn::with_real_names(build));
             assert!(mount.status()["entries"].as_u64().unwrap() > 13_000);
             assert_overflowed_within_bound(&mount);
         }
-    }
-
-    #[test]
-    #[ignore = "needs the outside test data"]
-    fn a_stand_in_is_what_extract_writes_and_its_links_resolve() {
-        let scratch = Scratch::new();
-        symlink(StandIn::new(127, false).package, scratch.path("game.package")).unwrap();
-        assert_same_as_extract(&scratch, "game.package");
     }
 }

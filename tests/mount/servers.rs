@@ -60,8 +60,9 @@ impl Element {
         self.string(name).unwrap().parse().unwrap()
     }
 
-    fn vector(&self, name: &str) -> [f32; 3] {
-        ["x", "y", "z"].map(|axis| self.child(name).unwrap().string(axis).unwrap().parse().unwrap())
+    fn vector(&self, name: &str) -> [u32; 3] {
+        let vector = self.child(name).unwrap();
+        ["x", "y", "z"].map(|axis| vector.string(axis).unwrap().parse::<f32>().unwrap().to_bits())
     }
 
     fn entries(&self, name: &str) -> Vec<&Self> {
@@ -70,8 +71,12 @@ impl Element {
     }
 }
 
-fn vector(expected: &Value) -> [f32; 3] {
-    [0, 1, 2].map(|axis| expected[axis].as_f64().unwrap() as f32)
+/// The bits of each axis, since a NaN equals no number. The JSON has NaN and the infinities as strings.
+fn vector(expected: &Value) -> [u32; 3] {
+    [0, 1, 2].map(|axis| match &expected[axis] {
+        Value::String(special) => special.parse::<f32>().unwrap().to_bits(),
+        number => (number.as_f64().unwrap() as f32).to_bits(),
+    })
 }
 
 fn string(expected: &Value) -> Option<&str> {
@@ -146,17 +151,12 @@ fn a_server_gets_the_values_that_the_json_of_the_demo_shows() {
     check_levels(&mount, &scratch.path("out/json"));
 }
 
-mod needs_shared {
-    use super::*;
-
-    #[test]
-    #[ignore = "needs the outside test data"]
-    fn a_server_gets_the_expected_values_of_both_builds() {
-        for build in [103, 127] {
-            let (scratch, stand_in) = (Scratch::new(), StandIn::new(build, false));
-            let mount = mount(&scratch, &stand_in.package, &["--view", "xml", "--flat"]);
-            check_listed(&mount, &stand_in.expected);
-            check_levels(&mount, &stand_in.expected);
-        }
+#[test]
+fn a_server_gets_the_expected_values_of_both_builds() {
+    for build in [103, 127] {
+        let (scratch, stand_in) = (Scratch::new(), StandIn::new(build));
+        let mount = mount(&scratch, &stand_in.package, &["--view", "xml", "--flat"]);
+        check_listed(&mount, &stand_in.expected);
+        check_levels(&mount, &stand_in.expected);
     }
 }

@@ -178,29 +178,60 @@ pub struct StandIn {
 }
 
 impl StandIn {
-    /// It is made once and then kept under `target/`. `ASSETFS_FULL_SIZE=1` gives it the game's size, which
-    /// it always has with the real names.
-    pub fn new(build: u32, real_names: bool) -> Self {
-        let full = real_names || full_size();
-        let dir = Path::new(env!("CARGO_TARGET_TMPDIR"))
-            .join(format!("corrected-stand-in-{build}-{real_names}-{full}"));
+    /// From the project's generator. It has 600 entries, or with `ASSETFS_FULL_SIZE=1` the game's size.
+    pub fn new(build: u32) -> Self {
+        // A change to the generator or to the layouts must not leave the tests with an earlier package.
+        let mut inputs = fs::read(project("scripts/make_stand_in.py")).unwrap();
+        for folder in ["scripts/stand_in", "catalog"] {
+            let sources =
+                files(&project(folder)).into_iter().filter(|(path, _)| !path.contains("__pycache__"));
+            inputs.extend(sources.flat_map(|(_, bytes)| bytes));
+        }
+        Self::kept(&format!("stand-in-{build}-{}", full_size()), &sha256(&inputs), Self::generator(build))
+    }
+
+    /// The command that makes the package of [`Self::new`], once it is given a path.
+    pub fn generator(build: u32) -> Command {
+        Self::command(&project("scripts/make_stand_in.py"), build, full_size())
+    }
+
+    /// Like [`Self::new`], but from the generator in the outside test data. That has its own copy of the
+    /// layouts, so it also shows a slip in `catalog/`.
+    pub fn outside(build: u32) -> Self {
+        let mut command = Self::command(&shared("tools/mkpackage.py"), build, full_size());
+        command.arg("--corrected");
+        Self::kept(&format!("corrected-stand-in-{build}-false-{}", full_size()), "", command)
+    }
+
+    /// Like [`Self::outside`], but with the game's names, and so always of the game's size.
+    pub fn with_real_names(build: u32) -> Self {
+        let mut command = Self::command(&shared("tools/mkpackage.py"), build, true);
+        command.args(["--corrected", "--real-names"]);
+        Self::kept(&format!("corrected-stand-in-{build}-true-true"), "", command)
+    }
+
+    fn command(script: &Path, build: u32, is_full_size: bool) -> Command {
+        let mut command = Command::new("python3");
+        command.arg("-B").arg(script).args(["--build", &build.to_string()]);
+        if !is_full_size {
+            command.args(["--entries", "600"]);
+        }
+        command
+    }
+
+    /// Runs `generator`, unless the folder `name` under `target/` still holds what this `version` of it made.
+    fn kept(name: &str, version: &str, mut generator: Command) -> Self {
+        let dir = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
         let lock = fs::File::create(dir.with_extension("lock")).unwrap();
         lock.lock().unwrap();
         let made =
             Self { package: dir.join("game.package"), expected: dir.join("json"), loose: dir.join("data") };
-        if !dir.join("done").exists() {
+        if !fs::read_to_string(dir.join("done")).is_ok_and(|done| done == version) {
             let _ = fs::remove_dir_all(&dir);
             fs::create_dir_all(&dir).unwrap();
-            let mut command = Command::new("python3");
-            command.arg(shared("tools/mkpackage.py")).arg(&made.package).args([
-                "--corrected",
-                "--build",
-                &build.to_string(),
-            ]);
-            command.arg("--expect").arg(&made.expected).arg("--loose").arg(&made.loose);
-            command.args(real_names.then_some("--real-names"));
-            Run::of(command.args(if full { &[][..] } else { &["--entries", "600"] })).ok();
-            fs::write(dir.join("done"), "").unwrap();
+            generator.arg(&made.package).arg("--expect").arg(&made.expected).arg("--loose").arg(&made.loose);
+            Run::of(&mut generator).ok();
+            fs::write(dir.join("done"), version).unwrap();
         }
         made
     }
