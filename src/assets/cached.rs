@@ -80,15 +80,26 @@ impl<'a> Asset<'a> {
         )
     }
 
-    pub(crate) fn cached_file(self, view: ViewId, purpose: Purpose) -> Result<Arc<CachedFile>, Error> {
+    /// `caching` is about the document that it may take.
+    pub(crate) fn cached_file(
+        self,
+        view: ViewId,
+        purpose: Purpose,
+        caching: Caching,
+    ) -> Result<Arc<CachedFile>, Error> {
         self.assets.cache.get_or_make(self.cache_key(view), purpose, || {
             let Content::Written(write) = view.content() else {
                 return Ok(CachedFile::new(self.read_whole(view)?, None));
             };
-            let (input, mut buffer) = (AssetInput::new(self, Caching::Cached), buffer_pool::take());
+            let (input, mut buffer) = (AssetInput::new(self, caching), buffer_pool::take());
             input.write_view(write, &mut buffer)?;
             Ok(CachedFile::new(buffer_pool::copy_if_mostly_empty(buffer), input.misfit()))
         })
+    }
+
+    /// Whether the cache has its file in `view`, and that shows no misfit.
+    pub(crate) fn has_sound_file_in_cache(self, view: ViewId) -> bool {
+        self.assets.cache.get::<CachedFile>(self.cache_key(view)).is_some_and(|file| file.misfit.is_none())
     }
 
     /// `len` bytes at `offset` of its file in `view`, or as many as there are.
@@ -101,7 +112,7 @@ impl<'a> Asset<'a> {
             }
             return Ok(FilePart::Uncached(self.stored(clamp(offset, len, self.raw_size()))?));
         }
-        let file = self.cached_file(view, Purpose::Reading)?;
+        let file = self.cached_file(view, Purpose::Reading, Caching::Cached)?;
         Ok(self.assets.serve(self.cache_key(view), file, offset, len))
     }
 

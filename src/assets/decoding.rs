@@ -88,8 +88,8 @@ impl<'a> Asset<'a> {
         self.decode_by(|data| decoder.decode(data))
     }
 
-    /// Like [`Self::decode`], with what the renderings show of other entries: the texts of a language, or what
-    /// another object says about this one.
+    /// Like [`Self::decode`], with what the renderings show of other entries: the texts of a language, or
+    /// what another object says about this one.
     pub(super) fn decode_for_rendering(self) -> Result<Document, Error> {
         let decoder = self.decoder()?;
         let document = self.decode_by(|data| decoder.decode(data))?;

@@ -47,7 +47,7 @@ pub(crate) use naming::ListedIds;
 pub use options::Options;
 pub(crate) use overrides::{Override, Version};
 pub(crate) use path_table::{Child, FolderId, PathTable, PathTableBuilder, push_safe};
-pub(crate) use read::AssetReader;
+pub(crate) use read::{AssetReader, Caching};
 pub use references::Reference;
 pub(crate) use select::{Sample, Selection};
 pub(crate) use table::Table;

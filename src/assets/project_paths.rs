@@ -74,8 +74,8 @@ impl Assets {
         wanted.map(|(listed, index)| (listed.list, self.at(*index as usize))).collect()
     }
 
-    /// The first object that each list gives for `path`. Any further ones are parts of that, as the sprites of a
-    /// texture are.
+    /// The first object that each list gives for `path`. Any further ones are parts of that, as the sprites
+    /// of a texture are.
     pub(super) fn with_project_path(&self, path: &str) -> Vec<Asset<'_>> {
         let mut listed = self.listed_as(path);
         listed.dedup_by_key(|(list, _)| *list);

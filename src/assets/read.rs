@@ -125,7 +125,8 @@ impl<'a> Asset<'a> {
 
 /// Whether a document goes through the cache. A caller who visits each asset once would only fill that in
 /// vain.
-pub(super) enum Caching {
+#[derive(Clone, Copy)]
+pub enum Caching {
     Cached,
     Uncached,
 }

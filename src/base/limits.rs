@@ -6,8 +6,8 @@ pub const ENTRY_SIZE: u64 = 1 << 30;
 /// Entries in one container.
 pub const ENTRIES: u64 = 4_000_000;
 
-/// Blocks, files, types, objects and externals, together, in a bundle of `size` bytes. Their table may be compressed, so its own
-/// length does not bound them.
+/// Blocks, files, types, objects and externals, together, in a bundle of `size` bytes. Their table may be
+/// compressed, so its own length does not bound them.
 #[cfg(feature = "unity")]
 pub fn objects(size: u64) -> u64 {
     size.saturating_mul(4).saturating_add(4096).min(ENTRIES)

@@ -91,8 +91,8 @@ pub trait LinkedObjects {
     /// The object of this class and name that lies nearest to `from`.
     fn find_by_name(&self, from: u32, class: &str, name: &str) -> Option<u32>;
 
-    /// The [index](Node::index) of the value that has `key` in the document of `object`. What `list_keys` gives
-    /// is kept, so it must always be the same for one object.
+    /// The [index](Node::index) of the value that has `key` in the document of `object`. What `list_keys`
+    /// gives is kept, so it must always be the same for one object.
     fn find_by_key(&self, object: u32, key: &[u8], list_keys: ListKeys) -> Result<Option<usize>, Error>;
 
     /// The position and the size of the inner file that `from` means by `link`.

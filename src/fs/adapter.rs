@@ -10,22 +10,24 @@ use std::ffi::OsStr;
 use std::io;
 use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use foldhash::HashSet;
 use fuser::{
     Errno, FileAttr, FileHandle, FileType, Filesystem, FopenFlags, Generation, INodeNo, InitFlags,
-    KernelConfig, LockOwner, OpenFlags, ReplyAttr, ReplyData, ReplyDirectory, ReplyEmpty, ReplyEntry,
-    ReplyOpen, ReplyStatfs, Request,
+    KernelConfig, LockOwner, OpenFlags, ReplyAttr, ReplyData, ReplyDirectory, ReplyDirectoryPlus, ReplyEmpty,
+    ReplyEntry, ReplyOpen, ReplyStatfs, Request,
 };
 use parking_lot::RwLock;
 
+use super::ahead::RenderAhead;
 use super::listings::Listings;
 use super::snapshots::{Snapshot, Snapshots};
 use super::{Access, Served, sweeper};
 use crate::base::input::clamp;
 use crate::base::limits;
-use crate::tree::{Found, LiveTree, NodeKind, ReportFile, Tree, TreeNode};
+use crate::tree::{Found, LiveTree, NodeKind, ReportFile, TreeNode};
 
 /// How long the kernel may keep an answer that never changes.
 const LONG_TTL: Duration = Duration::from_secs(365 * 24 * 60 * 60);
@@ -39,6 +41,7 @@ pub struct Adapter {
     access: Access,
     snapshots: Snapshots,
     listings: Listings,
+    ahead: Arc<RenderAhead>,
     /// The files for which finding the size panicked. The kernel was told a wrong size, so every read of them
     /// fails.
     files_without_size: RwLock<HashSet<INodeNo>>,
@@ -61,8 +64,8 @@ fn file_type(kind: NodeKind) -> FileType {
 
 impl Adapter {
     pub fn new(served: Served, access: Access) -> Self {
-        let (snapshots, listings, files_without_size) = Default::default();
-        Self { served, access, snapshots, listings, files_without_size, kernel_skips_open: false }
+        let (snapshots, listings, ahead, files_without_size) = Default::default();
+        Self { served, access, snapshots, listings, ahead, files_without_size, kernel_skips_open: false }
     }
 
     fn find(&self, inode: INodeNo) -> Result<Found, Errno> {
@@ -108,8 +111,9 @@ impl Adapter {
         FileAttr { mtime: status.taken, ..self.attr(&found, status.bytes.len() as u64) }
     }
 
-    /// How long the kernel may keep the answer, and the attributes of `name` in `parent`.
-    fn entry(&self, parent: INodeNo, name: &OsStr) -> Result<(Duration, FileAttr), Errno> {
+    /// How long the kernel may keep the answer, and the attributes of `name` in `parent`, for which the
+    /// thread `reader` asks.
+    fn entry(&self, reader: u32, parent: INodeNo, name: &OsStr) -> Result<(Duration, FileAttr), Errno> {
         let parent = self.find(parent)?;
         let found = name.to_str().map_or(Ok(None), |name| self.served.lookup(&parent, name));
         let Some(found) = found.or(Err(Errno::EIO))? else {
@@ -128,6 +132,7 @@ impl Adapter {
             let attr = self.status_attr(&status);
             return Ok((Duration::ZERO, FileAttr { ino: self.snapshots.keep(status), ..attr }));
         }
+        self.ahead.note(reader, &found);
         let size = self.size(&found).inspect_err(|_| not_given())?;
         let is_live_link = self.served.is_live() && found.node.kind() == NodeKind::Symlink;
         Ok((if is_live_link { Duration::ZERO } else { LONG_TTL }, self.attr(&found, size)))
@@ -162,33 +167,53 @@ impl Adapter {
         Ok(())
     }
 
-    /// Like [`Self::list_live`], but without a copy of the listing. `.` and `..` take the first two offsets.
+    /// Like [`Self::list_live`], but without a copy of the listing. `add` takes an offset, a node and its
+    /// name, and returns whether the reply is full. `.` and `..` take the first two offsets.
     fn list_fixed(
-        tree: &Tree,
-        inode: INodeNo,
+        folder: &Found,
         offset: usize,
-        reply: &mut ReplyDirectory,
+        mut add: impl FnMut(u64, TreeNode, &str) -> bool,
     ) -> Result<(), Errno> {
-        let directory = tree.node(inode.0).ok_or(Errno::ESTALE)?;
-        tree.require_listable(directory).or(Err(Errno::EIO))?;
+        let Found { tree, node: folder, .. } = folder;
+        tree.require_listable(*folder).or(Err(Errno::EIO))?;
         let mut add = |position: usize, node: TreeNode, name: &str| {
-            let is_full =
-                reply.add(INodeNo(tree.inode(node)), position as u64 + 1, file_type(node.kind()), name);
+            let is_full = add(position as u64 + 1, node, name);
             if is_full { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
-        let dots = [(directory, "."), (tree.parent(directory), "..")];
+        let dots = [(*folder, "."), (tree.parent(*folder), "..")];
         for (position, (node, name)) in dots.into_iter().enumerate().skip(offset) {
             if add(position, node, name).is_break() {
                 return Ok(());
             }
         }
         let mut file_name = String::with_capacity(limits::FILE_NAME);
-        tree.list(directory, offset.saturating_sub(dots.len()), |position, child| {
+        tree.list(*folder, offset.saturating_sub(dots.len()), |position, child| {
             file_name.clear();
             file_name.extend([child.name, child.suffix]);
             add(dots.len() + position, child.node, &file_name)
         });
         Ok(())
+    }
+
+    /// Like [`Self::list_fixed`], with the attributes of each entry, so that the kernel need not look it up.
+    fn list_with_attributes(
+        &self,
+        reader: u32,
+        inode: INodeNo,
+        offset: usize,
+        reply: &mut ReplyDirectoryPlus,
+    ) -> Result<(), Errno> {
+        let folder = self.find(inode)?;
+        if offset == 0 {
+            self.ahead.prepare_listing(reader, &folder);
+        }
+        let tree = &folder.tree;
+        Self::list_fixed(&folder, offset, |offset, node, name| {
+            // With no time to live, the kernel looks the name up before it uses any of the attributes.
+            let (ttl, size) = tree.ready_size(node).map_or((Duration::ZERO, 1), |size| (LONG_TTL, size));
+            let attr = self.attr(&Found { tree: tree.clone(), node, inode: tree.inode(node) }, size);
+            reply.add(attr.ino, offset, name, &ttl, &attr, Generation(0))
+        })
     }
 }
 
@@ -197,12 +222,17 @@ impl Filesystem for Adapter {
         for capability in [InitFlags::FUSE_PARALLEL_DIROPS, InitFlags::FUSE_CACHE_SYMLINKS] {
             let _ = config.add_capabilities(capability); // A kernel without it is only slower.
         }
+        // A live mount would have to count each listed name as one that the kernel may hold.
+        if !self.served.is_live() {
+            let _ = config.add_capabilities(InitFlags::FUSE_DO_READDIRPLUS);
+        }
         self.kernel_skips_open = config.capabilities().contains(InitFlags::FUSE_NO_OPEN_SUPPORT);
+        self.ahead.start_threads();
         sweeper::start(self.served.current().assets().cache())
     }
 
-    fn lookup(&self, _: &Request, parent: INodeNo, name: &OsStr, reply: ReplyEntry) {
-        match catch_panic(|| self.entry(parent, name)) {
+    fn lookup(&self, request: &Request, parent: INodeNo, name: &OsStr, reply: ReplyEntry) {
+        match catch_panic(|| self.entry(request.pid(), parent, name)) {
             Ok((ttl, attr)) => reply.entry(&ttl, &attr, Generation(0)),
             Err(errno) => reply.error(errno),
         }
@@ -281,10 +311,28 @@ impl Filesystem for Adapter {
         mut reply: ReplyDirectory,
     ) {
         let list = || match &self.served {
-            Served::Fixed(tree) => Self::list_fixed(tree, inode, offset as usize, &mut reply),
+            Served::Fixed(tree) => {
+                Self::list_fixed(&self.find(inode)?, offset as usize, |offset, node, name| {
+                    reply.add(INodeNo(tree.inode(node)), offset, file_type(node.kind()), name)
+                })
+            }
             Served::Live(tree) => self.list_live(tree, inode, handle, offset as usize, &mut reply),
         };
         match catch_panic(list) {
+            Ok(()) => reply.ok(),
+            Err(errno) => reply.error(errno),
+        }
+    }
+
+    fn readdirplus(
+        &self,
+        request: &Request,
+        inode: INodeNo,
+        _: FileHandle,
+        offset: u64,
+        mut reply: ReplyDirectoryPlus,
+    ) {
+        match catch_panic(|| self.list_with_attributes(request.pid(), inode, offset as usize, &mut reply)) {
             Ok(()) => reply.ok(),
             Err(errno) => reply.error(errno),
         }

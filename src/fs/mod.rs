@@ -1,6 +1,7 @@
 //! The mount: a thin `fuser` adapter over the tree, and the daemon around it. All Unix-only code is here.
 
 mod adapter;
+mod ahead;
 pub mod daemon;
 mod health;
 pub mod heap;

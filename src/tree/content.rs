@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::sizes::NoSize;
-use super::{ReportFile, Tree, TreeNode};
-use crate::assets::{Asset, FilePart};
+use super::{NodeKind, ReportFile, Tree, TreeNode};
+use crate::assets::{Asset, Caching, FilePart};
 use crate::base::cache::Purpose;
 use crate::base::input::clamp;
 use crate::base::memory::MayLackMemory;
@@ -56,6 +56,34 @@ impl Tree {
         }
     }
 
+    /// The [size](Self::size), if that takes no rendering and gives no error.
+    pub fn ready_size(&self, node: TreeNode) -> Option<u64> {
+        let is_ready = match self.behind_server_file(node) {
+            TreeNode::File(view, index) => {
+                let asset = self.asset(index);
+                match view.content() {
+                    Content::Stored => asset.raw_size() == asset.stored_size(),
+                    Content::Decompressed if asset.size() > 0 => true,
+                    _ => self.sizes.of(asset, view).is_known() || asset.has_sound_file_in_cache(view),
+                }
+            }
+            TreeNode::DesktopFile(index, _) => self.desktop_files.lock().contains_key(&index),
+            node => node.kind() == NodeKind::Folder,
+        };
+        is_ready.then(|| self.size(node).ok())?
+    }
+
+    /// Makes a rendering that is about to be asked for, unless that has happened already. What is wrong with
+    /// it is reported only when it is asked for.
+    pub fn render_ahead(&self, node: TreeNode) {
+        if let TreeNode::File(view, index) = node
+            && !self.sizes.of(self.asset(index), view).is_known()
+        {
+            // A reader who walks through one view has no use for the documents.
+            let _ = self.asset(index).cached_file(view, Purpose::Whole, Caching::Uncached);
+        }
+    }
+
     /// `len` bytes at `offset` of a file, or as many as there are.
     pub fn read(&self, node: TreeNode, offset: u64, len: u64) -> Result<FilePart<'_>, Unreadable> {
         let node = self.behind_server_file(node);
@@ -86,7 +114,9 @@ impl Tree {
     }
 
     fn make_and_measure(&self, asset: Asset<'_>, view: ViewId) -> Result<u64, NoSize> {
-        let file = asset.cached_file(view, Purpose::Whole).map_err(|error| self.fail_to_measure(&error))?;
+        let file = asset
+            .cached_file(view, Purpose::Whole, Caching::Cached)
+            .map_err(|error| self.fail_to_measure(&error))?;
         self.allow_shortfall(file.misfit.as_ref())?;
         Ok(file.size())
     }

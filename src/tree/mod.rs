@@ -4,6 +4,7 @@
 //! where, [`content`] what each file holds, [`links`] which symlinks `refs/` has, and [`reports`] what
 //! the files of `.assetfs/` hold. [`desktop_files`], [`tables`] and [`server`] are the parts of the tree that
 //! do not have one file for each asset. A mount makes its tree by a [`plan`], and a [`live`] one replaces it.
+//! [`walks`] foresees which files a reader will want.
 
 mod content;
 mod desktop_files;
@@ -19,6 +20,7 @@ mod server;
 mod sizes;
 mod tables;
 pub mod tsv;
+mod walks;
 
 use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, OnceLock};
@@ -30,6 +32,7 @@ pub use content::Unreadable;
 pub use live::{Found, Listed, LiveTree, Stale};
 pub use node::{NodeKind, ReportFile, Section, TreeNode};
 pub use plan::TreePlan;
+pub use walks::Walks;
 
 use self::links::Links;
 use self::server::ServerTree;

@@ -44,6 +44,10 @@ impl KnownSize {
         Self(AtomicU32::new(UNKNOWN))
     }
 
+    pub fn is_known(&self) -> bool {
+        self.0.load(Relaxed) != UNKNOWN
+    }
+
     pub fn copy(&self, other: &Self) {
         self.0.store(other.0.load(Relaxed), Relaxed);
     }

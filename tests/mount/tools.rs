@@ -116,7 +116,8 @@ fn the_status_is_fresh_for_every_program() {
     ];
     assert_eq!(files.len(), readers.len());
     for (before, (file, reader)) in files.iter().zip(readers).enumerate() {
-        mount.bytes(&format!("json/Noun/0x00000000/{file}"));
+        // A new program reads each, because files would be rendered ahead of one that reads them in order.
+        scratch.shell(&format!("cat 'mnt/json/Noun/0x00000000/{file}'")).ok();
         let status = scratch.shell(&format!("cd mnt/.assetfs; {reader}")).exits(0).json();
         assert_eq!(status["work"]["renders"], before + 1, "{reader}");
     }

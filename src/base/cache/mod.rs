@@ -146,6 +146,12 @@ impl Cache {
         Ok(item)
     }
 
+    /// The item under `key`, if it is here.
+    pub fn get<T: Weigh>(&self, key: CacheKey) -> Option<Arc<T>> {
+        let item = self.state.lock().get(key, Purpose::Whole)?;
+        Some(Arc::downcast(item).expect("items of one sort have one type"))
+    }
+
     /// Runs `work`. If that lacks memory, this empties the cache and runs it once more.
     pub fn with_room<T, E: MayLackMemory>(&self, mut work: impl FnMut() -> Result<T, E>) -> Result<T, E> {
         match work() {
@@ -175,6 +181,11 @@ impl Cache {
     #[cfg_attr(not(feature = "fuse"), allow(dead_code, reason = "only the daemon falls idle"))]
     pub fn evict_idle(&self) -> bool {
         self.change(State::evict_idle)
+    }
+
+    /// In bytes.
+    pub fn capacity(&self) -> usize {
+        self.state.lock().counters.capacity
     }
 
     pub fn counters(&self) -> Counters {

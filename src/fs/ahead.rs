@@ -1,0 +1,87 @@
+//! Renders files on the other cores before a reader asks for them. [`Walks`] says which.
+//!
+//! Their bytes are not pushed into the kernel's cache, although FUSE could do that. The thread would wait for
+//! the lock of a page that a reader is asking for, and a daemon that is killed just then can never end.
+
+use std::collections::VecDeque;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, Weak};
+use std::thread;
+
+use parking_lot::{Condvar, Mutex};
+
+use crate::tree::{Found, Tree, TreeNode, Walks};
+
+/// More threads than this would outrun any one reader.
+const MAX_THREADS: usize = 4;
+
+/// Beyond this many waiting files the oldest are dropped, because their readers have passed them.
+const MAX_WAITING: usize = 1 << 16;
+
+#[derive(Default)]
+pub struct RenderAhead {
+    walks: Mutex<Walks>,
+    /// A tree that a live mount has replaced is not kept for these.
+    waiting: Mutex<VecDeque<(Weak<Tree>, TreeNode)>>,
+    has_work: Condvar,
+}
+
+impl RenderAhead {
+    /// The threads last as long as the process. Without them the mount is only slower, so it is no error if
+    /// they cannot be started.
+    pub fn start_threads(self: &Arc<Self>) {
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        // A single core is never idle while a reader waits.
+        let count = if cores > 1 { cores.min(MAX_THREADS) } else { 0 };
+        for _ in 0..count {
+            let this = self.clone();
+            let _ = thread::Builder::new().name("ahead".into()).spawn(move || this.work());
+        }
+    }
+
+    /// Call this when the thread `reader` asks for a file, and before that is rendered.
+    pub fn note(&self, reader: u32, found: &Found) {
+        let wanted = self.walks.lock().note(reader, &found.tree, found.node);
+        self.add(&found.tree, wanted.into_iter());
+    }
+
+    /// Call this before `reader` is given the listing of `folder`. If the reader is likely to want its files,
+    /// this renders the small ones, so that the listing can give their sizes.
+    pub fn prepare_listing(&self, reader: u32, folder: &Found) {
+        let files = self.walks.lock().worth_listing(reader, &folder.tree, folder.node);
+        // The other threads start at the other end, so that nobody waits for a file that another is making.
+        self.add(&folder.tree, files.iter().rev().copied());
+        for file in files {
+            render(&folder.tree, file);
+        }
+    }
+
+    fn add(&self, tree: &Arc<Tree>, files: impl ExactSizeIterator<Item = TreeNode>) {
+        if files.len() == 0 {
+            return;
+        }
+        let mut waiting = self.waiting.lock();
+        waiting.extend(files.map(|file| (Arc::downgrade(tree), file)));
+        let surplus = waiting.len().saturating_sub(MAX_WAITING);
+        waiting.drain(..surplus);
+        drop(waiting);
+        self.has_work.notify_all();
+    }
+
+    fn work(&self) {
+        loop {
+            let mut waiting = self.waiting.lock();
+            self.has_work.wait_while(&mut waiting, |waiting| waiting.is_empty());
+            let (tree, file) = waiting.pop_front().expect("the wait has ended");
+            drop(waiting);
+            if let Some(tree) = tree.upgrade() {
+                render(&tree, file);
+            }
+        }
+    }
+}
+
+/// A panic must harm no other file. A reader who does ask for this one meets it again, and is answered then.
+fn render(tree: &Tree, file: TreeNode) {
+    let _ = catch_unwind(AssertUnwindSafe(|| tree.render_ahead(file)));
+}

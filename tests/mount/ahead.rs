@@ -1,0 +1,95 @@
+//! Readers who walk through a folder have its files rendered for them, and no others do.
+
+use std::time::{Duration, Instant};
+use std::{fs, thread};
+
+use crate::support::Scratch;
+use crate::support::dbpf::{Entry, package, phase};
+use crate::support::mount::{Mount, assert_unreadable};
+
+const COUNT: usize = 40;
+
+/// Holds `p`, with the groups 1 and 2 of [`COUNT`] phases each. The last of each does not fit its format.
+fn two_folders() -> Scratch {
+    let entry = |group: u32, number: usize| {
+        let mut bytes = phase(&"x".repeat(number + 1));
+        bytes.extend(vec![1; usize::from(number == COUNT - 1)]);
+        let mut entry = Entry::new("0x0.Phase", bytes).in_group(group);
+        entry.instance = number as u64;
+        entry
+    };
+    let entries = [1, 2].into_iter().flat_map(|group| (0..COUNT).map(move |number| entry(group, number)));
+    let scratch = Scratch::new();
+    scratch.write("p", package(&Vec::from_iter(entries)));
+    scratch
+}
+
+fn file(group: u32, number: usize) -> String {
+    format!("xml/Phase/0x{group:08X}/0x{number:08X}.Phase.xml")
+}
+
+fn renders(mount: &Mount<'_>) -> u64 {
+    mount.status()["work"]["renders"].as_u64().unwrap()
+}
+
+/// With one core, nothing is rendered beside the reader.
+fn wait_for_renders(mount: &Mount<'_>, asked_for: u64, ahead: u64) {
+    let expected = asked_for + if thread::available_parallelism().unwrap().get() > 1 { ahead } else { 0 };
+    let deadline = Instant::now() + Duration::from_secs(30);
+    while renders(mount) < expected && Instant::now() < deadline {
+        thread::sleep(Duration::from_millis(5));
+    }
+    assert_eq!(renders(mount), expected);
+}
+
+#[test]
+fn three_neighbours_in_either_order_have_the_next_three_rendered() {
+    let scratch = two_folders();
+    for numbers in [[10, 11, 12], [12, 11, 10]] {
+        let mount = scratch.mount("p");
+        numbers.iter().for_each(|&number| drop(mount.bytes(&file(1, number))));
+        wait_for_renders(&mount, 3, 3);
+        // The next one is among those, so reading it adds at most the two that make up the lead again.
+        let next = 2 * numbers[2] - numbers[1];
+        assert!(mount.read(&file(1, next)).contains(&format!(">{}<", "x".repeat(next + 1))));
+        assert!(renders(&mount) <= 8);
+    }
+}
+
+#[test]
+fn nothing_is_rendered_for_a_reader_who_lists_or_opens_files_here_and_there() {
+    let scratch = two_folders();
+    let mount = scratch.mount("p");
+    for number in [3, 4, 9, 20, 30] {
+        mount.bytes(&file(1, number));
+    }
+    assert_eq!(mount.list("xml/Phase/0x00000002").len(), COUNT);
+    assert_eq!(renders(&mount), 5);
+}
+
+#[test]
+fn a_walker_gets_true_sizes_with_the_next_listing_and_nobody_is_told_of_a_misfit_unasked() {
+    let scratch = two_folders();
+    scratch.run("extract p -o out --as xml").exits(1);
+    for flags in ["", " --strict"] {
+        let mount = scratch.mount(&format!("p{flags}"));
+        (0..3).for_each(|number| drop(mount.bytes(&file(1, number))));
+        mount.list("xml/Phase/0x00000002");
+        wait_for_renders(&mount, 3 + COUNT as u64, 3);
+        assert!(!mount.log().contains("left over"), "{}", mount.log());
+
+        let sound = Vec::from_iter((0..COUNT - 1).map(|number| file(2, number)));
+        let size = |path: std::path::PathBuf| fs::metadata(path).unwrap().len();
+        sound
+            .iter()
+            .for_each(|file| assert_eq!(size(mount.path(file)), size(scratch.path("out").join(file))));
+        sound.iter().for_each(|file| assert_eq!(mount.read(file), scratch.read(&format!("out/{file}"))));
+
+        let misfit = file(2, COUNT - 1);
+        match flags {
+            "" => assert_eq!(mount.read(&misfit), scratch.read(&format!("out/{misfit}"))),
+            _ => assert_unreadable(&mount.path(&misfit)),
+        }
+        assert!(mount.log().contains("left over"));
+    }
+}
