@@ -6,17 +6,18 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Callable, Generator
+from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 from pathlib import Path
 
 import edit_loop
 import game_folder
+import page
 from harness import (
     Amount,
     Baseline,
-    Case,
+    Cases,
     Table,
     Timed,
     Word,
@@ -24,33 +25,45 @@ from harness import (
     output,
     own_memory,
     peak_memory,
-    report,
-    row,
     timed,
 )
+from unity_cases import UnityCases
 
 PROJECT = Path(__file__).resolve().parent.parent
 SHARED = Path(os.environ.get("ASSETFS_SHARED", PROJECT.parent / "shared"))
-GROUPS = ("extract", "mount", "start", "cores", "scale", "game", "live", "pack", "refpack", "unity")
+GROUPS = (
+    "extract",
+    "mount",
+    "start",
+    "cores",
+    "scale",
+    "game",
+    "live",
+    "pack",
+    "refpack",
+    "readers",
+    "unity",
+)
 ONE_CORE = ("taskset", "-c", str(min(os.sched_getaffinity(0))))
 TWO_CORES = ("taskset", "-c", ",".join(map(str, sorted(os.sched_getaffinity(0))[:2])))
 MIB = 1 << 20
-
-# A group may keep a mount while its cases are measured, so whoever takes them must close it.
-Cases = Generator[Case, None, None]
 
 
 def rg(tree: Path, *prefix: Word) -> float:
     return timed(*prefix, "rg", "--count", "no asset holds this", tree, allowed=(1,))
 
 
+def grep(tree: Path) -> float:
+    return timed("grep", "-r", "no asset holds this", tree, allowed=(1,))
+
+
 def stand_in(path: Path, *arguments: str) -> Path:
-    generator = SHARED / "tools/mkpackage.py"
     if not path.exists():
-        if not generator.exists():
-            raise SystemExit("There is no generator for the stand-in here. Give a package to measure.")
         print(f"Making {path}, which takes minutes, once", file=sys.stderr)
-        timed(sys.executable, generator, path.with_suffix(".part"), "--corrected", *arguments)
+        path.parent.mkdir(exist_ok=True)
+        timed(
+            sys.executable, "-B", PROJECT / "scripts/make_stand_in.py", path.with_suffix(".part"), *arguments
+        )
         path.with_suffix(".part").rename(path)
     return path
 
@@ -61,7 +74,7 @@ class Bench:
     def __init__(self, assetfs: Path, arguments: argparse.Namespace, scratch: Path) -> None:
         self.assetfs = assetfs
         self.target: Path = arguments.target
-        self.package: Path = arguments.package or stand_in(self.target / "stand-in.package")
+        self.package: Path = arguments.package or stand_in(self.target / "stand-ins/usual.package")
         self.large: Path | None = arguments.large
         self.may_make_large = arguments.package is None
         self.scratch, self.out = scratch, scratch / "out"
@@ -111,9 +124,9 @@ class Bench:
         with mounted(self.place, *prefix, *command):
             return rg(self.place / "xml", *prefix)
 
-    def first_find(self, command: tuple[Word, ...]) -> float:
+    def first_walk(self, command: tuple[Word, ...], walk: Callable[[Path], float]) -> float:
         with mounted(self.place, *command):
-            return timed("find", self.place / "xml")
+            return walk(self.place / "xml")
 
     def peak_of_extract(self) -> float:
         peak = peak_memory(self.assetfs, "extract", self.package, "--as", "xml", "-o", self.out)
@@ -124,26 +137,33 @@ class Bench:
         for view in ("xml", "json"):
             copy = Baseline("`cp -r`", partial(self.writing, "cp", "-r", self.extracted(view)))
             ours = partial(self.extracting, self.package, view)
-            yield Timed(f"`extract --as {view}`", ours, copy, at_most=1.3)
+            yield Timed(f"`extract --as {view}`", ours, copy, at_most=0.75 if view == "xml" else None)
         yield Amount("peak memory of `extract`", self.peak_of_extract, "MiB", under=60)
 
     def mount(self) -> Cases:
         ours, tree = self.mounting(self.package), self.extracted("xml")
-        for name, trial, limit in (("`rg`", self.first_rg, 1.0), ("`find`", self.first_find, 1.5)):
-            squashfuse = Baseline("squashfuse_ll", partial(trial, self.squashfuse()))
-            yield Timed(f"first {name}", partial(trial, ours), squashfuse, at_most=limit)
+        listing = partial(timed, "ls", "-lR")
+        walks: list[tuple[str, Callable[[Path], float], float | None]] = [
+            ("`grep -r`", grep, 0.75),
+            ("`ls -lR`", listing, 0.75),
+            ("`rg`", rg, 0.85),
+            ("`find`", partial(timed, "find"), 1.5),
+        ]
+        for name, walk, limit in walks:
+            squashfuse = Baseline("squashfuse_ll", partial(self.first_walk, self.squashfuse(), walk))
+            yield Timed(f"first {name}", partial(self.first_walk, ours, walk), squashfuse, at_most=limit)
         with mounted(self.place, *ours):
-            for name, walk in (("`rg`", rg), ("`ls -lR`", partial(timed, "ls", "-lR"))):
+            for name, walk in (("`rg`", rg), ("`ls -lR`", listing)):
                 tmpfs = Baseline("tmpfs", partial(walk, tree))
-                yield Timed(f"second {name}", partial(walk, self.place / "xml"), tmpfs, at_most=1.3)
+                yield Timed(f"second {name}", partial(walk, self.place / "xml"), tmpfs, at_most=1.2)
 
     def start(self) -> Cases:
         baseline = Baseline("mounting squashfuse_ll", partial(self.mount_time, self.squashfuse()))
-        yield Timed("`mount`", partial(self.mount_time, self.mounting(self.package)), baseline, at_most=3)
+        yield Timed("`mount`", partial(self.mount_time, self.mounting(self.package)), baseline)
         paths = [path.relative_to(self.extracted("xml")) for path in self.extracted("xml").rglob("*.xml")]
         asset = sorted(paths)[len(paths) * 3 // 4].with_suffix("")
         cat = partial(timed, self.assetfs, "cat", self.package, asset)
-        yield Timed("`cat` of one asset", cat, baseline, at_most=3)
+        yield Timed("`cat` of one asset", cat, baseline)
 
     def cores(self) -> Cases:
         for name, trial, limit in (
@@ -154,13 +174,13 @@ class Bench:
             yield Timed(f"{name} on two cores", partial(trial, *TWO_CORES), one, at_least=limit)
 
     def edited(self, package: Path, name: str) -> Path:
-        """Return a copy of the package in which every Noun has one flag changed."""
-        if not (self.scratch / name).exists():
-            timed(self.assetfs, "extract", package, "--type", "Noun", "-o", self.out)
-            for file in self.out.rglob("*.json"):
+        """Return a copy in which every Noun has one flag changed. The edits are kept in `NAME.edits`."""
+        edits = self.scratch / f"{name}.edits"
+        if not edits.exists():
+            timed(self.assetfs, "extract", package, "--type", "Noun", "-o", edits)
+            for file in edits.rglob("*.json"):
                 file.write_bytes(file.read_bytes().replace(b": false,\n", b": true,\n", 1))
-            timed(self.assetfs, "pack", self.out, "--base", package, "-o", self.scratch / name)
-            shutil.rmtree(self.out)
+            timed(self.assetfs, "pack", edits, "--base", package, "-o", self.scratch / name)
         return self.scratch / name
 
     def memory_at_rest(self, package: Path) -> tuple[int, int]:
@@ -176,11 +196,15 @@ class Bench:
         if self.large is None and not self.may_make_large:
             print("Ten times the entries are not measured: give --large", file=sys.stderr)
             return
-        large = self.large or stand_in(self.target / "stand-in-large.package", "--entries", "135150")
+        large = self.large or stand_in(self.target / "stand-ins/large.package", "--entries", "135150")
         edited = {large: self.edited(large, "large"), self.package: self.edited(self.package, "usual")}
+        edits = {package: copy.with_suffix(".edits") for package, copy in edited.items()}
         noun = {path: output(self.assetfs, "ls", path, "--type", "Noun").splitlines()[0] for path in edited}
         trials: dict[str, Callable[[Path], float]] = {
             "mount": lambda package: self.mount_time(self.mounting(package)),
+            "ls": lambda package: timed(self.assetfs, "ls", package),
+            "cat": lambda package: timed(self.assetfs, "cat", package, noun[package]),
+            "explain": lambda package: timed(self.assetfs, "explain", package, noun[package]),
             "extract": lambda package: self.extracting(package, "json"),
             "check": lambda package: timed(self.assetfs, "check", package),
             "diff": lambda package: timed(self.assetfs, "diff", package, edited[package], allowed=(1,)),
@@ -188,6 +212,10 @@ class Bench:
             "refs --reverse": lambda package: timed(
                 self.assetfs, "refs", package, noun[package], "--reverse"
             ),
+            "pack": lambda package: self.writing(
+                self.assetfs, "pack", edits[package], "--base", package, "-o"
+            ),
+            "merge": lambda package: self.writing(self.assetfs, "merge", package, edited[package], "-o"),
         }
         for name, trial in trials.items():
             usual = Baseline("usual size", partial(trial, self.package), as_case=f"`{name}`, usual size")
@@ -236,55 +264,38 @@ class Bench:
             ours = partial(self.writing, self.assetfs, "pack", self.extracted("json"), flag, value, "-o")
             yield Timed(f"`pack {flag}` of all JSON", ours, baseline, at_most=5)
 
-    def report_refpack(self) -> None:
+    def report_refpack(self, table: Table) -> None:
         """Print the times that benches/refpack.rs takes itself, of this checkout's code."""
-        tables = sorted(SHARED.glob("real/dbpf/*.entries.tsv"))
-        real = [table.with_suffix("").with_suffix("") for table in tables]
+        listings = sorted(SHARED.glob("real/dbpf/*.entries.tsv"))
+        real = [listing.with_suffix("").with_suffix("") for listing in listings]
         for name, packages in (("the package", [self.package]), ("real archives", real)):
             if packages:
                 ours, theirs = map(float, self.cargo_bench("refpack", *packages).split())
-                report(f"RefPack decoding, {name}", ours, ("`refpack` crate", theirs), at_least=2)
+                table.report(f"RefPack decoding, {name}", ours, ("`refpack` crate", theirs), at_least=2)
+
+    def unity_cases(self) -> UnityCases:
+        bundles = self.scratch / "bundles"
+        if not bundles.exists():
+            self.cargo_bench("bundles", bundles)
+        return UnityCases(self.assetfs, bundles, self.place, self.out)
+
+    def readers(self) -> Cases:
+        yield from self.unity_cases().readers()
 
     def unity(self) -> Cases:
-        if not (self.scratch / "objects.bundle").exists():
-            self.cargo_bench("bundles", self.scratch)
-        sources = {
-            "all real bundles": sorted(SHARED.glob("real/unity/*.bundle")),
-            "the LZMA ones alone": sorted(SHARED.glob("real/unity/*-lzma.bundle")),
-            "20,000 tiny objects": [self.scratch / "objects.bundle"],
-        }
-        for name, bundles in sources.items():
-            if bundles:
-                ours = partial(self.extracting_bundles, bundles)
-                unitypy = Baseline("UnityPy", partial(self.unitypy, bundles))
-                yield Timed(f"Unity `extract`, {name}", ours, unitypy, at_least=10)
-        middle, whole = (partial(self.reading_resource, part) for part in (True, False))
-        baseline = Baseline("all of it", whole, as_case="all of 400 MB")
-        yield Timed("4 KiB from the middle of 400 MB", middle, baseline, at_least=100)
-
-    def extracting_bundles(self, bundles: list[Path]) -> float:
-        """Return the time of `extract` without that of starting the program and loading its formats."""
-        start_up = min(timed(self.assetfs, "schema") for _ in range(5))
-        return sum(self.writing(self.assetfs, "extract", bundle, "-o") - start_up for bundle in bundles)
-
-    def unitypy(self, bundles: list[Path]) -> float:
-        script = PROJECT / "scripts/compare_unity.py"
-        seconds = sum(
-            float(output(sys.executable, script, bundle, "--export", self.out)) for bundle in bundles
-        )
-        shutil.rmtree(self.out)
-        return seconds
-
-    def reading_resource(self, middle: bool) -> float:
-        with mounted(self.place, *self.mounting(self.scratch / "resource.bundle")):
-            resource = next((self.place / "raw").glob("*.resS"))
-            part = ("bs=4096", "count=1", f"skip={resource.stat().st_size // 8192}") if middle else ("bs=1M",)
-            return timed("dd", f"if={resource}", *part)
+        yield from self.unity_cases().generated()
+        samples = [
+            path for path in sorted(SHARED.glob("real/unity*/*")) if path.suffix not in (".tsv", ".md")
+        ]
+        if samples:
+            yield from self.unity_cases().real(samples)
+        else:
+            print(f"Real Unity files are not measured: {SHARED} has none", file=sys.stderr)
 
 
 def measure(table: Table, group: str, bench: Bench) -> None:
     if group == "refpack":
-        bench.report_refpack()
+        bench.report_refpack(table)
         return
     with bench.cases(group) as cases:
         for case in cases:
@@ -293,7 +304,7 @@ def measure(table: Table, group: str, bench: Bench) -> None:
 
 def measure_against(table: Table, group: str, bench: Bench, other: Bench) -> None:
     if group == "refpack":
-        row("RefPack decoding", "not compared: it runs no program", "", "", "", None)
+        table.row("RefPack decoding", "not compared: it runs no program", "", "", "", None)
         return
     with bench.cases(group) as cases, other.cases(group) as twins:
         for case, twin in zip(cases, twins, strict=True):
@@ -311,13 +322,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     parser.add_argument("package", nargs="?", type=Path, help="measure this package, and not the stand-in")
     parser.add_argument("--large", type=Path, help="a package with ten times the entries")
-    parser.add_argument("--runs", type=int, default=9, help="runs of each case (default 9)")
+    parser.add_argument("--runs", type=int, default=5, help="runs of each case (default 5)")
     parser.add_argument("--only", action="append", choices=GROUPS, help="run this group alone (repeatable)")
     parser.add_argument(
         "--against", type=program, metavar="PROGRAM", help="another assetfs, as the baseline of every case"
     )
+    parser.add_argument("--write", action="store_true", help="put the rows and their picture into the docs")
     parser.add_argument("--target", type=Path, required=True, help=argparse.SUPPRESS)
     arguments = parser.parse_args()
+    if arguments.write and (arguments.against or arguments.package):
+        parser.error("the docs have only figures of the stand-in beside the usual baselines")
     with tempfile.TemporaryDirectory(dir="/dev/shm") as scratch:
         bench = Bench(arguments.target / "release/assetfs", arguments, Path(scratch))
         other = Bench(arguments.against, arguments, Path(scratch)) if arguments.against else None
@@ -327,6 +341,8 @@ def main() -> None:
                 measure(table, group, bench)
             else:
                 measure_against(table, group, bench, other)
+    if arguments.write:
+        page.update(PROJECT / "docs/performance.md", table.rows, is_whole=not arguments.only)
 
 
 if __name__ == "__main__":

@@ -4,10 +4,12 @@ import os
 import statistics
 import subprocess
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+
+import page
 
 Word = str | Path
 # A trial sets up, returns what it measured (seconds, unless its case has a unit), and cleans up.
@@ -43,10 +45,12 @@ class Amount:
     name: str
     trial: Trial
     unit: str
-    under: float
+    under: float | None = None
 
 
 Case = Timed | Amount
+# A group may keep a mount while its cases are measured, so whoever takes them must close it.
+Cases = Generator[Case, None, None]
 
 
 def timed(*command: Word, allowed: tuple[int, ...] = (0,)) -> float:
@@ -60,7 +64,10 @@ def timed(*command: Word, allowed: tuple[int, ...] = (0,)) -> float:
 
 
 def output(*command: Word) -> str:
-    return subprocess.run(command, stdout=subprocess.PIPE, check=True, text=True).stdout
+    done = subprocess.run(command, capture_output=True, check=False, text=True)
+    if done.returncode != 0:
+        raise SystemExit(f"{command} exited with {done.returncode}: {done.stderr}")
+    return done.stdout
 
 
 @contextmanager
@@ -94,33 +101,35 @@ def peak_memory(*command: Word) -> int:
     return peak
 
 
-def row(case: str, ours: str, baseline: str, ratio: str, target: str, met: bool | None) -> None:
-    verdict = {True: "met", False: "**missed**", None: ""}[met]
-    print(f"| {case} | {ours} | {baseline} | {ratio} | {target} | {verdict} |", flush=True)
-
-
-def report(
-    case: str,
-    ours: float,
-    baseline: tuple[str, float],
-    at_most: float | None = None,
-    at_least: float | None = None,
-) -> None:
-    """Print a ratio of times, or without `at_most`, a ratio of speeds."""
-    name, theirs = baseline
-    cells = (case, f"{ours * 1000:.1f} ms", f"{name}: {theirs * 1000:.1f} ms")
-    if at_most is not None:
-        row(*cells, f"{ours / theirs:.3g}", f"at most {at_most:g}", ours / theirs <= at_most)
-    elif at_least is not None:
-        row(*cells, f"{theirs / ours:.3g} times as fast", f"at least {at_least:g}", theirs / ours >= at_least)
-    else:
-        row(*cells, f"{theirs / ours:.3g} times as fast", "", None)
-
-
 class Table:
     def __init__(self, runs: int) -> None:
         self.runs = runs
-        print("| case | assetfs | baseline | ratio | target | |\n|---|--:|--:|--:|--:|---|", flush=True)
+        self.rows: list[str] = []
+        print(page.HEADER, end="", flush=True)
+
+    def row(self, case: str, ours: str, baseline: str, ratio: str, target: str, met: bool | None) -> None:
+        verdict = {True: "met", False: "**missed**", None: ""}[met]
+        self.rows.append(f"| {case} | {ours} | {baseline} | {ratio} | {target} | {verdict} |")
+        print(self.rows[-1], flush=True)
+
+    def report(
+        self,
+        case: str,
+        ours: float,
+        baseline: tuple[str, float],
+        at_most: float | None = None,
+        at_least: float | None = None,
+    ) -> None:
+        """Add a ratio of times, or with `at_least`, a ratio of speeds."""
+        name, theirs = baseline
+        cells = (case, f"{ours * 1000:.1f} ms", f"{name}: {theirs * 1000:.1f} ms")
+        if at_least is not None:
+            speed = theirs / ours
+            self.row(*cells, f"{speed:.3g} times as fast", f"at least {at_least:g}", speed >= at_least)
+        elif at_most is not None:
+            self.row(*cells, f"{ours / theirs:.3g}", f"at most {at_most:g}", ours / theirs <= at_most)
+        else:
+            self.row(*cells, f"{ours / theirs:.3g}", "", None)
 
     def medians(self, *trials: Trial) -> list[float]:
         # The first round only warms the caches.
@@ -131,11 +140,12 @@ class Table:
         """Measure a case, and hold it to its own target."""
         if isinstance(case, Timed):
             ours, theirs = self.medians(case.trial, case.baseline.trial)
-            report(case.name, ours, (case.baseline.name, theirs), case.at_most, case.at_least)
+            self.report(case.name, ours, (case.baseline.name, theirs), case.at_most, case.at_least)
         else:
             [size] = self.medians(case.trial)
-            target = f"under {case.under:g} {case.unit}"
-            row(case.name, f"{size:.1f} {case.unit}", "", "", target, size < case.under)
+            target = "" if case.under is None else f"under {case.under:g} {case.unit}"
+            is_met = None if case.under is None else size < case.under
+            self.row(case.name, f"{size:.1f} {case.unit}", "", "", target, is_met)
 
     def add_against(self, case: Case, twin: Case, other: str) -> None:
         """Measure a case in turns with its twin, which runs the program `other`."""
@@ -143,9 +153,9 @@ class Table:
         ours, theirs = self.medians(case.trial, twin.trial)
         if isinstance(case, Amount):
             sizes = (f"{ours:.1f} {case.unit}", f"{other}: {theirs:.1f} {case.unit}")
-            row(case.name, *sizes, f"{ours / theirs:.3g}", f"at most {limit:g}", ours / theirs <= limit)
+            self.row(case.name, *sizes, f"{ours / theirs:.3g}", f"at most {limit:g}", ours / theirs <= limit)
             return
-        report(case.name, ours, (other, theirs), at_most=limit)
+        self.report(case.name, ours, (other, theirs), at_most=limit)
         if case.baseline.as_case and isinstance(twin, Timed):
             ours, theirs = self.medians(case.baseline.trial, twin.baseline.trial)
-            report(case.baseline.as_case, ours, (other, theirs), at_most=limit)
+            self.report(case.baseline.as_case, ours, (other, theirs), at_most=limit)
