@@ -5,6 +5,8 @@ mod needs_shared {
     use std::fs;
     use std::path::Path;
 
+    use rayon::prelude::*;
+
     use crate::support::{Scratch, files, pixels, sha256, shared};
 
     /// The columns of a table. Those of the older samples end with `SHA256`.
@@ -89,7 +91,7 @@ mod needs_shared {
 
     fn compare_all(folder: &str) -> usize {
         let folder = shared(folder);
-        samples(&folder).iter().map(|name| compare(&folder.join(name))).sum()
+        samples(&folder).par_iter().map(|name| compare(&folder.join(name))).sum()
     }
 
     #[test]
