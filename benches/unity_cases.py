@@ -92,7 +92,9 @@ class UnityCases:
             "real Unity samples to JSON", partial(self.extracting, samples, to_json), unitypy, at_least=15
         )
         importing = partial(timed, sys.executable, "-c", "import UnityPy")
-        yield Amount(f"one of the {len(samples)} imports of UnityPy in that", lambda: importing() * 1000, "ms")
+        yield Amount(
+            f"one of the {len(samples)} imports of UnityPy in that", lambda: importing() * 1000, "ms"
+        )
 
         samples = [sample for sample in samples if "Texture2D/" in output(self.assetfs, "ls", sample)]
         pillow = Baseline("UnityPy with Pillow", partial(self.exporting, samples, "png"))
