@@ -45,6 +45,17 @@ impl dyn Input + '_ {
     pub fn read_up_to(&self, offset: u64, len: u64) -> Result<Cow<'_, [u8]>, ReadError> {
         self.read(offset, len.min(self.size().saturating_sub(offset)))
     }
+
+    /// The first `len` bytes, or as many as there are. If `longer` sees in those that it takes more to
+    /// recognise the file, this reads as many as that says.
+    pub fn read_head(&self, len: u64, longer: fn(&[u8]) -> Option<u64>) -> Result<Vec<u8>, ReadError> {
+        let start = self.read_up_to(0, len)?;
+        let head = match longer(&start) {
+            Some(len) => self.read_up_to(0, len)?,
+            None => start,
+        };
+        Ok(head.into_owned())
+    }
 }
 
 /// Returns `len` as the size of a buffer, or an error if it is past the limit for one entry.

@@ -13,23 +13,21 @@ use crate::base::input::{Input, ReadError};
 use crate::decode::TypeTable;
 use crate::error::Error;
 use crate::name::{AssetName, Stem};
+#[cfg(feature = "unity")]
+use crate::unity::compressed_head_size;
 
 /// How many bytes at the start of a file are read to recognise it, unless it is compressed as a whole.
 const HEAD_SIZE: u64 = 64;
 
 /// The first bytes of `input`, as many as it takes to recognise it.
 pub fn read_head(input: &dyn Input) -> Result<Vec<u8>, ReadError> {
-    let size = head_size(&input.read_up_to(0, HEAD_SIZE)?);
-    Ok(input.read_up_to(0, size)?.into_owned())
+    input.read_head(HEAD_SIZE, compressed_head_size)
 }
 
-/// How much of a file that begins with `start` it takes to recognise it.
-fn head_size(start: &[u8]) -> u64 {
-    #[cfg(feature = "unity")]
-    if let Some(size) = crate::unity::compressed_head_size(start) {
-        return size;
-    }
-    start.len() as u64
+/// Only Unity has files that are compressed as a whole.
+#[cfg(not(feature = "unity"))]
+fn compressed_head_size(_start: &[u8]) -> Option<u64> {
+    None
 }
 
 /// One row of [`ARCHIVE_KINDS`].
@@ -85,7 +83,9 @@ impl FileHead {
         let file = File::open(path)?;
         let mut bytes = Vec::new();
         (&file).take(HEAD_SIZE).read_to_end(&mut bytes)?;
-        (&file).take(head_size(&bytes) - bytes.len() as u64).read_to_end(&mut bytes)?;
+        if let Some(size) = compressed_head_size(&bytes) {
+            (&file).take(size - bytes.len() as u64).read_to_end(&mut bytes)?;
+        }
         Ok(Self { bytes, metadata: file.metadata()? })
     }
 

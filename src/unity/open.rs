@@ -57,10 +57,7 @@ impl Bundle {
 
 /// The first bytes of `input`, as many as it takes to recognise it.
 fn read_head(input: &dyn Input) -> Result<Vec<u8>, ReadError> {
-    let start = input.read_up_to(0, HEAD_SIZE)?;
-    Ok(archive::compressed_head_size(&start)
-        .map_or(Ok(start), |size| input.read_up_to(0, size))?
-        .into_owned())
+    input.read_head(HEAD_SIZE, archive::compressed_head_size)
 }
 
 /// Where something lies in the file on disk.
